@@ -1,0 +1,69 @@
+//! The contestants that are built into the arena, written on the public SDK alone.
+//!
+//! This crate exports no C symbol, so that any number of them link into one program.
+
+#![warn(missing_docs)]
+
+mod lowest;
+mod published;
+mod random;
+
+use tetris_sdk::abi::Table;
+use tetris_sdk::{Linear, table};
+
+pub use lowest::Lowest;
+pub use published::Dellacherie;
+pub use random::Random;
+
+/// A contestant that a manifest names with `builtin:`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Builtin {
+    /// What a manifest calls it.
+    pub name: &'static str,
+    /// Goes up whenever its play or its speed changes, so that stored games are not mixed.
+    pub revision: u32,
+    /// One line on how it plays.
+    pub summary: &'static str,
+    /// Its functions.
+    pub table: fn() -> Table,
+    /// Its numeric params with their defaults: where a search for better ones starts.
+    pub numeric_params: fn() -> Vec<(&'static str, f64)>,
+}
+
+/// Every builtin.
+pub const BUILTINS: &[Builtin] = &[
+    Builtin {
+        name: "random",
+        revision: 1,
+        summary: "any legal placement",
+        table: || table!(place: Random),
+        numeric_params: Vec::new,
+    },
+    Builtin {
+        name: "lowest",
+        revision: 1,
+        summary: "the homework's reference: keep the stack low",
+        table: || table!(quality: Lowest),
+        numeric_params: Vec::new,
+    },
+    Builtin {
+        name: "dellacherie",
+        revision: 1,
+        summary: "Pierre Dellacherie's six features (2003)",
+        table: || table!(place: Dellacherie),
+        numeric_params: Vec::new,
+    },
+    Builtin {
+        name: "linear",
+        revision: 1,
+        summary: "a weighted sum of features; its params are the weights",
+        table: || table!(place: Linear),
+        numeric_params: published::zero_weights,
+    },
+];
+
+/// The builtin of this name, in any letter case.
+pub fn find(name: &str) -> Option<&'static Builtin> {
+    BUILTINS.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name))
+}

@@ -1,0 +1,100 @@
+//! Puts the tick and place levels on the C prototype, by making a `View` of each call.
+
+#![allow(missing_docs)]
+
+use super::{Call, RawPlayer};
+use crate::view::spawn;
+use crate::{Board, Falling, Move, PlacePlayer, Placement, Setup, TickPlayer, View};
+
+/// What `init` leaves for the calls that follow.
+struct Stage {
+    setup: Setup,
+    board: Board,
+}
+
+impl Stage {
+    fn new(setup: &Setup) -> Option<Self> {
+        Some(Self { setup: setup.clone(), board: setup.empty_board() })
+    }
+
+    /// With no `falling`, the piece is new. It is then above the board, so `cells` are all settled.
+    #[inline]
+    fn view<'a>(stage: &'a mut Option<Self>, call: &Call, falling: Option<Falling>) -> View<'a> {
+        let Self { setup, board } = stage.as_mut().expect("InitTetris comes first");
+        if falling.is_none() {
+            call.cells.read_into(board);
+        }
+        View {
+            setup,
+            board,
+            piece: call.piece,
+            next: call.next_piece,
+            falling: falling
+                .unwrap_or_else(|| spawn(setup.rules(), board, setup.piece(call.piece))),
+            is_new_piece: falling.is_none(),
+            points: call.points,
+            time_to_go_ms: call.time_to_go_ms,
+        }
+    }
+}
+
+/// The prototype does not say where the active piece is, so this follows it by the rules.
+#[derive(Default)]
+pub struct TickLevel<P> {
+    player: P,
+    stage: Option<Stage>,
+    falling: Option<Falling>,
+}
+
+impl<P: TickPlayer> RawPlayer for TickLevel<P> {
+    fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
+        self.player.configure(key, value)
+    }
+
+    fn init(&mut self, setup: &Setup) {
+        (self.stage, self.falling) = (Stage::new(setup), None);
+        self.player.init(setup);
+    }
+
+    #[inline]
+    fn tetris(&mut self, call: &Call) -> Move {
+        let view = Stage::view(&mut self.stage, call, self.falling);
+        let answer = self.player.tetris(&view);
+        self.falling = view.falling().step(view.board(), view.piece(), answer).ok();
+        answer
+    }
+
+    fn place(&mut self, _: &Call) -> Placement {
+        unreachable!("a tick-level player has no PlaceTetris")
+    }
+}
+
+#[derive(Default)]
+pub struct PlaceLevel<P> {
+    player: P,
+    stage: Option<Stage>,
+}
+
+impl<P: PlacePlayer> RawPlayer for PlaceLevel<P> {
+    fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
+        self.player.configure(key, value)
+    }
+
+    fn init(&mut self, setup: &Setup) {
+        self.stage = Stage::new(setup);
+        self.player.init(setup);
+    }
+
+    fn tetris(&mut self, _: &Call) -> Move {
+        unreachable!("a place-level player has no Tetris")
+    }
+
+    #[inline]
+    fn place(&mut self, call: &Call) -> Placement {
+        self.player.place(&Stage::view(&mut self.stage, call, None))
+    }
+
+    fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
+        self.player.rate(&Stage::view(&mut self.stage, call, None), placement)
+    }
+}

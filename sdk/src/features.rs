@@ -1,0 +1,159 @@
+//! The board features of the published controllers.
+
+use crate::board::bit_length;
+use crate::rules::named;
+use crate::{Board, Position, Shape};
+
+/// Declares each feature once, as a variant of `Feature` and a field of `Features`.
+macro_rules! features {
+    ($($(#[$doc:meta])* $variant:ident $field:ident: $type:ty,)*) => {
+        /// The name of one field of [`Features`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Feature {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Feature {
+            /// Every feature. The first nine are those of the published controllers, in their order.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that scripts, params and the protocol use.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($field),)*
+                }
+            }
+        }
+
+        /// What a move and the board after it look like, once full rows have collapsed.
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[non_exhaustive]
+        pub struct Features {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl Features {
+            /// One field, by name.
+            #[inline]
+            pub fn get(&self, feature: Feature) -> f64 {
+                match feature {
+                    $(Feature::$variant => f64::from(self.$field),)*
+                }
+            }
+        }
+    };
+}
+
+features! {
+    /// The height of the piece's middle where it locked; a flat piece on the floor has 0.
+    LandingHeight landing_height: f64,
+    /// The rows cleared, multiplied by the number of the piece's cells that were in them.
+    ErodedCells eroded_cells: u32,
+    /// Changes between filled and empty along all rows. The walls count as filled.
+    RowTransitions row_transitions: u32,
+    /// Changes between filled and empty up all columns, from a filled floor to an empty sky.
+    ColumnTransitions column_transitions: u32,
+    /// Empty cells below the top of their column.
+    Holes holes: u32,
+    /// Each empty cell between two filled ones counts 1, and 1 more for each empty cell in the
+    /// unbroken run beneath it. The walls count as filled.
+    Wells wells: u32,
+    /// Filled cells that lie above the lowest hole of their column.
+    HoleDepth hole_depth: u32,
+    /// Rows with one hole or more.
+    RowsWithHoles rows_with_holes: u32,
+    /// How many of the steps -2, -1, 0, 1 and 2 occur between neighbouring columns.
+    Diversity diversity: u32,
+    /// The height of the highest column.
+    MaxHeight max_height: u32,
+    /// The sum of the columns' heights.
+    AggregateHeight aggregate_height: u32,
+    /// The sum of the differences in height between neighbouring columns.
+    Bumpiness bumpiness: u32,
+    /// The rows that the move cleared.
+    RowsCleared rows_cleared: u32,
+}
+
+named!(Feature, "a feature");
+
+impl Features {
+    /// The features of a board as it stands. Those of a move are 0.
+    ///
+    /// ```
+    /// let features = tetris_sdk::Features::of(&"#../.#.".parse()?);
+    /// assert_eq!((features.holes, features.max_height, features.bumpiness), (1, 2, 2));
+    /// # Ok::<(), tetris_sdk::BoardError>(())
+    /// ```
+    pub fn of(board: &Board) -> Self {
+        const MOST_WORDS: usize = Board::MAX_SIDE / 64 + 1;
+        let below = |height: usize, word: usize| {
+            ((1u128 << height.saturating_sub(word * 64).min(64)) - 1) as u64
+        };
+        let wall: [u64; MOST_WORDS] = std::array::from_fn(|word| below(board.height(), word));
+        let mut found = Self { max_height: board.max_height() as u32, ..Self::default() };
+        let (mut holed_rows, mut steps) = ([0u64; MOST_WORDS], 0u32);
+        let (mut left, mut left_height) = (&wall[..], None);
+        for (column, height) in board.heights().enumerate() {
+            let words = board.column(column);
+            let right = if column + 1 < board.width() { board.column(column + 1) } else { &wall };
+            // What each word needs to know of those below it.
+            let (mut carry, mut solid, mut height_below) = (1, true, 0);
+            for (word, &cells) in words.iter().enumerate() {
+                let holes = !cells & below(height, word);
+                found.row_transitions += (cells ^ left[word]).count_ones();
+                found.column_transitions += (cells ^ (cells << 1 | carry)).count_ones();
+                found.holes += holes.count_ones();
+                found.hole_depth +=
+                    (cells & if solid { cells.wrapping_add(1) } else { !0 }).count_ones();
+                holed_rows[word] |= holes;
+                let mut wells = !cells & left[word] & right[word];
+                while wells != 0 {
+                    let beneath = cells & (wells ^ (wells - 1));
+                    let floor =
+                        if beneath == 0 { height_below } else { word * 64 + bit_length(beneath) };
+                    found.wells += (word * 64 + wells.trailing_zeros() as usize + 1 - floor) as u32;
+                    wells &= wells - 1;
+                }
+                (carry, solid) = (cells >> 63, solid && cells == !0);
+                if cells != 0 {
+                    height_below = word * 64 + bit_length(cells);
+                }
+            }
+            found.aggregate_height += height as u32;
+            if let Some(left_height) = left_height {
+                found.bumpiness += height.abs_diff(left_height) as u32;
+                if height.abs_diff(left_height) <= 2 {
+                    steps |= 1 << (height + 2 - left_height);
+                }
+            }
+            (left, left_height) = (words, Some(height));
+        }
+        found.row_transitions +=
+            left.iter().zip(wall).map(|(cells, wall)| (cells ^ wall).count_ones()).sum::<u32>();
+        found.rows_with_holes = holed_rows.iter().map(|rows| rows.count_ones()).sum();
+        found.diversity = steps.count_ones();
+        found
+    }
+
+    /// The features of letting `shape` fall from `position`. If it tops out, its cells above the
+    /// board are left out, and no row is cleared.
+    pub fn after(board: &Board, shape: &Shape, position: Position) -> Self {
+        let (mut after, landing) = (board.clone(), board.landing(shape, position));
+        let mut full = 0;
+        if crate::is_legal_position(board, shape, landing) {
+            full = after.lock(shape, landing);
+        } else {
+            after.add_piece(shape, landing);
+        }
+        let own_cells: u32 = shape.columns().iter().map(|cells| (cells & full).count_ones()).sum();
+        Self {
+            landing_height: board.height() as f64
+                - f64::from(landing.row)
+                - (shape.height() + 1) as f64 / 2.0,
+            eroded_cells: full.count_ones() * own_cells,
+            rows_cleared: full.count_ones(),
+            ..Self::of(&after)
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Everything a Tetris Arena contestant needs: the rules, a referee, board features and the C ABI.
+//!
+//! A contestant implements one trait and names itself in [`export!`]:
+//!
+//! | Trait | It answers | Rule sets |
+//! |---|---|---|
+//! | [`TickPlayer`] | a [`Move`], every tick | challenge |
+//! | [`PlacePlayer`] | a [`Placement`], once a piece | all |
+//! | [`QualityPlayer`] | a rating of one candidate | all |
+//!
+//! [`Game`] is the referee that the arena itself uses, so a contestant is tested with no host:
+//!
+//! ```
+//! use tetris_sdk::{Game, Order, PlacePlayer, Placement, Rules, Setup, View};
+//!
+//! #[derive(Default)]
+//! struct Deepest;
+//!
+//! impl PlacePlayer for Deepest {
+//!     fn place(&mut self, view: &View) -> Placement {
+//!         let deepest = view.candidates().max_by_key(|candidate| candidate.landing.row);
+//!         deepest.map(|candidate| candidate.placement).unwrap_or_default()
+//!     }
+//! }
+//!
+//! let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
+//! assert_eq!(game.with_max_pieces(20).play(&mut Deepest).pieces, 20);
+//! ```
+
+#![warn(missing_docs)]
+
+pub mod abi;
+mod board;
+mod candidates;
+mod cells;
+mod chooser;
+mod drawing;
+mod falling;
+mod features;
+mod game;
+mod homework;
+mod linear;
+mod order;
+mod piece;
+mod pilot;
+mod placement;
+mod player;
+mod rules;
+mod view;
+
+pub use board::{Board, BoardError};
+pub use candidates::Candidate;
+pub use cells::Cells;
+pub use chooser::Chooser;
+pub use falling::{Falling, Move};
+pub use features::{Feature, Features};
+pub use game::{End, Game, Lock, Score};
+pub use homework::{collapse_rows, compute_move_quality, is_legal_position};
+pub use linear::{Linear, Weights};
+pub use order::{Order, Rng};
+pub use piece::{Piece, PieceError, PieceIndex, Shape, Turn};
+pub use pilot::Pilot;
+pub use placement::{Placement, Position};
+pub use player::{PlacePlayer, QualityPlayer, TickPlayer};
+pub use rules::{Rules, Setup, SetupError, UnknownName};
+pub use view::View;

@@ -1,0 +1,58 @@
+//! The pilot, which makes a tick-level player of a place-level one.
+
+use std::cmp::Ordering;
+
+use crate::{Falling, Move, PlacePlayer, Placement, Setup, TickPlayer, View};
+
+impl Falling {
+    /// The pilot's next move toward `goal`: turn first, then shift, then drop.
+    #[inline]
+    pub fn steer(self, goal: Placement) -> Move {
+        if self.turns.counter_clockwise() == goal.turns {
+            return Move::CounterClockwise;
+        }
+        if self.turns != goal.turns {
+            return Move::Clockwise;
+        }
+        match goal.column.cmp(&(self.position.column as usize)) {
+            Ordering::Less => Move::Left,
+            Ordering::Greater => Move::Right,
+            Ordering::Equal => Move::Drop,
+        }
+    }
+}
+
+/// Asks a [`PlacePlayer`] once a piece, and steers the piece there.
+///
+/// The arena does this by itself for a contestant that has no `Tetris`. Export a `Pilot` for a
+/// host that knows only the three functions of 2001.
+#[derive(Clone, Debug, Default)]
+pub struct Pilot<P> {
+    player: P,
+    goal: Placement,
+}
+
+impl<P> Pilot<P> {
+    /// A pilot for this player.
+    pub fn new(player: P) -> Self {
+        Self { player, goal: Placement::default() }
+    }
+}
+
+impl<P: PlacePlayer> TickPlayer for Pilot<P> {
+    fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
+        self.player.configure(key, value)
+    }
+
+    fn init(&mut self, setup: &Setup) {
+        self.player.init(setup);
+    }
+
+    #[inline]
+    fn tetris(&mut self, view: &View) -> Move {
+        if view.is_new_piece() {
+            self.goal = self.player.place(view);
+        }
+        view.falling().steer(self.goal)
+    }
+}
