@@ -45,6 +45,7 @@ mod piece;
 mod pilot;
 mod placement;
 mod player;
+pub mod reach;
 mod rules;
 mod view;
 

@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod lookahead;
 mod lowest;
 mod published;
 mod random;
@@ -11,6 +12,7 @@ mod random;
 use tetris_sdk::abi::Table;
 use tetris_sdk::{Linear, table};
 
+pub use lookahead::Lookahead;
 pub use lowest::Lowest;
 pub use published::Dellacherie;
 pub use random::Random;
@@ -45,6 +47,13 @@ pub const BUILTINS: &[Builtin] = &[
         revision: 1,
         summary: "the homework's reference: keep the stack low",
         table: || table!(quality: Lowest),
+        numeric_params: Vec::new,
+    },
+    Builtin {
+        name: "lookahead",
+        revision: 1,
+        summary: "the homework's challenge: a quality function that uses the next piece",
+        table: || table!(quality: Lookahead),
         numeric_params: Vec::new,
     },
     Builtin {

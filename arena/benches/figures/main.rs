@@ -1,0 +1,51 @@
+//! The end-to-end figures of `docs/performance.md`, measured on the built binary.
+//!
+//! `cargo bench --bench figures` takes them all; section names after `--` take only those.
+
+mod bots;
+mod cluster;
+mod grade;
+mod host;
+mod load;
+mod manifest;
+mod measure;
+mod protocol;
+mod report;
+mod scripts;
+mod standings;
+#[path = "../../../tests/support.rs"]
+mod support;
+mod terminal;
+mod tune;
+
+const SECTIONS: &[(&str, fn())] = &[
+    ("bots", bots::run),
+    ("cluster", cluster::run),
+    ("grade", grade::run),
+    ("host", host::run),
+    ("load", load::run),
+    ("manifest", manifest::run),
+    ("protocol", protocol::run),
+    ("report", report::run),
+    ("scripts", scripts::run),
+    ("standings", standings::run),
+    ("terminal", terminal::run),
+    ("tune", tune::run),
+];
+
+fn main() {
+    let asked: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<_> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    assert!(
+        asked.iter().all(|word| names.contains(&word.as_str())),
+        "the sections are {}",
+        names.join(", ")
+    );
+    for (name, run) in SECTIONS {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            println!("## {name}");
+            run();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Parses the command line, dispatches, and turns the result into an exit status.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::*;
+use crate::{error, runner, text};
+
+/// An arena for Tetris AIs: plugins, scripts, a fair clock and a leaderboard
+#[derive(Debug, Parser)]
+#[command(name = "arena", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  arena new mine --lang rhai && arena run mine dellacherie")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, for the life of the process")]
+enum Command {
+    Run(run::Args),
+    Leaderboard(leaderboard::Args),
+    Games(games::Args),
+    History(history::Args),
+    New(new::Args),
+    Check(check::Args),
+    Grade(grade::Args),
+    Compare(compare::Args),
+    Tune(tune::Args),
+    Play(play::Args),
+    Watch(watch::Args),
+    Report(report::Args),
+    Verify(verify::Args),
+    Merge(merge::Args),
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(arena completions bash)")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    // The arena starts itself in these roles once a game, so they skip the parser.
+    match std::env::args_os().nth(1).as_ref().and_then(|role| role.to_str()) {
+        Some(runner::ROLE) => return runner::serve(),
+        Some(crate::grade::ROLE) => return crate::grade::serve(),
+        _ => {}
+    }
+    dispatch(Cli::parse().command).unwrap_or_else(|error| {
+        if error::is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        text::message("error", &format!("{error:#}"));
+        ExitCode::from(if error::is_bad_input(&error) { 2 } else { 1 })
+    })
+}
+
+fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(args) => run::run(args),
+        Command::Leaderboard(args) => leaderboard::run(args),
+        Command::Games(args) => games::run(args),
+        Command::History(args) => history::run(args),
+        Command::New(args) => new::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Grade(args) => grade::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Tune(args) => tune::run(args),
+        Command::Play(args) => play::run(args),
+        Command::Watch(args) => watch::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "arena", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

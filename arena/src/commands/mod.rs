@@ -1,0 +1,18 @@
+//! One file a command: its flags, and the parts that it joins.
+
+pub mod check;
+pub mod compare;
+pub mod flags;
+pub mod games;
+pub mod grade;
+pub mod history;
+pub mod leaderboard;
+pub mod merge;
+pub mod new;
+pub mod play;
+pub mod report;
+pub mod run;
+pub mod schema;
+pub mod tune;
+pub mod verify;
+pub mod watch;

@@ -1,0 +1,51 @@
+//! What the arena needs to know of the machine that it runs on.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+
+/// The physical cores that this process may use, given its affinity and its cgroup.
+pub fn cores() -> usize {
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    allowed.min(num_cpus::get_physical()).max(1)
+}
+
+/// The kind of machine. Timed games are comparable only within one kind.
+pub fn kind() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |name| {
+        let mut fields = info.lines().filter_map(|line| line.split_once(':'));
+        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+    };
+    // Virtual machines often give one model name to several generations.
+    let processor =
+        match (field("model name"), field("cpu family").zip(field("model")), field("CPU part")) {
+            (Some(name), Some((family, model)), _) => {
+                format!("{name} (family {family}, model {model}), ")
+            }
+            (_, _, Some(part)) => format!("CPU part {part}, "),
+            _ => String::new(),
+        };
+    format!("{processor}{} {}", std::env::consts::ARCH, std::env::consts::OS)
+}
+
+/// A folder of the cache, created if need be. The cache is `ARENA_CACHE`, or else `tetris-arena`
+/// in the user's cache folder.
+pub fn cache(part: &str) -> Result<PathBuf> {
+    let root = match std::env::var_os("ARENA_CACHE").filter(|root| !root.is_empty()) {
+        Some(root) => PathBuf::from(root),
+        None => etcetera::choose_base_strategy()
+            .context("there is no home folder for the cache; set ARENA_CACHE")?
+            .cache_dir()
+            .join("tetris-arena"),
+    };
+    let folder = std::path::absolute(root.join(part))?;
+    std::fs::create_dir_all(&folder).with_context(|| {
+        format!(
+            "cannot create {}; set ARENA_CACHE to a folder that you can write",
+            folder.display()
+        )
+    })?;
+    Ok(folder)
+}

@@ -1,0 +1,126 @@
+//! Users' text on its way in from files, and on its way out to a terminal.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{IsTerminal, Read, Write};
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::bad_input;
+
+/// Reads a text file of at most `most_bytes`, however it was saved. See [`decode`].
+pub fn read(path: &Path, most_bytes: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes))
+        .map_err(|error| bad_input!("cannot read {}: {error}", path.display()))?;
+    if bytes.len() as u64 > most_bytes {
+        return Err(bad_input!(
+            "{} is larger than the limit of {} KiB",
+            path.display(),
+            most_bytes >> 10
+        ));
+    }
+    Ok(decode(&bytes))
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and else Windows-1252. Every line
+/// then ends in `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let guess = match bytes {
+        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
+        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
+        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    // A byte-order mark overrules the guess.
+    let (text, _, _) = guess.decode(bytes);
+    text.trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+}
+
+/// One line that cannot steer a terminal: control characters are written as escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |_| false)
+}
+
+/// Like [`printable`], but line breaks and tabs stay.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    escape(text, |character| matches!(character, '\n' | '\t'))
+}
+
+fn escape(text: &str, stays: impl Fn(char) -> bool) -> Cow<'_, str> {
+    let reorders =
+        |character| matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers =
+        |character: char| (character.is_control() || reorders(character)) && !stays(character);
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let mut safe = String::new();
+    for character in text.chars() {
+        if steers(character) {
+            safe.extend(character.escape_default())
+        } else {
+            safe.push(character)
+        }
+    }
+    safe.into()
+}
+
+/// The known word that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(64).collect();
+    let likeness = |word: &'a str| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word);
+    let best = known.into_iter().map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(likeness, _)| *likeness > 0.75).map(|(_, word)| word)
+}
+
+/// A count with commas between its thousands.
+pub fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// Whether this stream is a terminal whose user has not turned colour off.
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    let is = |name, test: fn(&std::ffi::OsStr) -> bool| {
+        std::env::var_os(name).is_some_and(|value| test(&value))
+    };
+    stream.is_terminal()
+        && !is("NO_COLOR", |value| !value.is_empty())
+        && !is("TERM", |value| value == "dumb")
+}
+
+/// Writes `label: text` to standard error. Unlike `eprintln!`, it survives a closed stream.
+pub fn message(label: &str, text: &str) {
+    let (mut stderr, text) = (std::io::stderr().lock(), printable_lines(text));
+    let _ = if has_colour(&stderr) {
+        let colour = match label {
+            "error" => 31,
+            "warning" => 33,
+            _ => 36,
+        };
+        writeln!(stderr, "\x1b[1;{colour}m{label}\x1b[0m: {text}")
+    } else {
+        writeln!(stderr, "{label}: {text}")
+    };
+}
+
+/// Writes a warning to standard error. Takes what `format!` takes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! warn {
+    ($($text:tt)*) => { $crate::text::message("warning", &::std::format!($($text)*)) };
+}
+
+/// Writes a note to standard error. Takes what `format!` takes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! note {
+    ($($text:tt)*) => { $crate::text::message("note", &::std::format!($($text)*)) };
+}

@@ -1,0 +1,4 @@
+//! The homework's challenge problem.
+
+/// Not built yet.
+pub type Lookahead = crate::Lowest;
