@@ -14,7 +14,7 @@ use tetris_sdk::{Linear, table};
 
 pub use lookahead::Lookahead;
 pub use lowest::Lowest;
-pub use published::Dellacherie;
+pub use published::{Bcts, Dellacherie, Dt10, Dt20};
 pub use random::Random;
 
 /// A contestant that a manifest names with `builtin:`.
@@ -61,7 +61,28 @@ pub const BUILTINS: &[Builtin] = &[
         revision: 1,
         summary: "Pierre Dellacherie's six features (2003)",
         table: || table!(place: Dellacherie),
-        numeric_params: Vec::new,
+        numeric_params: Dellacherie::params,
+    },
+    Builtin {
+        name: "bcts",
+        revision: 1,
+        summary: "Thiery and Scherrer's eight features (2009)",
+        table: || table!(place: Bcts),
+        numeric_params: Bcts::params,
+    },
+    Builtin {
+        name: "dt10",
+        revision: 1,
+        summary: "Gabillon, Ghavamzadeh and Scherrer's nine features, learned on 10x10 (2013)",
+        table: || table!(place: Dt10),
+        numeric_params: Dt10::params,
+    },
+    Builtin {
+        name: "dt20",
+        revision: 1,
+        summary: "Gabillon, Ghavamzadeh and Scherrer's nine features, learned on 10x20 (2013)",
+        table: || table!(place: Dt20),
+        numeric_params: Dt20::params,
     },
     Builtin {
         name: "linear",
