@@ -9,9 +9,13 @@ impl PlacePlayer for Flat {
     fn place(&mut self, view: &View) -> Placement {
         view.choose(|candidate| {
             let after = Features::after(view.board(), &candidate.shape, candidate.landing);
-            -after.landing_height - f64::from(after.row_transitions + 8 * after.holes + after.wells)
+            let roughness = after.row_transitions + after.column_transitions + after.wells;
+            -after.landing_height - f64::from(roughness + 4 * after.holes)
         })
     }
 }
 
 tetris_sdk::export!(place: Flat);
+
+#[cfg(test)]
+mod tests;
