@@ -1,10 +1,27 @@
 //! Makes a program of whatever `path:` or `command:` names.
 
+mod c;
+pub mod cache;
+mod cargo;
+mod language;
+mod rust;
+mod sources;
+pub mod support;
+pub mod tool;
+
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use language::entry_file;
+
+use self::language::Language;
+use crate::bad_input;
 use crate::contestant::{File, Kind, Program};
+
+/// What every library is called once it is built, so that only its bytes make its version.
+const LIBRARY: &str = "contestant.so";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BuildOptions {
@@ -12,11 +29,23 @@ pub struct BuildOptions {
     pub portable: bool,
 }
 
-pub fn path(path: &Path, _: BuildOptions) -> Result<Program> {
-    // A placeholder that knows only scripts and ready-made libraries.
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let kind = if name.ends_with(".rhai") { Kind::Script } else { Kind::Library };
-    Program::stage(kind, vec![File { name, bytes: std::fs::read(path)? }])
+/// Builds a library, a script, a source file, or a folder that holds one.
+pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
+    let file = entry_file(path)?;
+    let library = match Language::of(&file)? {
+        Language::Rhai => {
+            return Program::stage(Kind::Script, vec![sources::text_file(&file)?]);
+        }
+        Language::Library => sources::read_bytes(&file)?,
+        Language::C => fs::read(c::build(&file, &c::C, options)?)?,
+        Language::Cpp => fs::read(c::build(&file, &c::CPP, options)?)?,
+        Language::Rust => fs::read(rust::build(&file, options)?)?,
+        Language::Crate => cargo::build(&file, options)?,
+        Language::Pascal | Language::Java | Language::Python => {
+            return Err(bad_input!("this language is not built yet"));
+        }
+    };
+    Program::stage(Kind::Library, vec![File { name: LIBRARY.into(), bytes: library }])
 }
 
 pub fn command(_words: &[String], _files: &[PathBuf], _folder: &Path) -> Result<Program> {
