@@ -2,10 +2,38 @@
 
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use super::flags::DbFlag;
+use crate::bad_input;
+use crate::output::{self, Format, FormatFlags};
+use crate::store::Store;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+/// Print a stored match's standings
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena leaderboard spring-cup --format markdown")]
+pub struct Args {
+    /// The match's name [default: the last match run]
+    #[arg(value_name = "MATCH")]
+    name: Option<String>,
+
+    #[command(flatten)]
+    db: DbFlag,
+
+    #[command(flatten)]
+    format: FormatFlags,
+
+    /// Add every game to the JSON, as `arena run` does
+    #[arg(long)]
+    with_games: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let format = args.format.format();
+    if args.with_games && format != Format::Json {
+        return Err(bad_input!(
+            "--with-games needs --json; `arena games` lists games in any format"
+        ));
+    }
+    let results = Store::open_existing(&args.db.path)?.results(args.name.as_deref())?;
+    output::print_results(&results, format, args.with_games)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -3,7 +3,68 @@
 use std::io::{self, Write};
 
 use super::Table;
+use super::words::{self, CLOSE_LEGEND, CLOSE_MARK};
+use crate::spec::Ranking;
+use crate::standings::{Leaderboard, Standings};
 use crate::text;
+
+pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
+    let of = &standings.results.of;
+    writeln!(out, "# {}\n\n{}", inert(&of.name), words::plan(of))?;
+    for (at, section) in words::sections(standings).iter().enumerate() {
+        writeln!(out, "\n## {}\n", inert(section.title))?;
+        if !section.settings.is_empty() {
+            writeln!(out, "{}\n", section.settings)?;
+        }
+        table(out, &rows(section.board, of.ranking))?;
+        if section.board.rows.iter().any(|row| row.close_to_next) {
+            writeln!(out, "\n{CLOSE_MARK} {CLOSE_LEGEND}")?;
+        }
+        if at == 0 && section.board.games > 0 {
+            writeln!(out)?;
+            for (prize, winners) in words::prizes(section.board) {
+                writeln!(out, "- **{prize}:** {}", inert(&winners))?;
+            }
+        }
+    }
+    let fault = |(line, detail): (String, Option<String>)| {
+        detail.map_or(line.clone(), |detail| format!("{line}: {detail}"))
+    };
+    list(out, "Faults", words::faults(standings).into_iter().map(fault).collect())?;
+    list(out, "Notes", standings.notes.iter().map(|note| note.text.clone()).collect())
+}
+
+fn rows(board: &Leaderboard<'_>, ranking: Ranking) -> Table {
+    let mut table =
+        Table::new([&["rank", "contestant"], words::headings(ranking), &["", "ends"]].concat());
+    for row in &board.rows {
+        let mut cells = vec![row.rank.into(), (&row.contestant.name).into()];
+        cells.extend(words::figures(board, row, ranking));
+        cells.extend([
+            row.close_to_next.then_some(CLOSE_MARK).into(),
+            words::ends(&row.tally).join(", ").into(),
+        ]);
+        table.row(cells);
+    }
+    table
+}
+
+fn list(out: &mut impl Write, title: &str, items: Vec<String>) -> io::Result<()> {
+    if !items.is_empty() {
+        writeln!(out, "\n## {title}\n")?;
+    }
+    items.iter().try_for_each(|item| writeln!(out, "- {}", inert_line(item)))
+}
+
+/// At the start of a line, `- ` and `1. ` would open a list, and spaces a block of code.
+fn inert_line(text: &str) -> String {
+    let mut safe = inert(text.trim_start());
+    let at = safe.len() - safe.trim_start_matches(|first: char| first.is_ascii_digit()).len();
+    if safe[at..].starts_with(['-', '+', '.', ')']) {
+        safe.insert(at, '\\');
+    }
+    safe
+}
 
 pub fn table(out: &mut impl Write, table: &Table) -> io::Result<()> {
     let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
@@ -17,7 +78,7 @@ pub fn table(out: &mut impl Write, table: &Table) -> io::Result<()> {
 }
 
 /// Text that can neither end a cell nor start a link, a tag or any other mark-up within a line.
-pub fn inert(text: &str) -> String {
+fn inert(text: &str) -> String {
     let text = text::printable(text);
     let mut safe = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {

@@ -3,12 +3,19 @@
 mod csv;
 mod json;
 mod markdown;
-mod results;
 mod table;
 mod terminal;
+pub mod words;
 
-pub use results::print_results;
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
+
+use anyhow::Result;
+
 pub use table::{Cell, Table};
+
+use crate::results::Results;
+use crate::standings::Standings;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -35,4 +42,26 @@ impl FormatFlags {
     pub fn format(&self) -> Format {
         if self.json { Format::Json } else { self.format }
     }
+}
+
+/// Ranks a match and prints its standings. `with_games` adds every game to the JSON.
+pub fn print_results(results: &Results, format: Format, with_games: bool) -> Result<()> {
+    let standings = Standings::of(results);
+    let mut out = BufWriter::new(io::stdout().lock());
+    match format {
+        Format::Table => terminal::standings(&mut out, &standings, terminal::Style::of_stdout())?,
+        Format::Json => json::standings(&mut out, &standings, with_games)?,
+        Format::Markdown => markdown::standings(&mut out, &standings)?,
+        Format::Csv => {
+            // CSV has no place for them.
+            standings.notes.iter().for_each(|note| crate::note!("{}", note.text));
+            csv::standings(&mut out, &standings)?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// `think_ms`. One division, so that it prints no more digits than the clock has.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
 }

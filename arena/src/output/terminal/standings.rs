@@ -1,0 +1,221 @@
+//! A match's standings in 100 columns.
+
+use std::io::{self, Write};
+
+use tetris_sdk::End;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::{Column, GAP, Ink, Style, head, line, width};
+use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK};
+use crate::spec::Ranking;
+use crate::standings::{Leaderboard, Standing, Standings};
+use crate::text::printable;
+
+const PAGE: usize = 100;
+const LEAST_NAME: usize = 12;
+const BAR: std::ops::RangeInclusive<usize> = 8..=16;
+
+pub fn standings(out: &mut impl Write, standings: &Standings<'_>, style: Style) -> io::Result<()> {
+    let (of, sections) = (&standings.results.of, words::sections(standings));
+    let mut page = Page { out, style };
+    page.labelled(Ink::Bold, &of.name, &words::plan(of))?;
+    for (at, section) in sections.iter().enumerate() {
+        if sections.len() > 1 {
+            page.gap()?;
+        }
+        page.labelled(Ink::Bold, section.title, &section.settings)?;
+        if sections.len() == 1 {
+            page.gap()?;
+        }
+        if section.board.games == 0 {
+            writeln!(page.out, "{NOTHING_TO_RANK}")?;
+            continue;
+        }
+        page.board(section.board, of.ranking)?;
+        if at == 0 {
+            page.gap()?;
+            for (prize, winners) in words::prizes(section.board) {
+                page.labelled(Ink::Yellow, &format!("{prize:12}"), &winners)?;
+            }
+        }
+    }
+    if sections.iter().flat_map(|section| &section.board.rows).any(|row| row.close_to_next) {
+        writeln!(page.out, "\n{}", style.paint(Ink::Dim, &format!("{CLOSE_MARK} {CLOSE_LEGEND}")))?;
+    }
+    for (at, (fault, detail)) in words::faults(standings).iter().enumerate() {
+        if at == 0 {
+            writeln!(page.out, "\n{}", style.paint(Ink::Red, "Faults"))?;
+        }
+        page.indented(2, fault)?;
+        detail.iter().try_for_each(|detail| page.indented(6, detail))?;
+    }
+    for note in &standings.notes {
+        page.gap()?;
+        page.labelled(Ink::Cyan, "Note", &note.text)?;
+    }
+    Ok(())
+}
+
+struct Page<'a, W> {
+    out: &'a mut W,
+    style: Style,
+}
+
+impl<W: Write> Page<'_, W> {
+    fn gap(&mut self) -> io::Result<()> {
+        writeln!(self.out)
+    }
+
+    /// A label, and beside it text that wraps under its own start.
+    fn labelled(&mut self, ink: Ink, label: &str, text: &str) -> io::Result<()> {
+        let label = shortened(&printable(label), PAGE / 2);
+        let mut margin = self.style.paint(ink, &label);
+        for part in wrapped(&printable(text), PAGE - label.width() - GAP.len()) {
+            writeln!(self.out, "{}", format!("{margin}{GAP}{part}").trim_end())?;
+            margin = " ".repeat(label.width());
+        }
+        Ok(())
+    }
+
+    fn indented(&mut self, indent: usize, text: &str) -> io::Result<()> {
+        let text = printable(text);
+        let parts = wrapped(&text, PAGE - indent);
+        parts.iter().try_for_each(|part| writeln!(self.out, "{:indent$}{part}", ""))
+    }
+
+    fn board(&mut self, board: &Leaderboard<'_>, ranking: Ranking) -> io::Result<()> {
+        let rows: Vec<_> = board.rows.iter().map(|row| Row::of(board, row, ranking)).collect();
+        let columns = columns(&rows, ranking);
+        let [_, name, .., bar, ends] = &columns[..] else {
+            unreachable!("there are seven or more")
+        };
+        let best = rows.iter().map(|row| row.score).fold(0.0, f64::max);
+        head(self.out, &columns, self.style)?;
+        for row in &rows {
+            let (name, bar) =
+                (shortened(&row.name, name.width), drawn(row.score / best, bar.width));
+            let ink = if row.has_prize { Ink::Bold } else { Ink::Plain };
+            let mut cells = vec![(ink, &*row.rank), (ink, &name)];
+            cells.extend(row.figures.iter().map(|figure| (Ink::Plain, &**figure)));
+            cells.extend([(Ink::Yellow, row.mark), (Ink::Cyan, &bar)]);
+            for part in joined(&row.ends, ends.width) {
+                let last = (if row.has_failed { Ink::Red } else { Ink::Dim }, &*part);
+                writeln!(
+                    self.out,
+                    "{}",
+                    line(&columns, cells.iter().copied().chain([last]), self.style)
+                )?;
+                cells.fill((Ink::Plain, ""));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A standing as printable text.
+struct Row {
+    rank: String,
+    name: String,
+    figures: Vec<String>,
+    mark: &'static str,
+    ends: Vec<String>,
+    score: f64,
+    has_prize: bool,
+    has_failed: bool,
+}
+
+impl Row {
+    fn of(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) -> Self {
+        let is_failure = |end| matches!(end, End::Crashed | End::Hung | End::IllegalPlacement);
+        Self {
+            rank: row.rank.to_string(),
+            name: printable(&row.contestant.name).into_owned(),
+            figures: words::figures(board, row, ranking).iter().map(|cell| cell.shown()).collect(),
+            mark: if row.close_to_next { CLOSE_MARK } else { "" },
+            ends: words::ends(&row.tally),
+            score: row.score(ranking).mean.unwrap_or(0.0),
+            has_prize: row.prize.is_some(),
+            has_failed: row.tally.ends().any(|(end, count)| count > 0 && is_failure(end)),
+        }
+    }
+}
+
+/// Numbers come first, then names. The ends wrap if they must, and the bar gets what is left.
+fn columns(rows: &[Row], ranking: Ranking) -> Vec<Column> {
+    let mut columns = vec![Column::new("rank", true, rows.iter().map(|row| &row.rank))];
+    for (at, heading) in words::headings(ranking).iter().enumerate() {
+        columns.push(Column::new(heading, true, rows.iter().map(|row| &row.figures[at])));
+    }
+    columns.push(Column::new("", false, rows.iter().map(|row| row.mark)));
+    let room =
+        |columns: &[Column], taken: usize| PAGE.saturating_sub(width(columns) + taken + GAP.len());
+
+    let least_ends =
+        rows.iter().flat_map(|row| &row.ends).map(|end| end.len() + 1).max().unwrap_or(0);
+    let mut name = Column::new("contestant", false, rows.iter().map(|row| &row.name));
+    name.width = name.width.min(room(&columns, least_ends + GAP.len()).max(LEAST_NAME));
+    columns.insert(1, name);
+
+    let mut ends = Column::new("ends", false, rows.iter().map(|row| row.ends.join(", ")));
+    ends.width = ends.width.min(room(&columns, 0));
+    let left = room(&columns, ends.width + GAP.len()).min(*BAR.end());
+    let width = if rows.len() > 1 && BAR.contains(&left) { left } else { 0 };
+    columns.extend([Column { heading: String::new(), width, is_flush_right: false }, ends]);
+    columns
+}
+
+/// A bar this full, in eighths of a column. NaN draws none.
+fn drawn(share: f64, width: usize) -> String {
+    let eighths = (share * (width * 8) as f64).round() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// Items with commas between them, in lines of this width.
+fn joined(items: &[String], width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for (at, item) in items.iter().enumerate() {
+        let item = if at + 1 < items.len() { format!("{item},") } else { item.clone() };
+        match lines.last_mut() {
+            Some(last) if last.len() + 1 + item.len() <= width => *last += &format!(" {item}"),
+            _ => lines.push(item),
+        }
+    }
+    lines
+}
+
+/// Breaks at spaces where it can. There is always a first line.
+fn wrapped(mut text: &str, width: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    loop {
+        let fits = fitting(text.chars(), width);
+        if fits == text.len() {
+            lines.push(text);
+            return lines;
+        }
+        let space =
+            if text[fits..].starts_with(' ') { Some(fits) } else { text[..fits].rfind(' ') };
+        let (first, rest) = text.split_at(space.filter(|&at| at > 0).unwrap_or(fits));
+        lines.push(first);
+        text = rest.trim_start();
+    }
+}
+
+/// Leaves out the middle, as names that are alike mostly differ at an end.
+fn shortened(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let (start, end) =
+        (fitting(text.chars(), width / 2), fitting(text.chars().rev(), (width - 1) / 2));
+    format!("{}…{}", &text[..start], &text[text.len().saturating_sub(end).max(start)..])
+}
+
+/// How many bytes of these characters fit in this many columns.
+fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= width
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}

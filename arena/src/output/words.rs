@@ -1,0 +1,166 @@
+//! What the terminal, Markdown and the report say alike. Users' text is not yet escaped here.
+
+use tetris_sdk::{Order, Piece};
+
+use super::Cell;
+use crate::spec::{Contestant, Match, Ranking, Scenario};
+use crate::standings::{Faults, Leaderboard, Prize, Standing, Standings, Tally};
+use crate::text::grouped;
+
+pub const CLOSE_MARK: &str = "≈";
+pub const CLOSE_LEGEND: &str = "not significantly ahead of the next, game for game";
+pub const NOTHING_TO_RANK: &str = "There is no game yet that every contestant has played.";
+const MOST_FAULTS: usize = 10;
+const MOST_DETAIL_CHARACTERS: usize = 300;
+
+/// As in "1 game" and "1,000 games".
+pub fn counted(count: u64, thing: &str) -> String {
+    format!("{} {thing}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// As in "4 contestants, 20 games each, seeds 1 to 20".
+pub fn plan(of: &Match) -> String {
+    let mut parts = vec![counted(of.contestants.len() as u64, "contestant")];
+    parts.push(match of.scenarios.len() {
+        1 => format!("{} each", counted(of.games, "game")),
+        count => format!("{} in each of {count} scenarios", counted(of.games, "game")),
+    });
+    parts.push(match of.games {
+        1 => format!("seed {}", of.seed),
+        games => format!("seeds {} to {}", of.seed, of.seed + games.saturating_sub(1)),
+    });
+    if of.ranking == Ranking::Relative {
+        parts.push("ranked by share of the best".into());
+    }
+    parts.join(", ")
+}
+
+/// The name that a manifest has for the scenario's pieces, if any.
+pub fn piece_set(scenario: &Scenario) -> Option<&'static str> {
+    let sets = [("tetrominoes", Piece::tetrominoes()), ("pentominoes", Piece::pentominoes())];
+    sets.into_iter().find(|(_, pieces)| scenario.setup.pieces() == pieces).map(|(name, _)| name)
+}
+
+/// As in "challenge, 10x20, tetrominoes, 1s".
+pub fn settings(scenario: &Scenario) -> String {
+    let setup = &scenario.setup;
+    let own_pieces = || counted(setup.pieces().len() as u64, "piece type");
+    let mut parts = vec![
+        setup.rules().to_string(),
+        format!("{}x{}", setup.width(), setup.height()),
+        piece_set(scenario).map_or_else(own_pieces, str::to_owned),
+    ];
+    match scenario.order {
+        Order::Bag => parts.push("bag".into()),
+        Order::List(_) => parts.push("listed order".into()),
+        _ => {}
+    }
+    parts.push(
+        scenario.time.map_or("untimed".into(), |time| humantime::format_duration(time).to_string()),
+    );
+    parts.extend(scenario.max_pieces.map(|most| format!("at most {}", counted(most, "piece"))));
+    parts.join(", ")
+}
+
+/// A leaderboard with its heading.
+pub struct Section<'a> {
+    pub title: &'a str,
+    /// Empty for the overall standings.
+    pub settings: String,
+    pub board: &'a Leaderboard<'a>,
+}
+
+/// The overall standings, then each scenario's. A lone scenario's are the overall ones.
+pub fn sections<'a>(standings: &'a Standings<'a>) -> Vec<Section<'a>> {
+    let scenarios = standings.results.of.scenarios.iter().zip(&standings.scenarios);
+    let overall = Section { title: "Overall", settings: String::new(), board: &standings.overall };
+    let overall = (standings.scenarios.len() != 1).then_some(overall);
+    let section = |(scenario, board): (&'a Scenario, _)| Section {
+        title: &scenario.name,
+        settings: settings(scenario),
+        board,
+    };
+    overall.into_iter().chain(scenarios.map(section)).collect()
+}
+
+/// The headings of [`figures`].
+pub fn headings(ranking: Ranking) -> &'static [&'static str] {
+    match ranking {
+        Ranking::Total => &["total", "mean", "±95%"],
+        Ranking::Relative => &["total", "mean", "share %", "±95%"],
+    }
+}
+
+/// A row's numbers. The interval is of what the ranking goes by.
+pub fn figures(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) -> Vec<Cell> {
+    let number = |value: Option<f64>, decimals| {
+        value.map_or(Cell::Empty, |value| Cell::Number(value, decimals))
+    };
+    let percent = |share: Option<f64>| number(share.map(|share| share * 100.0), 1);
+    // Decimals are noise once every mean is in the thousands.
+    let is_large = board.rows.iter().all(|row| row.points.mean >= Some(1000.0));
+    let decimals = usize::from(!is_large);
+    let mut cells = vec![Cell::Count(row.tally.points), number(row.points.mean, decimals)];
+    match ranking {
+        Ranking::Total => cells.push(number(row.points.ci95, decimals)),
+        Ranking::Relative => cells.extend([percent(row.share.mean), percent(row.share.ci95)]),
+    }
+    cells
+}
+
+/// As in "18 out_of_time, 2 crashed", the most common first.
+pub fn ends(tally: &Tally) -> Vec<String> {
+    let mut ends: Vec<_> = tally.ends().filter(|&(_, count)| count > 0).collect();
+    ends.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    ends.into_iter().map(|(end, count)| format!("{} {end}", grouped(count))).collect()
+}
+
+/// Each prize's title and its winners.
+pub fn prizes(board: &Leaderboard<'_>) -> [(&'static str, String); 2] {
+    let credit = |winner: &Contestant| {
+        if winner.author == winner.name {
+            winner.name.clone()
+        } else {
+            format!("{} (by {})", winner.name, winner.author)
+        }
+    };
+    let winners =
+        |prize| board.winners(prize).map(credit).reduce(|all, one| format!("{all}, {one}"));
+    let nobody = || "nobody: it needs another author who is not a recent winner".to_owned();
+    [
+        ("First prize", winners(Prize::First).unwrap_or_default()),
+        ("Second prize", winners(Prize::Second).unwrap_or_else(nobody)),
+    ]
+}
+
+/// A short list of what went wrong: for each fault a line that finds a game, and that game's detail.
+pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
+    let (of, all) = (&standings.results.of, Faults::of(standings.results));
+    let entry = |&Faults { count, first, slot }: &Faults<'_>| {
+        let line = format!(
+            "{}: {} {}{} {}, seed {}, game {}",
+            of.contestants[slot.contestant].name,
+            grouped(count),
+            first.end,
+            if count == 1 { " in" } else { ", first in" },
+            of.scenarios[slot.scenario].name,
+            of.seed + slot.game,
+            first.id,
+        );
+        (line, first.detail.as_deref().map(|detail| cut(detail, MOST_DETAIL_CHARACTERS)))
+    };
+    let mut list: Vec<_> = all.iter().take(MOST_FAULTS).map(entry).collect();
+    let more: u64 = all.iter().skip(MOST_FAULTS).map(|faults| faults.count).sum();
+    if more > 0 {
+        list.push((
+            format!("and {}, which \"arena games\" lists", counted(more, "more game")),
+            None,
+        ));
+    }
+    list
+}
+
+/// At most this many characters, and an ellipsis for the rest.
+pub fn cut(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+}
