@@ -70,3 +70,26 @@ pub struct Results {
     /// The kinds of machine that played them.
     pub machines: Vec<String>,
 }
+
+impl Results {
+    /// Sorts the machines, and drops those that played no game that counts.
+    pub fn tidy_machines(&mut self) {
+        if self.machines.len() < 2 {
+            return;
+        }
+        let mut is_used = vec![false; self.machines.len()];
+        for game in self.games.iter().flatten() {
+            is_used[usize::from(game.machine)] = true;
+        }
+        let mut used: Vec<usize> = (0..is_used.len()).filter(|&index| is_used[index]).collect();
+        used.sort_by_key(|&index| &self.machines[index]);
+        let mut places = vec![0; is_used.len()];
+        for (place, &index) in used.iter().enumerate() {
+            places[index] = place as u16;
+        }
+        for game in self.games.iter_mut().flatten() {
+            game.machine = places[usize::from(game.machine)];
+        }
+        self.machines = used.into_iter().map(|index| self.machines[index].clone()).collect();
+    }
+}
