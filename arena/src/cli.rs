@@ -49,6 +49,7 @@ pub fn main() -> ExitCode {
     // The arena starts itself in these roles once a game, so they skip the parser.
     match std::env::args_os().nth(1).as_ref().and_then(|role| role.to_str()) {
         Some(runner::ROLE) => return runner::serve(),
+        Some(crate::sandbox::ROLE) => return crate::sandbox::serve(),
         Some(crate::grade::ROLE) => return crate::grade::serve(),
         _ => {}
     }

@@ -1,16 +1,31 @@
 //! Plays games: each in a fresh runner process, watched by a worker thread that keeps the score.
 
+mod channel;
+mod child;
 mod clock;
+mod faults;
+mod in_process;
+mod library;
+mod load;
+mod native;
+mod play;
 mod player;
+mod pool;
+mod process;
+mod scorer;
+mod streams;
+mod supervise;
+mod watchdog;
+mod wire;
 
-use std::ops::ControlFlow;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tetris_sdk::{End, Game, Lock, Placement, Rules, Score};
+use tetris_sdk::{End, Game, Lock, Placement, Score};
 
+pub use child::serve;
+pub use supervise::probe;
 pub use clock::{Clock, Counter};
 pub use player::{Abilities, Fault, Player, Refusal};
 
@@ -63,28 +78,6 @@ pub enum Finish {
     Interrupted,
 }
 
-impl Workers {
-    /// Plays the jobs, which are taken as workers come free, and hands each outcome with its tag
-    /// to `finished` on this thread, in the order in which they end. Breaking off stops the games
-    /// in progress at once.
-    pub fn play<T: Send>(
-        self,
-        _jobs: impl IntoIterator<Item = (T, Job)>,
-        _finished: impl FnMut(T, Outcome) -> Result<ControlFlow<()>>,
-    ) -> Result<Finish> {
-        todo!()
-    }
-}
-
-/// Loads a contestant in a runner and gives it its params, without playing.
-pub fn probe(
-    _version: &Arc<Version>,
-    _rules: Rules,
-    _limits: Limits,
-) -> Result<Result<Abilities, Refusal>> {
-    todo!()
-}
-
 /// Follows a game as it is played. The runner waits, off the clock, while these methods run.
 pub trait Observer {
     /// The contestant's ratings of the new piece's candidates, before it answers.
@@ -109,15 +102,7 @@ pub struct Pace {
 
 /// Plays one game in a runner, on this thread, from `start` or else from its beginning. `None` if
 /// it was abandoned or interrupted.
-pub fn observe(
-    _job: &Job,
-    _start: Option<&Snapshot>,
-    _observer: &mut dyn Observer,
-) -> Result<Option<Outcome>> {
-    todo!()
-}
-
-/// The `main` of a runner process.
-pub fn serve() -> ExitCode {
-    todo!()
+pub fn observe(job: &Job, start: Option<&Snapshot>, observer: &mut dyn Observer) -> Result<Option<Outcome>> {
+    let played = supervise::game(job, start, Some(observer), || !crate::interrupt::requested())?;
+    Ok(played.map(|played| played.outcome))
 }

@@ -1,0 +1,75 @@
+//! A command that runs confined, as the one who started it holds it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::keeper::{MOST_TASKS, OUT_OF_MEMORY, ROLE, TOO_MANY_TASKS};
+use super::{Scratch, arena_as, describe_exit};
+use crate::bad_input;
+
+/// Dropping it kills the command and everything that the command started.
+pub struct Confined {
+    pub stdin: Option<ChildStdin>,
+    pub stdout: Option<ChildStdout>,
+    pub stderr: Option<ChildStderr>,
+    keeper: Child,
+    memory: u64,
+    _scratch: Scratch,
+}
+
+impl Confined {
+    /// Runs `words` in `folder`, which it may read, with its standard input and output piped.
+    pub fn spawn(words: &[String], folder: &Path, memory: u64, stderr: Stdio) -> Result<Self> {
+        let (name, arguments) = words.split_first().context("the command is empty")?;
+        // A runner works in its game's scratch folder, which its worker removes even if it is killed.
+        let in_runner = std::env::args_os().nth(1).is_some_and(|role| role == crate::runner::ROLE);
+        let scratch = if in_runner { Scratch::within(&std::env::current_dir()?) } else { Scratch::new() }?;
+        let mut keeper = arena_as(ROLE)?
+            .args([std::process::id().to_string(), memory.to_string()])
+            .args([scratch.path(), &executable(name, folder)?])
+            .args(arguments)
+            .current_dir(folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr)
+            .spawn()
+            .context("cannot start the command's keeper")?;
+        let (stdin, stdout, stderr) = (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take());
+        Ok(Self { stdin, stdout, stderr, keeper, memory, _scratch: scratch })
+    }
+
+    /// How the command ended, to be read after a subject; `None` if it still runs after `patience`.
+    pub fn exit(&mut self, patience: Duration) -> Option<String> {
+        let since = Instant::now();
+        let status = loop {
+            match self.keeper.try_wait().ok()? {
+                Some(status) => break status,
+                None if since.elapsed() >= patience => return None,
+                None => std::thread::sleep(Duration::from_micros(500)),
+            }
+        };
+        Some(match status.code().and_then(|code| u8::try_from(code).ok()) {
+            Some(OUT_OF_MEMORY) => format!("ran out of memory (limits.memory is {} MiB)", self.memory >> 20),
+            Some(TOO_MANY_TASKS) => format!("started more than {MOST_TASKS} threads and processes"),
+            _ => describe_exit(status),
+        })
+    }
+}
+
+impl Drop for Confined {
+    fn drop(&mut self) {
+        if let Ok(None) = self.keeper.try_wait() {
+            let _ = kill_process(Pid::from_child(&self.keeper), Signal::TERM);
+            let _ = self.keeper.wait();
+        }
+    }
+}
+
+fn executable(name: &str, folder: &Path) -> Result<PathBuf> {
+    which::which_in(name, std::env::var_os("PATH"), folder)
+        .map_err(|_| bad_input!("there is no program `{name}` to run; install it, or give its path, such as `./{name}`"))
+}

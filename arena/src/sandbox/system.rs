@@ -1,0 +1,61 @@
+//! The few system calls that no safe crate makes for us.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+/// The kernel's Landlock ABI; 0 if it has none.
+pub fn landlock_version() -> i64 {
+    #[cfg(target_os = "linux")]
+    {
+        const ASK_VERSION: libc::c_ulong = 1;
+        // SAFETY: with this flag the call reads no memory and changes nothing.
+        return unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0);
+    }
+    #[allow(unreachable_code)]
+    0
+}
+
+pub fn has_seccomp() -> bool {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    {
+        let action = libc::SECCOMP_RET_ERRNO;
+        // SAFETY: the call only reads `action`.
+        return unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw const action) } == 0;
+    }
+    #[allow(unreachable_code)]
+    false
+}
+
+pub fn page_bytes() -> u64 {
+    // SAFETY: `sysconf` has no precondition.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+}
+
+/// Whether this process was started with the signal ignored.
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Ends this process by a signal, as its child ended.
+pub fn die_of(signal: c_int) {
+    // SAFETY: neither call has a precondition.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
+}
+
+/// Spawns `command` after running `prepare` in the new process. Only for the keeper, which has a
+/// single thread.
+pub(super) fn spawn_prepared(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) -> io::Result<Child> {
+    // SAFETY: with one thread, no lock is held across the fork, so the child may run any code.
+    unsafe { command.pre_exec(prepare) }.spawn()
+}
