@@ -11,7 +11,7 @@ const MOST_JOBS: usize = 1024;
 #[derive(Clone, Debug, clap::Args)]
 pub struct DbFlag {
     /// The result file
-    #[arg(long = "db", value_name = "FILE", default_value = "arena.db")]
+    #[arg(id = "db", long = "db", value_name = "FILE", default_value = "arena.db")]
     pub path: PathBuf,
 }
 

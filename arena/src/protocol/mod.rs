@@ -1,7 +1,5 @@
 //! `command` contestants: JSON lines on a program's standard streams.
 
-use std::process::Command;
-
 use tetris_sdk::Rules;
 
 use crate::runner::{Player, Refusal};
@@ -11,7 +9,7 @@ use crate::spec::Params;
 /// standard error is inherited. The worker stops everything that overstays, so nothing here needs
 /// a timeout.
 pub fn start(
-    _command: Command,
+    _confined: crate::sandbox::Confined,
     _params: &Params,
     _rules: Rules,
 ) -> Result<Box<dyn Player>, Refusal> {

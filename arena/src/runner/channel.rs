@@ -51,7 +51,10 @@ pub struct Shared {
 impl Shared {
     pub fn phase(&self) -> Phase {
         let phases = [Phase::Loading, Phase::Init, Phase::Playing, Phase::Term, Phase::Done];
-        phases.get(usize::from(self.phase.load(Ordering::Acquire))).copied().unwrap_or(Phase::Playing)
+        phases
+            .get(usize::from(self.phase.load(Ordering::Acquire)))
+            .copied()
+            .unwrap_or(Phase::Playing)
     }
 
     pub fn enter(&self, phase: Phase) {
@@ -70,7 +73,10 @@ impl Shared {
     }
 
     pub fn set_report(&self, report: &[u8]) {
-        self.report.iter().zip(report).for_each(|(slot, &byte)| slot.store(byte, Ordering::Relaxed));
+        self.report
+            .iter()
+            .zip(report)
+            .for_each(|(slot, &byte)| slot.store(byte, Ordering::Relaxed));
         self.report_length.store(report.len() as u32, Ordering::Release);
     }
 }
@@ -85,20 +91,28 @@ impl Channel {
         file.write_all_at(orders, ORDERS_AT)?;
         // A runner that shrank the file would make the worker's own reads fault.
         #[cfg(target_os = "linux")]
-        rustix::fs::fcntl_add_seals(&file, rustix::fs::SealFlags::SHRINK | rustix::fs::SealFlags::GROW)?;
+        rustix::fs::fcntl_add_seals(
+            &file,
+            rustix::fs::SealFlags::SHRINK | rustix::fs::SealFlags::GROW,
+        )?;
         Ok((Self::map(&file)?, file))
     }
 
     /// The runner's side, and its orders.
     pub fn open(file: &File) -> io::Result<(Self, Vec<u8>)> {
-        let length = file.metadata()?.len().checked_sub(ORDERS_AT).ok_or(io::ErrorKind::UnexpectedEof)?;
+        let length =
+            file.metadata()?.len().checked_sub(ORDERS_AT).ok_or(io::ErrorKind::UnexpectedEof)?;
         let mut orders = vec![0; length as usize];
         file.read_exact_at(&mut orders, ORDERS_AT)?;
         Ok((Self::map(file)?, orders))
     }
 
     fn map(file: &File) -> io::Result<Self> {
-        MmapOptions::new().offset(SCREEN_BYTES as u64).len(size_of::<Shared>()).map_raw(file).map(Self)
+        MmapOptions::new()
+            .offset(SCREEN_BYTES as u64)
+            .len(size_of::<Shared>())
+            .map_raw(file)
+            .map(Self)
     }
 }
 
@@ -142,7 +156,10 @@ impl Screen {
 
     /// For a worker thread, where a fault would end the arena.
     pub fn plain() -> io::Result<Self> {
-        Ok(Self { own: MmapOptions::new().len(SCREEN_BYTES).populate().map_anon()?, read_only: None })
+        Ok(Self {
+            own: MmapOptions::new().len(SCREEN_BYTES).populate().map_anon()?,
+            read_only: None,
+        })
     }
 
     #[inline(always)]

@@ -37,7 +37,8 @@ pub fn serve() -> ExitCode {
 fn run() -> Result<()> {
     let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     let mut bell = UnixStream::from(std::io::stdout().as_fd().try_clone_to_owned()?);
-    let (channel, orders) = Channel::open(&file).context("only the arena itself starts a runner")?;
+    let (channel, orders) =
+        Channel::open(&file).context("only the arena itself starts a runner")?;
     let shared: &'static Shared = Box::leak(Box::new(channel));
     let Orders { version, scenario, limits, arena, game } = serde_json::from_slice(&orders)?;
     let screen = Screen::guarded(&file)?;
@@ -48,7 +49,8 @@ fn run() -> Result<()> {
     let program = &version.program;
     // A command is confined in a process of its own, out of reach of the seed and the clock.
     if !matches!(program.kind, Kind::Command { .. }) {
-        sandbox::confine_runner(&program.folder, limits.memory).context("cannot confine the runner")?;
+        sandbox::confine_runner(&program.folder, limits.memory)
+            .context("cannot confine the runner")?;
     }
     bell.write_all(&[HELLO])?;
 
@@ -58,7 +60,8 @@ fn run() -> Result<()> {
         shared.enter(Phase::Done);
         faults::exit_at_once()
     };
-    let library = (program.kind == Kind::Library).then(|| Library::open(&program.main_file())).transpose();
+    let library =
+        (program.kind == Kind::Library).then(|| Library::open(&program.main_file())).transpose();
     let library = library.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
     let loaded = load(&version, library.as_ref(), scenario.setup.rules(), limits, screen);
     let (mut player, abilities) = loaded.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
@@ -68,10 +71,17 @@ fn run() -> Result<()> {
     if let Some(start) = orders.start {
         game = Snapshot::read(&mut &start[..], scenario.setup.empty_board())?.resume(game);
     }
-    let mut ring = Ring { cursor: Cursor { shared, at: 0 }, bell, flush_at: 0, answers_left: 0, ratings: false };
+    let mut ring = Ring {
+        cursor: Cursor { shared, at: 0 },
+        bell,
+        flush_at: 0,
+        answers_left: 0,
+        ratings: false,
+    };
     ring.take_pace();
     shared.enter(Phase::Init);
-    let verdict = play(&mut player, game, &mut Clock::new(orders.counter, scenario.time), &mut ring);
+    let verdict =
+        play(&mut player, game, &mut Clock::new(orders.counter, scenario.time), &mut ring);
     finish(Report::Played(verdict.context("a runner abandons no game")?))
 }
 

@@ -24,7 +24,9 @@ pub enum Cause {
 
 impl Cause {
     pub fn noted_in(shared: &Shared) -> Option<Self> {
-        [Self::Memory, Self::Board, Self::Stack, Self::Null].into_iter().find(|&cause| cause as u8 == shared.fault.load(Relaxed))
+        [Self::Memory, Self::Board, Self::Stack, Self::Null]
+            .into_iter()
+            .find(|&cause| cause as u8 == shared.fault.load(Relaxed))
     }
 }
 
@@ -39,9 +41,14 @@ static LANDMARKS: OnceLock<Landmarks> = OnceLock::new();
 
 pub fn install(shared: &'static Shared, board: *const Cells) -> io::Result<()> {
     let stack_top = (&raw const shared).addr();
-    let stack_bytes = getrlimit(Resource::Stack).current.unwrap_or(u64::MAX).min(1 << 30) as usize + (64 << 20);
+    let stack_bytes =
+        getrlimit(Resource::Stack).current.unwrap_or(u64::MAX).min(1 << 30) as usize + (64 << 20);
     let board = board.addr()..board.addr() + size_of::<Cells>();
-    LANDMARKS.get_or_init(|| Landmarks { shared, board, stack: stack_top.saturating_sub(stack_bytes)..stack_top });
+    LANDMARKS.get_or_init(|| Landmarks {
+        shared,
+        board,
+        stack: stack_top.saturating_sub(stack_bytes)..stack_top,
+    });
     let spare = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak().as_mut_ptr();
     let stack = libc::stack_t { ss_sp: spare.cast(), ss_flags: 0, ss_size: HANDLER_STACK_BYTES };
     // SAFETY: the handler's stack is leaked, so it lasts; zeroes are a valid `sigaction`; and the
@@ -51,7 +58,10 @@ pub fn install(shared: &'static Shared, board: *const Cells) -> io::Result<()> {
         action.sa_sigaction = note as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
         let handle = |signal| libc::sigaction(signal, &action, std::ptr::null_mut());
-        libc::sigaltstack(&stack, std::ptr::null_mut()) | handle(libc::SIGSEGV) | handle(libc::SIGBUS) | handle(libc::SIGABRT)
+        libc::sigaltstack(&stack, std::ptr::null_mut())
+            | handle(libc::SIGSEGV)
+            | handle(libc::SIGBUS)
+            | handle(libc::SIGABRT)
     };
     if failed == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
@@ -59,7 +69,10 @@ pub fn install(shared: &'static Shared, board: *const Cells) -> io::Result<()> {
 extern "C" fn note(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     let out_of_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
     // SAFETY: the kernel passes a valid `siginfo_t`. It holds an address if the kernel sent it.
-    let address = unsafe { (signal != libc::SIGABRT && (1..0x80).contains(&(*info).si_code)).then(|| (*info).si_addr().addr()) };
+    let address = unsafe {
+        (signal != libc::SIGABRT && (1..0x80).contains(&(*info).si_code))
+            .then(|| (*info).si_addr().addr())
+    };
     if let Some(Landmarks { shared, board, stack }) = LANDMARKS.get() {
         let cause = match address {
             Some(address) if board.contains(&address) => Cause::Board as u8,

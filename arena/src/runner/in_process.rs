@@ -35,16 +35,25 @@ pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outc
     })
 }
 
-fn play_here(job: &Job, library: Result<Option<&Library>, Refusal>, carry_on: &impl Fn() -> bool) -> Result<Option<Outcome>> {
+fn play_here(
+    job: &Job,
+    library: Result<Option<&Library>, Refusal>,
+    carry_on: &impl Fn() -> bool,
+) -> Result<Option<Outcome>> {
     let (counter, screen) = (Counter::of_this_machine(), Screen::plain()?);
     let mut sink = Direct { scorer: Scorer::new(job, None)?, failure: Ok(()), carry_on };
-    let (verdict, think) = match library.and_then(|library| load(&job.version, library, job.scenario.setup.rules(), job.limits, screen)) {
+    let (verdict, think) = match library.and_then(|library| {
+        load(&job.version, library, job.scenario.setup.rules(), job.limits, screen)
+    }) {
         Ok((mut player, _)) => {
             let mut clock = Clock::new(counter, job.scenario.time);
             let verdict = play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink);
             (verdict, counter.duration(clock.spent()))
         }
-        Err(refusal) => (Some(Verdict::new(End::Crashed, format!("on load: {}", refusal.message))), Duration::ZERO),
+        Err(refusal) => (
+            Some(Verdict::new(End::Crashed, format!("on load: {}", refusal.message))),
+            Duration::ZERO,
+        ),
     };
     sink.failure?;
     Ok(verdict.map(|verdict| sink.scorer.finish(verdict, think, String::new())).transpose()?)

@@ -19,11 +19,13 @@ impl Library {
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         // SAFETY: loading foreign code is the job; the runner process is what contains it.
         // RTLD_NOW makes a missing symbol fail here, and not in the middle of a game.
-        unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Self).map_err(|error| {
-            let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-            let cause = cause.strip_prefix(&format!("{}: ", path.display())).unwrap_or(&cause);
-            Refusal::new(format!("it cannot be loaded as a shared library: {cause}"))
-        })
+        unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Self).map_err(
+            |error| {
+                let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+                let cause = cause.strip_prefix(&format!("{}: ", path.display())).unwrap_or(&cause);
+                Refusal::new(format!("it cannot be loaded as a shared library: {cause}"))
+            },
+        )
     }
 
     pub fn table(&self) -> Result<Table, Refusal> {
@@ -33,7 +35,9 @@ impl Library {
         };
         // SAFETY: each function is given the type that tetris.h declares for its name.
         unsafe {
-            let version = self.find::<unsafe extern "C" fn() -> c_int>("TetrisAbiVersion", "v").map_or(1, |ask| ask());
+            let version = self
+                .find::<unsafe extern "C" fn() -> c_int>("TetrisAbiVersion", "v")
+                .map_or(1, |ask| ask());
             if !(1..=abi::VERSION).contains(&version) {
                 let known = abi::VERSION;
                 return Err(Refusal::new(format!(
@@ -62,9 +66,11 @@ impl Library {
     /// # Safety
     /// `F` is the function's type.
     unsafe fn find<F: Copy>(&self, name: &str, arguments: &str) -> Option<F> {
-        let mangled = ["Kc", "c", "Ka", "a"].map(|cell| format!("_Z{}{name}{}", name.len(), arguments.replace('?', cell)));
+        let mangled = ["Kc", "c", "Ka", "a"]
+            .map(|cell| format!("_Z{}{name}{}", name.len(), arguments.replace('?', cell)));
         // SAFETY: by this function's contract.
-        let look_up = |name: &str| unsafe { self.0.get::<F>(name.as_bytes()) }.ok().map(|symbol| *symbol);
+        let look_up =
+            |name: &str| unsafe { self.0.get::<F>(name.as_bytes()) }.ok().map(|symbol| *symbol);
         look_up(name).or_else(|| mangled.iter().find_map(|name| look_up(name)))
     }
 }

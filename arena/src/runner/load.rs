@@ -32,7 +32,9 @@ pub fn load(
     let loaded = match &program.kind {
         Kind::Builtin { name, revision } => {
             let builtin = tetris_bots::find(name).filter(|builtin| builtin.revision == *revision);
-            let builtin = builtin.ok_or_else(|| Refusal::new(format!("this arena lacks revision {revision} of `{name}`")))?;
+            let builtin = builtin.ok_or_else(|| {
+                Refusal::new(format!("this arena lacks revision {revision} of `{name}`"))
+            })?;
             Loaded::Native(Native::new((builtin.table)(), screen, rules, params)?)
         }
         Kind::Library => {
@@ -41,14 +43,20 @@ pub fn load(
         }
         Kind::Script => {
             let source = std::fs::read_to_string(program.main_file());
-            let source = source.map_err(|error| Refusal::new(format!("cannot read the script: {error}")))?;
+            let source =
+                source.map_err(|error| Refusal::new(format!("cannot read the script: {error}")))?;
             match script::load(&program.files[0], &source, params, rules, limits.memory)? {
                 script::Loaded::Player(player) => Loaded::Other(player),
                 script::Loaded::Weights(weights) => {
                     // As text, a weight keeps its exact value, and is not blown up to 17 digits.
                     let used = Feature::ALL.iter().filter(|&&feature| weights.get(feature) != 0.0);
-                    let params: Vec<_> = used.map(|&feature| (feature.to_string(), weights.get(feature).to_string())).collect();
-                    weighted = params.iter().map(|(name, weight)| Some((name.clone(), weight.parse().ok()?))).collect();
+                    let params: Vec<_> = used
+                        .map(|&feature| (feature.to_string(), weights.get(feature).to_string()))
+                        .collect();
+                    weighted = params
+                        .iter()
+                        .map(|(name, weight)| Some((name.clone(), weight.parse().ok()?)))
+                        .collect();
                     Loaded::Native(Native::new(table!(place: Linear), screen, rules, &params)?)
                 }
             }

@@ -25,9 +25,9 @@ use anyhow::Result;
 use tetris_sdk::{End, Game, Lock, Placement, Score};
 
 pub use child::serve;
-pub use supervise::probe;
 pub use clock::{Clock, Counter};
 pub use player::{Abilities, Fault, Player, Refusal};
+pub use supervise::probe;
 
 use crate::contestant::Version;
 use crate::record::{Answer, Record, Snapshot};
@@ -102,7 +102,11 @@ pub struct Pace {
 
 /// Plays one game in a runner, on this thread, from `start` or else from its beginning. `None` if
 /// it was abandoned or interrupted.
-pub fn observe(job: &Job, start: Option<&Snapshot>, observer: &mut dyn Observer) -> Result<Option<Outcome>> {
+pub fn observe(
+    job: &Job,
+    start: Option<&Snapshot>,
+    observer: &mut dyn Observer,
+) -> Result<Option<Outcome>> {
     let played = supervise::game(job, start, Some(observer), || !crate::interrupt::requested())?;
     Ok(played.map(|played| played.outcome))
 }

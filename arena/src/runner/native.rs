@@ -22,7 +22,12 @@ pub struct Native {
 
 impl Native {
     /// Passes the rules and the params. The code behind `table` must outlive the result.
-    pub fn new(table: Table, screen: Screen, rules: Rules, params: &Params) -> Result<Self, Refusal> {
+    pub fn new(
+        table: Table,
+        screen: Screen,
+        rules: Rules,
+        params: &Params,
+    ) -> Result<Self, Refusal> {
         let mut native = Self { table, screen, pieces: Vec::new(), texts: Vec::new() };
         let _ = native.configure(RULES_KEY, rules.name());
         for (key, value) in params {
@@ -32,7 +37,10 @@ impl Native {
     }
 
     fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let configure = self.table.configure.ok_or("the library has no `ConfigureTetris`, so it takes no params")?;
+        let configure = self
+            .table
+            .configure
+            .ok_or("the library has no `ConfigureTetris`, so it takes no params")?;
         let mut lasting = |text| {
             self.texts.push(CString::new(text).map_err(|_| "it holds a NUL character")?);
             Ok::<_, &str>(self.texts[self.texts.len() - 1].as_ptr())
@@ -40,7 +48,10 @@ impl Native {
         // SAFETY: two C strings, before InitTetris.
         match unsafe { configure(lasting(key)?, lasting(value)?) } {
             0 => Ok(()),
-            code => Err(self.error().err().map_or_else(|| format!("`ConfigureTetris` returned {code}"), |fault| fault.0)),
+            code => Err(self
+                .error()
+                .err()
+                .map_or_else(|| format!("`ConfigureTetris` returned {code}"), |fault| fault.0)),
         }
     }
 
@@ -57,8 +68,10 @@ impl Native {
 
     #[inline(always)]
     fn ask<T>(&self, function: Option<AnswerFn<T>>, game: &Game, clock: &mut Clock) -> T {
-        let (function, cells) = (function.expect("only abilities are asked for"), self.screen.shown());
-        let ([piece, next], points, to_go) = (indices(game), game.score().points as c_long, clock.to_go_ms() as c_long);
+        let (function, cells) =
+            (function.expect("only abilities are asked for"), self.screen.shown());
+        let ([piece, next], points, to_go) =
+            (indices(game), game.score().points as c_long, clock.to_go_ms() as c_long);
         // SAFETY: the arguments of tetris.h, between InitTetris and TermTetris.
         clock.charge(|| unsafe { function(cells, piece, next, points, to_go) })
     }
@@ -67,20 +80,33 @@ impl Native {
 #[inline(always)]
 fn indices(game: &Game) -> [c_short; 2] {
     let view = game.view();
-    [view.piece_index().get() as c_short, view.next_piece_index().map_or(-1, |next| next.get() as c_short)]
+    [
+        view.piece_index().get() as c_short,
+        view.next_piece_index().map_or(-1, |next| next.get() as c_short),
+    ]
 }
 
 impl Player for Native {
     fn abilities(&self) -> Abilities {
-        Abilities { tick: self.table.tetris.is_some(), place: self.table.place.is_some(), weights: None }
+        Abilities {
+            tick: self.table.tetris.is_some(),
+            place: self.table.place.is_some(),
+            weights: None,
+        }
     }
 
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
         let setup = game.view().setup();
         self.screen.cells().fill(game.board(), PieceIndex::default());
-        self.pieces = setup.pieces().iter().map(|piece| piece.to_box().map(|row| row.map(i8::from))).collect();
-        let [width, height, types] = [setup.width(), setup.height(), self.pieces.len()].map(|count| count as c_short);
-        let (init, pieces, to_go) = (self.table.init, self.pieces.as_ptr(), clock.to_go_ms() as c_long);
+        self.pieces = setup
+            .pieces()
+            .iter()
+            .map(|piece| piece.to_box().map(|row| row.map(i8::from)))
+            .collect();
+        let [width, height, types] =
+            [setup.width(), setup.height(), self.pieces.len()].map(|count| count as c_short);
+        let (init, pieces, to_go) =
+            (self.table.init, self.pieces.as_ptr(), clock.to_go_ms() as c_long);
         // SAFETY: `pieces` holds `types` pieces, and lasts until the game is over.
         clock.charge(|| unsafe { init(width, height, types, pieces, to_go) });
         self.error()
@@ -118,7 +144,8 @@ impl Player for Native {
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {
         let [piece, next] = indices(game);
         // SAFETY: the arguments of tetris.h, between InitTetris and TermTetris.
-        let rating = unsafe { self.table.rate?(self.screen.shown(), piece, next, placement.into()) };
+        let rating =
+            unsafe { self.table.rate?(self.screen.shown(), piece, next, placement.into()) };
         (!rating.is_nan()).then_some(rating)
     }
 

@@ -42,7 +42,11 @@ impl Verdict {
     }
 
     pub fn add(&mut self, remark: &str) {
-        self.detail = Some(self.detail.take().map_or_else(|| remark.into(), |detail| format!("{detail}; {remark}")));
+        self.detail = Some(
+            self.detail
+                .take()
+                .map_or_else(|| remark.into(), |detail| format!("{detail}; {remark}")),
+        );
     }
 }
 
@@ -55,7 +59,12 @@ enum Halt {
 }
 
 /// Plays a game from `InitTetris` to `TermTetris`. `None` if the sink abandoned it.
-pub fn play(loaded: &mut Loaded, game: Game, clock: &mut Clock, sink: &mut impl Sink) -> Option<Verdict> {
+pub fn play(
+    loaded: &mut Loaded,
+    game: Game,
+    clock: &mut Clock,
+    sink: &mut impl Sink,
+) -> Option<Verdict> {
     match loaded {
         Loaded::Native(player) => Round { player, game, clock, sink }.play(),
         Loaded::Other(player) => Round { player: &mut **player, game, clock, sink }.play(),
@@ -74,7 +83,9 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
         let Break(halt) = self.pieces();
         let mut verdict = match halt {
             Halt::End(end) => Verdict { end, detail: None },
-            Halt::Illegal(answer) => Verdict::new(End::IllegalPlacement, why_illegal(&self.game, answer)),
+            Halt::Illegal(answer) => {
+                Verdict::new(End::IllegalPlacement, why_illegal(&self.game, answer))
+            }
             Halt::Fault(Fault(detail)) => Verdict::new(End::Crashed, detail),
             Halt::Abandoned => return None,
         };
@@ -142,7 +153,8 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
     #[inline(always)]
     fn pilot(&mut self, goal: Placement) -> ControlFlow<Halt, bool> {
         let falling = self.game.view().falling();
-        let answer = self.clock.charge(|| std::hint::black_box(std::hint::black_box(falling).steer(goal)));
+        let answer =
+            self.clock.charge(|| std::hint::black_box(std::hint::black_box(falling).steer(goal)));
         self.apply(Answer::Move(self.in_time(Ok(answer))?))
     }
 
@@ -172,11 +184,17 @@ fn placement([turns, column]: [i64; 2]) -> Option<Placement> {
 
 fn why_illegal(game: &Game, [turns, column]: [i64; 2]) -> String {
     let (view, width) = (game.view(), game.board().width() as i64);
-    let reason = match placement([turns, 0]).map(|turned| view.piece().shape(turned.turns).width() as i64) {
-        None => "turns go from 0 to 3".into(),
-        Some(span) if span > width => "turned so, it is wider than the board".into(),
-        Some(span) if !(0..=width - span).contains(&column) => format!("columns go from 0 to {}", width - span),
-        Some(_) => "in row 0 it is not wholly on empty cells of the board".into(),
-    };
-    format!("it answered {turns} turns and column {column} for the piece {}, but {reason}", view.piece())
+    let reason =
+        match placement([turns, 0]).map(|turned| view.piece().shape(turned.turns).width() as i64) {
+            None => "turns go from 0 to 3".into(),
+            Some(span) if span > width => "turned so, it is wider than the board".into(),
+            Some(span) if !(0..=width - span).contains(&column) => {
+                format!("columns go from 0 to {}", width - span)
+            }
+            Some(_) => "in row 0 it is not wholly on empty cells of the board".into(),
+        };
+    format!(
+        "it answered {turns} turns and column {column} for the piece {}, but {reason}",
+        view.piece()
+    )
 }

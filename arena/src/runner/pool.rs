@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 
@@ -25,6 +26,16 @@ impl Workers {
     pub fn play<T: Send>(
         self,
         jobs: impl IntoIterator<Item = (T, Job)>,
+        finished: impl FnMut(T, Outcome) -> Result<ControlFlow<()>>,
+    ) -> Result<Finish> {
+        self.play_until(None, jobs, finished)
+    }
+
+    /// Like [`play`](Self::play), and breaks off at the deadline.
+    pub fn play_until<T: Send>(
+        self,
+        deadline: Option<Instant>,
+        jobs: impl IntoIterator<Item = (T, Job)>,
         mut finished: impl FnMut(T, Outcome) -> Result<ControlFlow<()>>,
     ) -> Result<Finish> {
         let _diverted = self.in_process.then(Diverted::new).transpose()?;
@@ -38,13 +49,15 @@ impl Workers {
                 let work = move || {
                     for (tag, job) in queue {
                         let play = std::panic::AssertUnwindSafe(|| self.play_one(&job, carry_on));
-                        let outcome = std::panic::catch_unwind(play).unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
+                        let outcome = std::panic::catch_unwind(play)
+                            .unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
                         let _ = to_caller.send((tag, outcome));
                     }
                 };
                 worker_thread().spawn_scoped(scope, work).context("cannot start a worker")?;
             }
             let (mut jobs, mut pending, mut cut_short) = (jobs.into_iter().fuse(), 0, false);
+            let alarm = deadline.map_or_else(crossbeam_channel::never, crossbeam_channel::at);
             let mut deal = || loop {
                 // One game in reserve for each worker, so that none waits for the caller.
                 while pending < 2 * self.jobs && !cut_short {
@@ -54,7 +67,10 @@ impl Workers {
                 if pending == 0 {
                     return Ok(if cut_short { Finish::Interrupted } else { Finish::Done });
                 }
-                let (tag, outcome) = outcomes.recv()?;
+                let (tag, outcome) = crossbeam_channel::select_biased! {
+                    recv(alarm) -> _ => return Ok(Finish::Stopped),
+                    recv(outcomes) -> outcome => outcome?,
+                };
                 pending -= 1;
                 match outcome?.map(|outcome| finished(tag, outcome)).transpose()? {
                     Some(ControlFlow::Break(())) => return Ok(Finish::Stopped),
@@ -69,7 +85,11 @@ impl Workers {
     }
 
     /// Plays the game again for as long as a suspension falls into it. `None` if it was stopped.
-    fn play_one(self, job: &Job, carry_on: impl Fn() -> bool + Sync + Copy) -> Result<Option<Outcome>> {
+    fn play_one(
+        self,
+        job: &Job,
+        carry_on: impl Fn() -> bool + Sync + Copy,
+    ) -> Result<Option<Outcome>> {
         let mut retries = 0..RETRIES;
         while carry_on() {
             let suspensions = interrupt::suspensions();
@@ -79,7 +99,9 @@ impl Workers {
                 in_process::game(job, carry_on)?
             } else {
                 let played = supervise::game(job, None, None, || carry_on() && undisturbed())?;
-                played.filter(|played| !played.disturbed || retries.next().is_none()).map(|played| played.outcome)
+                played
+                    .filter(|played| !played.disturbed || retries.next().is_none())
+                    .map(|played| played.outcome)
             };
             // The signal that stops the arena may have reached the contestant too.
             if outcome.is_some() && undisturbed() && !interrupt::requested() {

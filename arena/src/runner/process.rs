@@ -35,7 +35,8 @@ pub struct Runner {
 impl Runner {
     /// `prepare` sees the shared memory before the runner does.
     pub fn spawn(orders: &Orders, prepare: impl FnOnce(&Shared)) -> Result<Self> {
-        let (channel, file) = Channel::create(&serde_json::to_vec(orders)?).context("cannot share memory with a runner")?;
+        let (channel, file) = Channel::create(&serde_json::to_vec(orders)?)
+            .context("cannot share memory with a runner")?;
         prepare(&channel);
         let ((bell, far_bell), (output, far_output)) = (UnixStream::pair()?, io::pipe()?);
         bell.set_nonblocking(true)?;
@@ -48,7 +49,17 @@ impl Runner {
             .spawn()
             .context("cannot start a runner")?;
         let (bell, output, nap) = (Some(bell), Some(output), Duration::from_micros(50));
-        Ok(Self { child, channel, bell, output, tail: VecDeque::new(), first_byte: None, nap, status: None, _scratch: scratch })
+        Ok(Self {
+            child,
+            channel,
+            bell,
+            output,
+            tail: VecDeque::new(),
+            first_byte: None,
+            nap,
+            status: None,
+            _scratch: scratch,
+        })
     }
 
     pub fn shared(&self) -> &Shared {
@@ -76,7 +87,12 @@ impl Runner {
 
     fn listen(&mut self, most: Duration) -> io::Result<()> {
         let bell = self.bell.iter().map(|bell| PollFd::new(bell, PollFlags::IN));
-        let mut ends: Vec<_> = self.output.iter().map(|output| PollFd::new(output, PollFlags::IN)).chain(bell).collect();
+        let mut ends: Vec<_> = self
+            .output
+            .iter()
+            .map(|output| PollFd::new(output, PollFlags::IN))
+            .chain(bell)
+            .collect();
         match poll(&mut ends, Timespec::try_from(most).ok().as_ref()) {
             Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(()),
             ready => ready?,

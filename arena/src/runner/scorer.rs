@@ -50,20 +50,36 @@ impl Scorer {
         Ok(lock)
     }
 
-    pub fn finish(self, mut verdict: Verdict, think: Duration, output: String) -> io::Result<Outcome> {
+    pub fn finish(
+        self,
+        mut verdict: Verdict,
+        think: Duration,
+        output: String,
+    ) -> io::Result<Outcome> {
         match (self.game.end(), verdict.end) {
             (Some(end), _) => verdict.end = end,
             (None, End::OutOfTime) if self.budget.is_some() => {
                 let late = think.saturating_sub(self.budget.unwrap_or_default());
                 if late >= NOTABLY_LATE {
-                    verdict.add(&format!("its last call returned {} ms after the budget was spent", late.as_millis()));
+                    verdict.add(&format!(
+                        "its last call returned {} ms after the budget was spent",
+                        late.as_millis()
+                    ));
                 }
             }
             (None, End::IllegalPlacement | End::Crashed | End::Hung) => {}
             (None, _) => verdict = tampered(),
         }
         let Verdict { end, detail } = verdict;
-        Ok(Outcome { score: self.game.score(), think, end, detail, output, flagged: false, record: self.recorder.finish()? })
+        Ok(Outcome {
+            score: self.game.score(),
+            think,
+            end,
+            detail,
+            output,
+            flagged: false,
+            record: self.recorder.finish()?,
+        })
     }
 }
 

@@ -44,11 +44,14 @@ pub fn game(
     let counter = Counter::of_this_machine();
     let game = Some(GameOrders { seed: job.seed, start: start.map(Snapshot::to_bytes), counter });
     let unwatched = Pace { answers: u32::MAX, ratings: false };
-    let Some(pace) = observer.as_mut().map_or(Some(unwatched), |observer| observer.pace()) else { return Ok(None) };
+    let Some(pace) = observer.as_mut().map_or(Some(unwatched), |observer| observer.pace()) else {
+        return Ok(None);
+    };
     let mut runner = spawn(&job.version, Arc::clone(&job.scenario), job.limits, game, pace)?;
     let audited = job.version.program.kind == Kind::Library && observer.is_none();
     let mut watchdog = Watchdog::new(runner.id(), &job.scenario, job.limits, audited);
-    let mut replay = Replayer { scorer: Scorer::new(job, start)?, observer, counter, read: 0, is_sound: true };
+    let mut replay =
+        Replayer { scorer: Scorer::new(job, start)?, observer, counter, read: 0, is_sound: true };
     let mut disturbed = false;
 
     let overstay = loop {
@@ -99,7 +102,9 @@ pub fn game(
             verdict.add(&ending.detail);
             verdict
         }
-        (Some(Report::Refused(refusal)), Phase::Done) => Verdict::new(End::Crashed, format!("on load: {}", refusal.message)),
+        (Some(Report::Refused(refusal)), Phase::Done) => {
+            Verdict::new(End::Crashed, format!("on load: {}", refusal.message))
+        }
         (_, Phase::Term | Phase::Done) => tampered(),
         _ => Verdict::new(ending.end, ending.detail),
     };
@@ -108,19 +113,28 @@ pub fn game(
     }
     let unexplained = watchdog.unexplained();
     if let Some(time) = unexplained {
-        verdict.add(&format!("flagged: its clock and ticks do not explain {} ms of its wall time", time.as_millis()));
+        verdict.add(&format!(
+            "flagged: its clock and ticks do not explain {} ms of its wall time",
+            time.as_millis()
+        ));
     }
     // No honest reading comes near a year, and a forged one must not overflow whatever stores it.
-    let outcome = replay.scorer.finish(verdict, think.min(Duration::from_secs(1 << 25)), runner.output())?;
+    let outcome =
+        replay.scorer.finish(verdict, think.min(Duration::from_secs(1 << 25)), runner.output())?;
     let outcome = Outcome { flagged: unexplained.is_some(), ..outcome };
     Ok(Some(Supervised { outcome, disturbed: disturbed || ending.from_outside }))
 }
 
 /// Loads a contestant in a runner and gives it its params, without playing.
-pub fn probe(version: &Arc<Version>, rules: Rules, limits: Limits) -> Result<Result<Abilities, Refusal>> {
+pub fn probe(
+    version: &Arc<Version>,
+    rules: Rules,
+    limits: Limits,
+) -> Result<Result<Abilities, Refusal>> {
     sandbox::warn_of_missing_guards();
     let scenario = Arc::new(Scenario::standard(rules));
-    let mut runner = spawn(version, Arc::clone(&scenario), limits, None, Pace { answers: 1, ratings: false })?;
+    let mut runner =
+        spawn(version, Arc::clone(&scenario), limits, None, Pace { answers: 1, ratings: false })?;
     let mut watchdog = Watchdog::new(runner.id(), &scenario, limits, false);
     let overstay = loop {
         let before = Instant::now();
@@ -133,7 +147,9 @@ pub fn probe(version: &Arc<Version>, rules: Rules, limits: Limits) -> Result<Res
         if before.elapsed() > FROZEN {
             watchdog.excuse(before.elapsed());
         }
-        if let Some(reason) = watchdog.check(Progress { phase: Phase::Loading, written: 0, think: Duration::ZERO }) {
+        if let Some(reason) =
+            watchdog.check(Progress { phase: Phase::Loading, written: 0, think: Duration::ZERO })
+        {
             break Some(reason);
         }
     };
@@ -146,13 +162,23 @@ pub fn probe(version: &Arc<Version>, rules: Rules, limits: Limits) -> Result<Res
     let output = runner.output();
     let lines: Vec<_> = output.trim_end().lines().collect();
     if !lines.is_empty() {
-        refusal.message += &format!("\nits last output was:\n    {}", lines[lines.len().saturating_sub(12)..].join("\n    "));
+        refusal.message += &format!(
+            "\nits last output was:\n    {}",
+            lines[lines.len().saturating_sub(12)..].join("\n    ")
+        );
     }
     Ok(Err(refusal))
 }
 
-fn spawn(version: &Arc<Version>, scenario: Arc<Scenario>, limits: Limits, game: Option<GameOrders>, pace: Pace) -> Result<Runner> {
-    let orders = Orders { version: Arc::clone(version), scenario, limits, arena: std::process::id(), game };
+fn spawn(
+    version: &Arc<Version>,
+    scenario: Arc<Scenario>,
+    limits: Limits,
+    game: Option<GameOrders>,
+    pace: Pace,
+) -> Result<Runner> {
+    let orders =
+        Orders { version: Arc::clone(version), scenario, limits, arena: std::process::id(), game };
     Runner::spawn(&orders, |shared| set_pace(shared, pace))
 }
 
@@ -214,7 +240,11 @@ impl Ending {
         let phase = runner.shared().phase();
         let from_outside = died && phase != Phase::Done && is_from_outside(status);
         if !runner.said_hello() && overstay.is_none() && !from_outside {
-            bail!("a runner {} before it loaded its contestant: {}", sandbox::describe_exit(status), runner.output().trim());
+            bail!(
+                "a runner {} before it loaded its contestant: {}",
+                sandbox::describe_exit(status),
+                runner.output().trim()
+            );
         }
         let when = match phase {
             Phase::Loading => "on load",
@@ -223,16 +253,28 @@ impl Ending {
             Phase::Term | Phase::Done => "in TermTetris",
         };
         if let Some(reason) = overstay {
-            return Ok(Self { end: End::Hung, detail: format!("stopped {when}: {reason}"), from_outside });
+            return Ok(Self {
+                end: End::Hung,
+                detail: format!("stopped {when}: {reason}"),
+                from_outside,
+            });
         }
         let cause = match Cause::noted_in(runner.shared()) {
-            Some(Cause::Memory) => format!(": it ran out of memory (limits.memory is {} MiB)", limits.memory >> 20),
-            Some(Cause::Board) => ": it wrote to the board that it was shown, which is read-only".into(),
+            Some(Cause::Memory) => {
+                format!(": it ran out of memory (limits.memory is {} MiB)", limits.memory >> 20)
+            }
+            Some(Cause::Board) => {
+                ": it wrote to the board that it was shown, which is read-only".into()
+            }
             Some(Cause::Stack) => ": stack overflow".into(),
             Some(Cause::Null) => ": it used a null pointer".into(),
             None => String::new(),
         };
-        Ok(Self { end: End::Crashed, detail: format!("{} {when}{cause}", sandbox::describe_exit(status)), from_outside })
+        Ok(Self {
+            end: End::Crashed,
+            detail: format!("{} {when}{cause}", sandbox::describe_exit(status)),
+            from_outside,
+        })
     }
 }
 

@@ -85,9 +85,10 @@ impl Watchdog {
             return self.audit();
         }
         let (allowed, reason) = match (self.last.phase, self.budget) {
-            (Phase::Init | Phase::Playing, Some(budget)) => {
-                (budget.saturating_sub(self.last.think).saturating_add(self.limits.grace), Reason::Grace)
-            }
+            (Phase::Init | Phase::Playing, Some(budget)) => (
+                budget.saturating_sub(self.last.think).saturating_add(self.limits.grace),
+                Reason::Grace,
+            ),
             (Phase::Init | Phase::Playing, None) => (UNTIMED_CALL, Reason::Untimed),
             _ => (self.limits.startup, Reason::Startup),
         };
@@ -99,25 +100,36 @@ impl Watchdog {
         let queued = queued.saturating_sub(*self.queued_before.get_or_insert(queued));
         let shown = |duration| humantime::format_duration(duration);
         (self.stalled().saturating_sub(queued) >= allowed).then(|| match reason {
-            Reason::Grace => format!("no answer {} after the budget was spent (limits.grace)", shown(self.limits.grace)),
+            Reason::Grace => format!(
+                "no answer {} after the budget was spent (limits.grace)",
+                shown(self.limits.grace)
+            ),
             Reason::Untimed => format!("no answer after {}", shown(allowed)),
             Reason::Startup => format!("not finished after {} (limits.startup)", shown(allowed)),
         })
     }
 
     fn audit(&mut self) -> Option<String> {
-        let (now, audit) = (Instant::now(), self.audit.as_mut().filter(|_| self.last.phase == Phase::Playing)?);
+        let (now, audit) =
+            (Instant::now(), self.audit.as_mut().filter(|_| self.last.phase == Phase::Playing)?);
         if audit.last_at.is_some_and(|last| now - last < AUDIT_EVERY) {
             return None;
         }
         audit.last_at = Some(now);
         let excused = audit.replaying + queued(&self.runner.to_string()) + queued("thread-self");
         let (since, first, excused_before) = *audit.first.get_or_insert((now, self.last, excused));
-        let own_work = self.own_work.saturating_mul((self.last.written - first.written).try_into().unwrap_or(u32::MAX));
-        let explained = [self.last.think.saturating_sub(first.think), excused.saturating_sub(excused_before), own_work];
+        let own_work = self
+            .own_work
+            .saturating_mul((self.last.written - first.written).try_into().unwrap_or(u32::MAX));
+        let explained = [
+            self.last.think.saturating_sub(first.think),
+            excused.saturating_sub(excused_before),
+            own_work,
+        ];
         audit.unexplained = explained.into_iter().fold(now - since, Duration::saturating_sub);
         audit.suspect = audit.unexplained > (now - since) / 4 + 2 * AUDIT_EVERY;
-        let endless = audit.suspect && audit.unexplained > self.budget?.saturating_add(UNTIMED_CALL);
+        let endless =
+            audit.suspect && audit.unexplained > self.budget?.saturating_add(UNTIMED_CALL);
         endless.then(|| "its clock does not run down".into())
     }
 }
@@ -131,5 +143,7 @@ enum Reason {
 /// How long a task has been ready to run but not running; zero where the system does not say.
 fn queued(task: &str) -> Duration {
     let statistics = std::fs::read_to_string(format!("/proc/{task}/schedstat")).unwrap_or_default();
-    Duration::from_nanos(statistics.split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(0))
+    Duration::from_nanos(
+        statistics.split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(0),
+    )
 }

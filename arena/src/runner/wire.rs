@@ -132,7 +132,10 @@ impl Cursor<'_> {
         let count = u16::from_le_bytes([self.take(), self.take()]);
         let rating = |_| {
             let first = self.take();
-            Some((self.take_placement(first)?, f64::from_le_bytes(std::array::from_fn(|_| self.take()))))
+            Some((
+                self.take_placement(first)?,
+                f64::from_le_bytes(std::array::from_fn(|_| self.take())),
+            ))
         };
         (0..count).map(rating).collect()
     }

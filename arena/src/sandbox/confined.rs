@@ -27,7 +27,8 @@ impl Confined {
         let (name, arguments) = words.split_first().context("the command is empty")?;
         // A runner works in its game's scratch folder, which its worker removes even if it is killed.
         let in_runner = std::env::args_os().nth(1).is_some_and(|role| role == crate::runner::ROLE);
-        let scratch = if in_runner { Scratch::within(&std::env::current_dir()?) } else { Scratch::new() }?;
+        let scratch =
+            if in_runner { Scratch::within(&std::env::current_dir()?) } else { Scratch::new() }?;
         let mut keeper = arena_as(ROLE)?
             .args([std::process::id().to_string(), memory.to_string()])
             .args([scratch.path(), &executable(name, folder)?])
@@ -38,7 +39,8 @@ impl Confined {
             .stderr(stderr)
             .spawn()
             .context("cannot start the command's keeper")?;
-        let (stdin, stdout, stderr) = (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take());
+        let (stdin, stdout, stderr) =
+            (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take());
         Ok(Self { stdin, stdout, stderr, keeper, memory, _scratch: scratch })
     }
 
@@ -53,7 +55,9 @@ impl Confined {
             }
         };
         Some(match status.code().and_then(|code| u8::try_from(code).ok()) {
-            Some(OUT_OF_MEMORY) => format!("ran out of memory (limits.memory is {} MiB)", self.memory >> 20),
+            Some(OUT_OF_MEMORY) => {
+                format!("ran out of memory (limits.memory is {} MiB)", self.memory >> 20)
+            }
             Some(TOO_MANY_TASKS) => format!("started more than {MOST_TASKS} threads and processes"),
             _ => describe_exit(status),
         })
@@ -70,6 +74,9 @@ impl Drop for Confined {
 }
 
 fn executable(name: &str, folder: &Path) -> Result<PathBuf> {
-    which::which_in(name, std::env::var_os("PATH"), folder)
-        .map_err(|_| bad_input!("there is no program `{name}` to run; install it, or give its path, such as `./{name}`"))
+    which::which_in(name, std::env::var_os("PATH"), folder).map_err(|_| {
+        bad_input!(
+            "there is no program `{name}` to run; install it, or give its path, such as `./{name}`"
+        )
+    })
 }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use landlock::{ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+    path_beneath_rules,
+};
 
 use super::Guest;
 
@@ -11,7 +14,8 @@ use super::Guest;
 const LANDLOCK: ABI = ABI::V6;
 
 /// What the loader needs for a library's own libraries.
-const LIBRARIES: &str = "/usr/lib /usr/lib64 /usr/local/lib /lib /lib64 /nix/store /etc/ld.so.cache /dev/urandom";
+const LIBRARIES: &str =
+    "/usr/lib /usr/lib64 /usr/local/lib /lib /lib64 /nix/store /etc/ld.so.cache /dev/urandom";
 /// What interpreters and virtual machines need besides. `/proc` as a whole would show the arena's
 /// command line, and so perhaps the seed.
 const RUNTIMES: &str = "/bin /usr/bin /usr/libexec /usr/share /usr/local/bin /usr/local/share /dev/random /dev/zero \
@@ -21,17 +25,23 @@ const RUNTIMES: &str = "/bin /usr/bin /usr/libexec /usr/share /usr/local/bin /us
 /// Runtimes whose settings in `/etc` have a version in their name.
 const SETTINGS: [&str; 3] = ["java", "python", "perl"];
 /// The parts of an installation prefix, which may be a home folder with much else in it.
-const PREFIX_PARTS: [&str; 8] = ["bin", "lib", "lib64", "libexec", "share", "conf", "release", "pyvenv.cfg"];
+const PREFIX_PARTS: [&str; 8] =
+    ["bin", "lib", "lib64", "libexec", "share", "conf", "release", "pyvenv.cfg"];
 
 pub fn restrict(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
-    let mut readable: Vec<PathBuf> = LIBRARIES.split(' ').map(PathBuf::from).chain([folder.into()]).collect();
+    let mut readable: Vec<PathBuf> =
+        LIBRARIES.split(' ').map(PathBuf::from).chain([folder.into()]).collect();
     if let Guest::Command(program) = guest {
         readable.extend(RUNTIMES.split_whitespace().map(PathBuf::from));
         let in_etc = std::fs::read_dir("/etc").into_iter().flatten().flatten();
-        let settings = in_etc.filter(|entry| SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name)));
+        let settings = in_etc.filter(|entry| {
+            SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
+        });
         readable.extend(settings.map(|entry| entry.path()));
         // A virtual environment's interpreter is a link to the real one, and both are needed.
-        readable.extend([program.clone()].into_iter().chain(program.canonicalize()).flat_map(installation));
+        readable.extend(
+            [program.clone()].into_iter().chain(program.canonicalize()).flat_map(installation),
+        );
     }
     let everything = AccessFs::from_all(LANDLOCK);
     let writing = everything & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::IoctlDev);
@@ -48,7 +58,8 @@ pub fn restrict(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
 
 /// The program, and what was installed with it.
 fn installation(program: PathBuf) -> Vec<PathBuf> {
-    let folder = program.parent().and_then(|folder| Some((folder.file_name()?.to_str()?, folder.parent()?)));
+    let folder =
+        program.parent().and_then(|folder| Some((folder.file_name()?.to_str()?, folder.parent()?)));
     let mut paths = match folder {
         Some(("bin", prefix)) => PREFIX_PARTS.iter().map(|part| prefix.join(part)).collect(),
         // A version manager, such as pyenv, keeps its interpreters beside its shims.

@@ -41,8 +41,11 @@ pub fn serve() -> ExitCode {
 
 fn keep() -> Result<ExitCode> {
     let arguments: Vec<OsString> = std::env::args_os().skip(2).collect();
-    let [parent, memory, scratch, program, arguments @ ..] = &arguments[..] else { bail!("only the arena starts a keeper") };
-    let (parent, memory): (u32, u64) = (parent.to_string_lossy().parse()?, memory.to_string_lossy().parse()?);
+    let [parent, memory, scratch, program, arguments @ ..] = &arguments[..] else {
+        bail!("only the arena starts a keeper")
+    };
+    let (parent, memory): (u32, u64) =
+        (parent.to_string_lossy().parse()?, memory.to_string_lossy().parse()?);
 
     let (mut alarm, ringer) = UnixStream::pair()?;
     alarm.set_read_timeout(Some(COUNT_EVERY))?;
@@ -64,7 +67,11 @@ fn keep() -> Result<ExitCode> {
     rustix::stdio::dup2_stdin(&null).and(rustix::stdio::dup2_stdout(&null))?;
 
     let mut breach = None;
-    while breach.is_none() && !has_exited(&child)? && !dismissed.load(Ordering::SeqCst) && parent_id() == parent {
+    while breach.is_none()
+        && !has_exited(&child)?
+        && !dismissed.load(Ordering::SeqCst)
+        && parent_id() == parent
+    {
         let _ = alarm.read(&mut [0; 64]);
         breach = match census() {
             (tasks, _) if tasks > MOST_TASKS => Some(TOO_MANY_TASKS),
@@ -88,7 +95,8 @@ fn start(program: PathBuf, arguments: &[OsString], scratch: PathBuf, memory: u64
     let mut command = Command::new(&program);
     command.args(arguments).process_group(0).env("ARENA_MEMORY", memory.to_string());
     command.env("HOME", &scratch).env("TMPDIR", &scratch);
-    let (keeper, folder, guest) = (std::process::id(), std::env::current_dir()?, Guest::Command(program.clone()));
+    let (keeper, folder, guest) =
+        (std::process::id(), std::env::current_dir()?, Guest::Command(program.clone()));
     let prepare = move || {
         die_with(keeper)?;
         // Runtimes reserve far more address space than they use, so only writable memory counts.
@@ -96,7 +104,8 @@ fn start(program: PathBuf, arguments: &[OsString], scratch: PathBuf, memory: u64
         limit(Resource::Data, memory)?;
         confine(&guest, &folder, &scratch).map_err(io::Error::other)
     };
-    system::spawn_prepared(&mut command, prepare).with_context(|| format!("cannot run {}", program.display()))
+    system::spawn_prepared(&mut command, prepare)
+        .with_context(|| format!("cannot run {}", program.display()))
 }
 
 /// The threads of all the keeper's descendants, and their resident bytes. It stops counting at the
@@ -107,7 +116,8 @@ fn census() -> (u64, u64) {
     while let Some(process) = processes.pop().filter(|_| tasks <= MOST_TASKS) {
         let counts = u64::from(process != keeper);
         let statistics = fs::read_to_string(format!("/proc/{process}/statm")).unwrap_or_default();
-        pages += counts * statistics.split(' ').nth(1).and_then(|resident| resident.parse().ok()).unwrap_or(0);
+        pages += counts
+            * statistics.split(' ').nth(1).and_then(|resident| resident.parse().ok()).unwrap_or(0);
         for task in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
             tasks += counts;
             let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();

@@ -59,7 +59,10 @@ fn confine(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
         // Otherwise root could raise the limits again.
         let none = CapabilitySet::empty();
         rustix::thread::set_no_new_privs(true)?;
-        rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+        rustix::thread::set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
         syscalls::restrict(guest)?;
     }
     Ok(())

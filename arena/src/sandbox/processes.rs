@@ -13,7 +13,8 @@ const KEPT_VARIABLES: &[&str] = &["PATH", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "
 /// terminal's Ctrl-C reaches only the arena.
 pub fn arena_as(role: &str) -> io::Result<Command> {
     // This path goes on naming the running code if the file is replaced in the middle of a match.
-    let binary = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+    let binary =
+        if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
     let mut command = Command::new(binary);
     command.arg0("arena").arg(role).process_group(0).env_clear();
     command.envs(KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
@@ -24,7 +25,11 @@ pub fn arena_as(role: &str) -> io::Result<Command> {
 pub fn die_with(parent: u32) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-    if std::os::unix::process::parent_id() == parent { Ok(()) } else { Err(io::Error::other("the arena has gone")) }
+    if std::os::unix::process::parent_id() == parent {
+        Ok(())
+    } else {
+        Err(io::Error::other("the arena has gone"))
+    }
 }
 
 /// Does not reap the child, so its number still names its process group.
@@ -40,7 +45,9 @@ pub fn kill_group(child: &Child) {
 
 /// Reads after a subject: "exited with status 3".
 pub fn describe_exit(status: ExitStatus) -> String {
-    let Some(signal) = status.signal() else { return format!("exited with status {}", status.code().unwrap_or(0)) };
+    let Some(signal) = status.signal() else {
+        return format!("exited with status {}", status.code().unwrap_or(0));
+    };
     let meaning = match signal {
         libc::SIGSEGV => " (segmentation fault)",
         libc::SIGABRT => " (abort)",

@@ -22,8 +22,13 @@ impl Scratch {
 
     pub(super) fn within(parent: &Path) -> Result<Self> {
         let prefix = format!("{PREFIX}{}-", std::process::id());
-        let folder = tempfile::Builder::new().prefix(&prefix).permissions(PermissionsExt::from_mode(0o700)).tempdir_in(parent);
-        folder.map(Self).with_context(|| format!("cannot make a scratch folder in {}; set TMPDIR", parent.display()))
+        let folder = tempfile::Builder::new()
+            .prefix(&prefix)
+            .permissions(PermissionsExt::from_mode(0o700))
+            .tempdir_in(parent);
+        folder.map(Self).with_context(|| {
+            format!("cannot make a scratch folder in {}; set TMPDIR", parent.display())
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -35,9 +40,14 @@ impl Scratch {
 fn sweep() {
     for entry in std::fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
         let name = entry.file_name();
-        let owner = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.split('-').next()?.parse::<u32>().ok());
-        let Some(owner) = owner.and_then(|owner| Pid::from_raw(owner.try_into().ok()?)) else { continue };
-        let ours = entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == getuid().as_raw());
+        let owner = name
+            .to_str()
+            .and_then(|name| name.strip_prefix(PREFIX)?.split('-').next()?.parse::<u32>().ok());
+        let Some(owner) = owner.and_then(|owner| Pid::from_raw(owner.try_into().ok()?)) else {
+            continue;
+        };
+        let ours =
+            entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == getuid().as_raw());
         if ours && test_kill_process(owner) == Err(rustix::io::Errno::SRCH) {
             let _ = std::fs::remove_dir_all(entry.path());
         }

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
-use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 use super::{Guest, system};
 
@@ -87,14 +89,22 @@ pub fn restrict(guest: &Guest) -> Result<()> {
             (SYS_clone, when(&[(0, MaskedEq(escapes as u64), 0)])?),
             (SYS_prctl, when(&[(0, Ne, PR_SET_PDEATHSIG as u64)])?),
             // A stream pair reaches nothing but itself.
-            (SYS_socketpair, when(&[(0, Eq, AF_UNIX as u64), (1, MaskedEq(0xf), SOCK_STREAM as u64)])?),
+            (
+                SYS_socketpair,
+                when(&[(0, Eq, AF_UNIX as u64), (1, MaskedEq(0xf), SOCK_STREAM as u64)])?,
+            ),
         ]);
         if system::landlock_version() >= LANDLOCK_WITH_SIGNALS {
             allowed.extend([SYS_kill, SYS_tgkill, SYS_tkill].iter().map(always));
         }
     }
     let refusal = SeccompAction::Errno(ENOSYS as u32);
-    let filter = SeccompFilter::new(allowed, refusal, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
+    let filter = SeccompFilter::new(
+        allowed,
+        refusal,
+        SeccompAction::Allow,
+        std::env::consts::ARCH.try_into()?,
+    )?;
     Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
 }
 

@@ -13,7 +13,10 @@ pub fn landlock_version() -> i64 {
     {
         const ASK_VERSION: libc::c_ulong = 1;
         // SAFETY: with this flag the call reads no memory and changes nothing.
-        return unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }.max(0);
+        return unsafe {
+            libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION)
+        }
+        .max(0);
     }
     #[allow(unreachable_code)]
     0
@@ -24,7 +27,9 @@ pub fn has_seccomp() -> bool {
     {
         let action = libc::SECCOMP_RET_ERRNO;
         // SAFETY: the call only reads `action`.
-        return unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw const action) } == 0;
+        return unsafe {
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw const action)
+        } == 0;
     }
     #[allow(unreachable_code)]
     false
@@ -40,7 +45,8 @@ pub fn is_ignored(signal: c_int) -> bool {
     // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 
@@ -55,7 +61,10 @@ pub fn die_of(signal: c_int) {
 
 /// Spawns `command` after running `prepare` in the new process. Only for the keeper, which has a
 /// single thread.
-pub(super) fn spawn_prepared(command: &mut Command, prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static) -> io::Result<Child> {
+pub(super) fn spawn_prepared(
+    command: &mut Command,
+    prepare: impl FnMut() -> io::Result<()> + Send + Sync + 'static,
+) -> io::Result<Child> {
     // SAFETY: with one thread, no lock is held across the fork, so the child may run any code.
     unsafe { command.pre_exec(prepare) }.spawn()
 }
