@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use tetris_sdk::{Feature, Linear, Rules, table};
+use tetris_sdk::{Linear, Rules, table};
 
 use super::channel::Screen;
 use super::library::Library;
@@ -49,9 +49,9 @@ pub fn load(
                 script::Loaded::Player(player) => Loaded::Other(player),
                 script::Loaded::Weights(weights) => {
                     // As text, a weight keeps its exact value, and is not blown up to 17 digits.
-                    let used = Feature::ALL.iter().filter(|&&feature| weights.get(feature) != 0.0);
-                    let params: Vec<_> = used
-                        .map(|&feature| (feature.to_string(), weights.get(feature).to_string()))
+                    let params: Vec<_> = weights
+                        .iter()
+                        .map(|(feature, weight)| (feature.to_string(), weight.to_string()))
                         .collect();
                     weighted = params
                         .iter()

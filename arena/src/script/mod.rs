@@ -1,13 +1,13 @@
 //! Rhai contestants.
 
-use tetris_sdk::{Rules, Weights};
+use tetris_sdk::{Feature, Rules};
 
 use crate::runner::{Player, Refusal};
 use crate::spec::Params;
 
 pub enum Loaded {
     /// The `weights()` form, which native code plays.
-    Weights(Weights),
+    Weights(Vec<(Feature, f32)>),
     Player(Box<dyn Player>),
 }
 
