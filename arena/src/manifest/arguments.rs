@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::draft::EntryDraft;
-use super::problem::quoted;
+use super::problem::{quoted, suggestion};
 use super::resolve;
 use crate::{bad_input, text};
 
@@ -50,7 +50,7 @@ pub fn unknown(argument: &str) -> anyhow::Error {
     let listing = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let files: Vec<String> =
         listing.take(10_000).filter_map(|file| file.file_name().into_string().ok()).collect();
-    let builtins: Vec<&str> = tetris_bots::BUILTINS.iter().map(|builtin| builtin.name).collect();
+    let builtins = builtin_names();
 
     let is_path = argument.contains(['/', '.']);
     let known = files.iter().map(String::as_str);
@@ -62,6 +62,15 @@ pub fn unknown(argument: &str) -> anyhow::Error {
     };
     let kind = if is_path { "file" } else { "file or builtin" };
     bad_input!("there is no {kind} `{}`; {fix}", text::printable(argument))
+}
+
+/// What to say of a manifest's `builtin` that does not exist.
+pub fn no_builtin(name: &str) -> String {
+    format!("there is no builtin {}; {}", quoted(name), suggestion(name, &builtin_names()))
+}
+
+fn builtin_names() -> Vec<&'static str> {
+    tetris_bots::BUILTINS.iter().map(|builtin| builtin.name).collect()
 }
 
 /// Names each of `added` so that no two contestants share a name: by its stem, or else by its

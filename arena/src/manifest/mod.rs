@@ -15,6 +15,8 @@ mod read;
 mod resolve;
 mod schema;
 mod slips;
+#[cfg(test)]
+mod tests;
 mod values;
 mod yaml;
 
@@ -22,6 +24,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use arguments::no_builtin;
 pub use draft::{LimitFlags, ScenarioFlags};
 pub use flags::{MatchFlags, ParamFlags};
 pub use numbers::{count, duration};

@@ -31,9 +31,9 @@ impl Decimal {
             let digits = u128::from_str_radix(&hex.replace('_', ""), 16);
             return digits.map(|digits| Self { digits, power: 0 }).or(Err(Fault::NotANumber));
         }
-        let (text, power) = match text.split_once('e') {
-            Some((text, power)) => (text, power.parse::<i16>().or(Err(Fault::NotANumber))?),
-            None => (text, 0),
+        let (text, power, doubtful) = match text.split_once('e') {
+            Some((text, power)) => (text, power.parse::<i16>().or(Err(Fault::NotANumber))?, ','),
+            None => (text, 0, doubtful),
         };
         let (whole, fraction) = match text.rfind(['.', ',']) {
             Some(at) if ungrouped(text).is_none() => (&text[..at], &text[at + 1..]),

@@ -3,10 +3,10 @@
 //! This is where the bounds on nesting and expansion are kept, so that the reader proper is never
 //! handed a text that would cost it much.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span};
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use super::problem::{Place, Problem};
 use super::{bounds, slips};
@@ -38,25 +38,57 @@ struct Size {
     depth: usize,
 }
 
+/// Added to a line that is indented too little within brackets.
+const PADDING: usize = 64;
+/// How many bytes may be read again for the sake of such lines.
+const MOST_READ_AGAIN: usize = 1 << 20;
+
 /// The outline of the text's one document, or `None` if it has none.
 pub fn of(text: &str) -> Result<Option<Rc<Outline>>, Problem> {
-    let mut builder = Builder::default();
-    for event in Parser::new_from_str(text) {
-        let (event, span) =
-            event.map_err(|error| slips::explain(text, point(*error.marker()), error.info()))?;
-        builder.take(event, place(span))?;
+    count_tokens(text)?;
+    // Most YAML readers, serde_yaml among them, take any indentation between brackets. This parser
+    // does not, so it is shown such lines further to the right.
+    let (mut padded, mut first_fault) = (HashSet::new(), None);
+    loop {
+        let mut builder = Builder::default();
+        let Some((place, complaint)) = builder.read(text, &padded)? else {
+            return Ok(builder.root);
+        };
+        if complaint.contains("recursion limit") {
+            return Err(too_deep(place));
+        }
+        let again = complaint.contains("invalid indentation") && padded.insert(place.line);
+        let (place, complaint) = first_fault.get_or_insert((place, complaint));
+        if !again || padded.len() * text.len() > MOST_READ_AGAIN {
+            return Err(slips::explain(text, *place, complaint));
+        }
     }
-    Ok(builder.root)
 }
 
-fn point(marker: Marker) -> Place {
-    Place { line: marker.line().max(1), column: marker.col(), length: 1 }
+fn count_tokens(text: &str) -> Result<(), Problem> {
+    let mut tokens = 0;
+    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.starts_with('#')) {
+        let mut in_word = false;
+        for byte in line.bytes() {
+            let is_mark = matches!(byte, b',' | b':' | b'[' | b']' | b'{' | b'}');
+            let is_word = !is_mark && !matches!(byte, b' ' | b'\t' | b'"' | b'\'');
+            tokens += usize::from(is_mark || is_word && !in_word);
+            in_word = is_word;
+        }
+        if tokens > bounds::TOKENS {
+            let most = grouped(bounds::TOKENS as u64);
+            let message = format!(
+                "the manifest is past the limit of {most} words and marks; split the match"
+            );
+            return Err(Problem::new(Place { line: index + 1, column: 0, length: 1 }, message));
+        }
+    }
+    Ok(())
 }
 
-fn place(Span { start, end }: Span) -> Place {
-    let length =
-        if end.line() == start.line() { end.col().saturating_sub(start.col()) } else { usize::MAX };
-    Place { length: length.max(1), ..point(start) }
+fn too_deep(place: Place) -> Problem {
+    let most = bounds::DEPTH;
+    Problem::new(place, format!("lists and maps are nested past the limit of {most} levels"))
 }
 
 #[derive(Default)]
@@ -69,6 +101,39 @@ struct Builder {
 }
 
 impl Builder {
+    /// Gives the parser's complaint, if it has one.
+    fn read(
+        &mut self,
+        text: &str,
+        padded: &HashSet<usize>,
+    ) -> Result<Option<(Place, String)>, Problem> {
+        let padding = |line| if padded.contains(&line) { PADDING } else { 0 };
+        let mut shown = String::with_capacity(text.len());
+        for (line, number) in text.split_inclusive('\n').zip(1..) {
+            shown.extend(std::iter::repeat_n(' ', padding(number)));
+            shown.push_str(line);
+        }
+        let place = |start: Marker, end: Marker| Place {
+            line: start.line().max(1),
+            column: start.col().saturating_sub(padding(start.line())),
+            length: if end.line() == start.line() {
+                end.col().saturating_sub(start.col()).max(1)
+            } else {
+                usize::MAX
+            },
+        };
+        for event in Parser::new_from_str(&shown) {
+            match event {
+                Ok((event, span)) => self.take(event, place(span.start, span.end))?,
+                Err(error) => {
+                    let at = *error.marker();
+                    return Ok(Some((place(at, at), error.info().to_owned())));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     fn take(&mut self, event: Event, place: Place) -> Result<(), Problem> {
         let leaf = |form, bytes| {
             let size = Size { values: 1, bytes, depth: 0 };
@@ -112,19 +177,19 @@ impl Builder {
     fn count(&mut self, size: Size, place: Place) -> Result<(), Problem> {
         self.total.values += size.values;
         self.total.bytes += size.bytes;
-        let message = if self.open.len() + size.depth > bounds::DEPTH {
-            format!("lists and maps are nested past the limit of {} levels", bounds::DEPTH)
-        } else if self.total.values > bounds::VALUES || self.total.bytes > bounds::EXPANDED_BYTES {
-            format!(
+        if self.open.len() + size.depth > bounds::DEPTH {
+            return Err(too_deep(place));
+        }
+        if self.total.values > bounds::VALUES || self.total.bytes > bounds::EXPANDED_BYTES {
+            let message = format!(
                 "with its aliases written out, the manifest is past the limit of {} values or {} \
                  MiB; use fewer aliases, or split the match",
                 grouped(bounds::VALUES as u64),
                 bounds::EXPANDED_BYTES >> 20
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Problem::new(place, message))
+            );
+            return Err(Problem::new(place, message));
+        }
+        Ok(())
     }
 
     /// Anchor 0 is none.

@@ -39,7 +39,7 @@ pub fn draft(text: &str, folder: &Path, problems: &mut Vec<Problem>) -> Result<D
 
 /// A name is text as typed, even `null`.
 fn name(fields: &mut Fields) -> Option<String> {
-    fields.get("name", values::name).filter(|name| name != "~")
+    fields.get("name", values::name)
 }
 
 fn items<'n>(fields: &mut Fields<'n, '_>, key: &'static str, most: usize) -> &'n [Node] {
@@ -61,6 +61,7 @@ fn entry(node: &Node, folder: &Path, problems: &mut Vec<Problem>) -> EntryDraft 
         Value::Text { text, .. } if tetris_bots::find(text).is_some() => {
             format!("a contestant is a map; write `builtin: {text}`")
         }
+        Value::Text { text, .. } if text.contains(':') => slips::SPACE_AFTER_COLON.into(),
         _ => "a contestant is a map, such as `builtin: dellacherie` or `path: bot.rhai`".into(),
     };
     let mut fields = Fields::new(node, &expected, problems);

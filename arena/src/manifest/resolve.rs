@@ -71,7 +71,7 @@ struct Names(HashMap<String, Option<usize>>);
 
 impl Names {
     fn claim(&mut self, kind: &str, name: &str, places: &Places) -> Option<Problem> {
-        let place = places.of(&["name"]);
+        let place = places.of(&["name", "builtin", "path", "command"]);
         let first = self.0.insert(name.to_owned(), place.map(|place| place.line))?;
         let first = first.map(|line| format!(" (the other is at line {line})")).unwrap_or_default();
         let name = quoted(name);

@@ -2,6 +2,7 @@
 
 use super::problem::{Place, Problem};
 
+pub const SPACE_AFTER_COLON: &str = "a key's colon needs a space after it";
 pub const QUOTE_DRAWINGS: &str =
     "YAML takes a `#` after a space for a comment; put each drawing in quotes, as in \"##/##\"";
 
@@ -11,7 +12,8 @@ pub fn explain(text: &str, place: Place, complaint: &str) -> Problem {
     let lines = || read.iter().enumerate().map(|(index, line)| (index + 1, *line));
     let at = |line, column| Place { line, column, length: 1 };
 
-    let tab = lines().rev().take(2).find_map(|(number, line)| {
+    let nearby = text.lines().zip(1..).skip(place.line.saturating_sub(2)).take(3);
+    let tab = nearby.map(|(line, number)| (number, line)).find_map(|(number, line)| {
         let lead = line.split(|character| !matches!(character, ' ' | '\t')).next()?;
         lead.find('\t').filter(|_| lead.len() < line.len()).map(|column| at(number, column))
     });
@@ -34,11 +36,13 @@ pub fn explain(text: &str, place: Place, complaint: &str) -> Problem {
             .then(|| at(number, key.len()))
     });
     if let Some(place) = cramped {
-        return Problem::new(place, "a key's colon needs a space after it");
+        return Problem::new(place, SPACE_AFTER_COLON);
     }
 
-    let fix = if complaint.contains("escape") {
+    let fix = if complaint.contains("escape") || complaint.contains("hexadecimal") {
         "a backslash in double quotes starts an escape, so use single quotes"
+    } else if complaint.contains("invalid indentation") {
+        "close the bracket or quote above, or indent this line further"
     } else if complaint.contains("anchor") {
         "define the anchor above its alias, and put text that starts with `*` or `&` in quotes"
     } else {

@@ -7,7 +7,7 @@ use tetris_sdk::{Order, Piece, PieceIndex, Rules};
 use super::problem::{quoted, suggestion};
 use super::{bounds, numbers};
 use crate::spec::{Ranking, RecordMode, SEED_LIMIT, Seed};
-use crate::text::{self, grouped};
+use crate::text::grouped;
 
 /// The error says how to mend the value; the caller says where it is.
 pub type Parsed<T> = Result<T, String>;
@@ -198,9 +198,6 @@ pub fn builtin(text: &str) -> Parsed<String> {
 pub fn path(text: &str) -> Parsed<String> {
     if text.trim().is_empty() {
         return Err("the path is empty".into());
-    }
-    if text.contains('\n') {
-        return Err(format!("the path `{}` has a line break", text::printable(text)));
     }
     word(text)
 }
