@@ -28,6 +28,11 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 /// Runs a command that must succeed, with its output dropped. Gives its seconds, and the peak
 /// resident megabytes of that one process, sampled every 5 ms.
 pub fn seconds_and_megabytes(command: &mut Command) -> (f64, f64) {
+    seconds_and_megabytes_of_exit(command, 0)
+}
+
+/// The same for a command that must exit with this status.
+pub fn seconds_and_megabytes_of_exit(command: &mut Command, expected: i32) -> (f64, f64) {
     timed(|| {
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let mut peak = 0.0;
@@ -39,7 +44,7 @@ pub fn seconds_and_megabytes(command: &mut Command) -> (f64, f64) {
             peak = kilobytes
                 .map_or(peak, |kilobytes| kilobytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6);
             if let Some(status) = child.try_wait().unwrap() {
-                assert!(status.success(), "{command:?} failed");
+                assert_eq!(status.code(), Some(expected), "{command:?}");
                 return peak;
             }
             std::thread::sleep(std::time::Duration::from_millis(5));

@@ -67,7 +67,7 @@ impl Admission<'_> {
         let program = match &entry.source {
             Source::Builtin(name) => Program::builtin(
                 tetris_bots::find(name)
-                    .ok_or_else(|| bad_input!("there is no builtin `{name}`"))?,
+                    .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?,
             ),
             Source::Path(path) => build::path(path, self.build)?,
             Source::Command { words, files, folder } => build::command(words, files, folder)?,
