@@ -1,11 +1,86 @@
 //! `arena compare`.
 
+use std::io::Write;
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use clap::Arg;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+use super::flags::{DbFlag, WorkerFlags};
+use crate::compare::{self, Margin, rivals, show};
+use crate::manifest::MatchFlags;
+use crate::store::Store;
+use crate::{interrupt, note};
+
+/// Play paired games until it is clear which of two contestants is better
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena compare mine\n  \
+                        arena compare dt10 dellacherie --rules research --height 10 --margin 5%")]
+// The flags are those of `arena run`, so that the two name and share their games alike.
+#[command(mut_arg("games", max_games))]
+#[command(mut_arg("name", hidden), mut_arg("ranking", hidden))]
+#[command(mut_arg("author", hidden), mut_arg("recent_winner", hidden))]
+pub struct Args {
+    /// Two contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. One alone is
+    /// compared with its previous version
+    #[arg(value_name = "BOT", required_unless_present_any = ["builtin", "path", "command"])]
+    contestants: Vec<String>,
+
+    /// Call them the same once they are known to differ by less than this: points, or a percentage
+    /// of the second's mean
+    #[arg(long, value_name = "POINTS | N%", default_value = "2%", allow_hyphen_values = true)]
+    margin: Margin,
+
+    /// Play every game again, stored or not
+    #[arg(long)]
+    fresh: bool,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    db: DbFlag,
+
+    #[command(flatten)]
+    workers: WorkerFlags,
+
+    #[command(flatten)]
+    keys: MatchFlags,
+}
+
+fn max_games(games: Arg) -> Arg {
+    games.long("max-games").default_value("1000").help("Give up after this many games of each")
+}
+
+fn hidden(flag: Arg) -> Arg {
+    flag.hide(true)
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    if let Margin::Points(points) = args.margin
+        && 0.0 < points
+        && points < 1.0
+    {
+        note!("the margin is {points} points; for a share of the mean, write it with `%`");
+    }
+    let plan = rivals::plan(&args.contestants, &args.keys, &args.db.path)?;
+    if plan.versions[0].id == plan.versions[1].id {
+        note!("these are one version, with the same params, so they share their games");
+    }
+    let store = Store::open(&args.db.path)?;
+    store.add_contestants(&plan.of.contestants, &plan.versions)?;
+    interrupt::install()?;
+    let comparison = compare::play(&plan, &store, args.workers.workers(), args.margin, args.fresh)?;
+    show::caveats(&comparison);
+    if args.json {
+        writeln!(std::io::stdout(), "{}", show::json(&comparison))?;
+    } else {
+        show::print(&comparison)?;
+    }
+    if interrupt::requested() && !comparison.judge.is_decided() {
+        note!("interrupted; run the same command again to go on");
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
 }
