@@ -43,6 +43,8 @@ pub fn explain(text: &str, place: Place, complaint: &str) -> Problem {
         "a backslash in double quotes starts an escape, so use single quotes"
     } else if complaint.contains("invalid indentation") {
         "close the bracket or quote above, or indent this line further"
+    } else if read.last().is_some_and(|line| line.starts_with("```")) {
+        "remove Markdown's fences, the lines of backquotes"
     } else if complaint.contains("anchor") {
         "define the anchor above its alias, and put text that starts with `*` or `&` in quotes"
     } else {

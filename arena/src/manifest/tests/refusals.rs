@@ -63,6 +63,7 @@ fn mistakes_at_the_top() {
     for empty in ["", "# nothing yet\n", "---\n"] {
         refused(empty, 1, "the manifest is empty");
     }
+    refused(&format!("```yaml\n{ONE}```"), 1, "Markdown's fences");
     refused("- builtin: lowest", 1, "a manifest is a map");
     refused("games: 3\ncontestants: []", 2, "no contestants");
     refused(&format!("{ONE}---\n{ONE}"), 2, "one YAML document");
