@@ -142,7 +142,8 @@ fn default_name(source: &Source) -> String {
         // `python3 bot.py` is `bot`, and `./bot model.json` is too.
         Source::Command { words, folder, .. } => {
             let file = words.iter().find(|word| folder.join(word).is_file() && !is_tool(word));
-            stem(Path::new(file.unwrap_or(&words[0])))
+            let missing = || words[1..].iter().find(|word| Path::new(word).extension().is_some());
+            stem(Path::new(file.or_else(missing).unwrap_or(&words[0])))
         }
         Source::Stored { name, selector } => format!("{name}@{selector}"),
     }

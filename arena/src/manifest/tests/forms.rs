@@ -177,6 +177,8 @@ fn names_and_params_are_the_text_that_was_typed() {
         assert_eq!((entry.name.as_str(), entry.author.as_str()), (text, text));
         assert_eq!(entry.params, pairs(&[("Z", text), (text, "")]));
     }
+    let block = entry("params:\n      table: |\n        a:\tb\n        -\tc\n      next:\t1");
+    assert_eq!(block.params, pairs(&[("table", "a:\tb\n-\tc\n"), ("next", "1")]));
 }
 
 #[test]
@@ -235,6 +237,7 @@ fn paths_start_at_the_manifest() {
   - path: bots\Zoë 2.rhai
   - path: v1.2/
   - {command: python3 -u "my bot.py", files: model.json}
+  - command: [python3, gone.py]
   - command: [sleep, 007]"#;
     std::fs::write(folder.join("Cup.YML"), text).unwrap();
     let manifest = command_line(&format!("\"{}/Cup.YML\"", folder.display())).unwrap().manifest;
@@ -249,6 +252,7 @@ fn paths_start_at_the_manifest() {
         ("Zoë 2", Source::Path(folder.join("bots/Zoë 2.rhai"))),
         ("v1.2", Source::Path(folder.join("v1.2"))),
         ("my bot", command(&["python3", "-u", "my bot.py"], &["model.json"])),
+        ("gone", command(&["python3", "gone.py"], &[])),
         ("sleep", command(&["sleep", "007"], &[])),
     ];
     let found = manifest.contestants.iter().map(|entry| (&*entry.name, entry.source.clone()));
