@@ -1,10 +1,15 @@
 //! The settled cells, as one bitboard a column.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::str::FromStr;
 
 use crate::drawing::{DrawingFault, read_drawing, write_drawing};
 use crate::{Position, Shape};
+
+/// Most shapes are no wider than this. Taking this many columns whatever the width spares a
+/// branch that no processor predicts.
+const QUAD: usize = 4;
 
 /// A board of 1 to 256 columns and 1 to 256 rows. Row 0 is the top.
 ///
@@ -23,9 +28,9 @@ pub struct Board {
     height: usize,
     /// Words a column. At least one bit above the top row is spare, and always clear.
     pub(crate) words: usize,
-    /// Column by column; bit 0 of a column's first word is on the floor.
-    pub(crate) bits: Vec<u64>,
-    pub(crate) max_height: usize,
+    /// Column by column; bit 0 of a column's first word is on the floor. `QUAD - 1` words of 0 follow.
+    bits: Vec<u64>,
+    max_height: usize,
 }
 
 impl Board {
@@ -44,7 +49,7 @@ impl Board {
             return Err(BoardError::Height(height));
         }
         let words = height / 64 + 1;
-        Ok(Self { width, height, words, bits: vec![0; width * words], max_height: 0 })
+        Ok(Self { width, height, words, bits: vec![0; width * words + QUAD - 1], max_height: 0 })
     }
 
     /// The number of columns.
@@ -94,10 +99,9 @@ impl Board {
     #[inline]
     pub fn column_height(&self, column: usize) -> usize {
         if self.words == 1 {
-            return bit_length(self.bits[column]);
+            return bit_length(self.columns()[column]);
         }
-        let words = self.column(column);
-        words.iter().rposition(|&word| word != 0).map_or(0, |at| at * 64 + bit_length(words[at]))
+        height_of(self.column(column))
     }
 
     /// Each column's height, from the left.
@@ -116,24 +120,16 @@ impl Board {
     /// the board count as empty; [`is_legal_position`](crate::is_legal_position) refuses them.
     #[inline]
     pub fn fits(&self, shape: &Shape, position: Position) -> bool {
-        let (Some(level), Ok(left)) =
-            (self.level(shape, position), usize::try_from(position.column))
-        else {
-            return false;
-        };
-        left + shape.width() <= self.width && self.is_clear(shape, left, level)
+        self.spans(shape, position.column)
+            && self
+                .level(shape, position)
+                .is_some_and(|level| self.is_clear(shape, position.column as usize, level))
     }
 
     /// Where the shape comes to rest if it falls straight down. One that does not fit stays put.
     #[inline]
     pub fn landing(&self, shape: &Shape, position: Position) -> Position {
-        match self.level(shape, position) {
-            Some(level) if self.fits(shape, position) => {
-                let rest = self.rest_level(shape, position.column as usize, level);
-                Position::new(position.row + (level - rest) as i32, position.column)
-            }
-            _ => position,
-        }
+        self.rest(shape, position).unwrap_or(position)
     }
 
     /// Fills those cells of the shape that are on the board. Nothing falls or collapses.
@@ -151,8 +147,8 @@ impl Board {
     pub fn collapse_rows(&mut self) -> usize {
         let mut cleared = 0;
         for word in (0..self.words).rev() {
-            let full =
-                self.bits[word..].iter().step_by(self.words).fold(!0, |full, bits| full & bits);
+            let words = self.columns()[word..].iter().step_by(self.words);
+            let full = words.fold(!0, |full, bits| full & bits);
             self.remove_rows(word * 64, full);
             cleared += full.count_ones() as usize;
         }
@@ -162,13 +158,65 @@ impl Board {
     /// Lets the shape fall from here, locks it and collapses full rows. Returns the rows cleared.
     #[inline]
     pub fn drop_piece(&mut self, shape: &Shape, position: Position) -> usize {
-        let landing = self.landing(shape, position);
-        if landing.row >= 0 && self.fits(shape, landing) {
-            self.stamp(shape, landing);
-        } else {
-            self.add_piece(shape, landing);
+        match self.rest(shape, position) {
+            Some(landing) if landing.row >= 0 => _ = self.stamp(shape, landing),
+            landing => self.add_piece(shape, landing.unwrap_or(position)),
         }
-        self.collapse_rows()
+        if self.words > 1 {
+            return self.collapse_rows();
+        }
+        let full = self.full_rows();
+        self.remove_rows(0, full)
+    }
+
+    /// Overwrites this board with as many columns of `source` as it has, from `left` on. Rating a
+    /// narrower copy is how a contestant keeps a column free.
+    ///
+    /// ```
+    /// use tetris_sdk::Board;
+    ///
+    /// let mut right = Board::new(2, 2)?;
+    /// right.copy_columns(&"#../#.#".parse()?, 1);
+    /// assert_eq!(right, "../.#".parse()?);
+    /// # Ok::<(), tetris_sdk::BoardError>(())
+    /// ```
+    ///
+    /// # Panics
+    /// If the boards differ in height, or `source` has too few columns.
+    #[inline]
+    pub fn copy_columns(&mut self, source: &Self, left: usize) {
+        assert_eq!(self.height, source.height, "the boards' heights");
+        let from = &source.columns()[left * self.words..][..self.width * self.words];
+        self.overwrite(|words| words.copy_from_slice(from));
+    }
+
+    /// Lets `write` set every word of every column.
+    #[inline]
+    pub(crate) fn overwrite(&mut self, write: impl FnOnce(&mut [u64])) {
+        write(self.columns_mut());
+        self.measure();
+    }
+
+    /// Whether the shape is within the columns, with its leftmost cell in this one.
+    #[inline]
+    pub(crate) fn spans(&self, shape: &Shape, column: i32) -> bool {
+        u64::from(column as u32) + u64::from(shape.width) <= self.width as u64
+    }
+
+    /// Where the shape comes to rest; `None` if it does not fit to begin with.
+    #[inline]
+    pub(crate) fn rest(&self, shape: &Shape, position: Position) -> Option<Position> {
+        let level = self.level(shape, position).filter(|_| self.spans(shape, position.column))?;
+        let on_top = self.level_on_top(shape, position.column as usize);
+        let rest = if level >= on_top {
+            on_top
+        } else {
+            self.level_beneath(shape, position.column as usize, level)?
+        };
+        Some(Position::new(
+            self.height as i32 - rest as i32 - i32::from(shape.height),
+            position.column,
+        ))
     }
 
     /// How far the shape's lowest row is above the floor; `None` if it is below.
@@ -177,17 +225,37 @@ impl Board {
         usize::try_from(self.height as i64 - i64::from(position.row) - i64::from(shape.height)).ok()
     }
 
+    /// The words of all columns.
+    #[inline]
+    pub(crate) fn columns(&self) -> &[u64] {
+        &self.bits[..self.width * self.words]
+    }
+
+    #[inline]
+    fn columns_mut(&mut self) -> &mut [u64] {
+        &mut self.bits[..self.width * self.words]
+    }
+
     #[inline]
     pub(crate) fn column(&self, column: usize) -> &[u64] {
-        &self.bits[column * self.words..][..self.words]
+        &self.columns()[column * self.words..][..self.words]
+    }
+
+    /// The lowest 64 cells of a column.
+    #[inline]
+    pub(crate) fn low_word(&self, column: usize) -> u64 {
+        self.bits[column * self.words]
+    }
+
+    /// The columns from `left` on, if the shape and the board are small enough to be handled so.
+    #[inline]
+    fn quad(&self, shape: &Shape, left: usize) -> Option<&[u64; QUAD]> {
+        self.bits.get(left..)?.first_chunk().filter(|_| self.words == 1 && shape.width() <= QUAD)
     }
 
     /// At least 8 cells of a column, from `level` up. `level` is on the board.
     #[inline]
     fn window(&self, column: usize, level: usize) -> u64 {
-        if self.words == 1 {
-            return self.bits[column] >> (level % 64);
-        }
         let (words, at) = (self.column(column), level / 64);
         let pair =
             u128::from(words[at]) | u128::from(words.get(at + 1).copied().unwrap_or(0)) << 64;
@@ -197,44 +265,66 @@ impl Board {
     /// For a shape within the columns.
     #[inline]
     fn is_clear(&self, shape: &Shape, left: usize, level: usize) -> bool {
-        let overlap = |all, (cells, column): (&u8, usize)| {
-            all | self.window(column, level) & u64::from(*cells)
+        if level >= self.max_height {
+            return true;
+        }
+        let Some(quad) = self.quad(shape, left) else {
+            return self.is_clear_at_any_size(shape, left, level);
         };
-        level >= self.max_height || shape.columns().iter().zip(left..).fold(0, overlap) == 0
+        let overlap = |at: usize| quad[at] >> (level % 64) & u64::from(shape.columns[at]);
+        (0..QUAD).fold(0, |all, at| all | overlap(at)) == 0
     }
 
-    /// For a shape that fits at `level`.
+    fn is_clear_at_any_size(&self, shape: &Shape, left: usize, level: usize) -> bool {
+        let mut columns = shape.columns().iter().zip(left..);
+        columns.all(|(&cells, column)| self.window(column, level) & u64::from(cells) == 0)
+    }
+
+    /// Where a shape within the columns rests if it falls from the sky.
     #[inline]
-    fn rest_level(&self, shape: &Shape, left: usize, mut level: usize) -> usize {
-        let mut on_top = 0;
-        for (&cells, column) in shape.columns().iter().zip(left..) {
-            if cells != 0 {
-                on_top = on_top.max(
-                    self.column_height(column).saturating_sub(cells.trailing_zeros() as usize),
-                );
-            }
-        }
-        if level >= on_top {
-            return on_top;
-        }
-        while level > 0 && self.is_clear(shape, left, level - 1) {
-            level -= 1;
-        }
-        level
+    fn level_on_top(&self, shape: &Shape, left: usize) -> usize {
+        let Some(quad) = self.quad(shape, left) else {
+            return self.level_on_top_at_any_size(shape, left);
+        };
+        let support = |at: usize| {
+            let cells = shape.columns[at];
+            select_unpredictable(cells == 0, 0, quad[at] >> cells.trailing_zeros())
+        };
+        bit_length((0..QUAD).fold(0, |all, at| all | support(at)))
+    }
+
+    fn level_on_top_at_any_size(&self, shape: &Shape, left: usize) -> usize {
+        let columns = shape.columns().iter().zip(left..).filter(|(cells, _)| **cells != 0);
+        let support = |(cells, column): (&u8, usize)| {
+            self.column_height(column).saturating_sub(cells.trailing_zeros() as usize)
+        };
+        columns.map(support).max().unwrap_or(0)
+    }
+
+    /// Where a shape rests that starts below the top of the stack, if it fits there.
+    fn level_beneath(&self, shape: &Shape, left: usize, level: usize) -> Option<usize> {
+        (0..=level).rev().take_while(|&level| self.is_clear(shape, left, level)).last()
     }
 
     /// Adds a shape that is wholly on the board, and returns its level.
     #[inline]
     fn stamp(&mut self, shape: &Shape, position: Position) -> usize {
-        let level = self.height - position.row as usize - shape.height();
-        for (&cells, column) in shape.columns().iter().zip(position.column as usize..) {
+        let (level, left) =
+            (self.height - position.row as usize - shape.height(), position.column as usize);
+        self.max_height = self.max_height.max(level + shape.height());
+        if self.quad(shape, left).is_some() {
+            for (bits, &cells) in self.bits[left..][..QUAD].iter_mut().zip(&shape.columns) {
+                *bits |= u64::from(cells) << (level % 64);
+            }
+            return level;
+        }
+        for (&cells, column) in shape.columns().iter().zip(left..) {
             let (at, pair) = (column * self.words + level / 64, u128::from(cells) << (level % 64));
             self.bits[at] |= pair as u64;
             if pair >> 64 != 0 {
                 self.bits[at + 1] |= (pair >> 64) as u64;
             }
         }
-        self.max_height = self.max_height.max(level + shape.height());
         level
     }
 
@@ -245,7 +335,7 @@ impl Board {
         let level = self.stamp(shape, position);
         let rows = (1 << shape.height) - 1;
         let full = if self.words == 1 {
-            self.bits.iter().fold(!0, |full, bits| full & bits) >> level & rows
+            self.full_rows() >> level & rows
         } else {
             (0..self.width).fold(rows, |full, column| full & self.window(column, level))
         };
@@ -253,35 +343,45 @@ impl Board {
         full as u8
     }
 
-    /// Removes the row `level + n` for each bit n of `rows`.
+    /// For a board of one word a column.
     #[inline]
-    fn remove_rows(&mut self, level: usize, mut rows: u64) {
-        if rows == 0 {
-            return;
-        }
+    fn full_rows(&self) -> u64 {
+        self.columns().iter().fold(!0, |full, bits| full & bits)
+    }
+
+    /// Removes the row `level + n` for each bit n of `rows`, and says how many those were.
+    #[inline]
+    fn remove_rows(&mut self, level: usize, mut rows: u64) -> usize {
+        let (words, mut removed) = (self.words, 0);
         while rows != 0 {
-            let highest = bit_length(rows) - 1;
-            rows ^= 1 << highest;
-            let (at, below) = ((level + highest) / 64, (1u64 << ((level + highest) % 64)) - 1);
-            if self.words == 1 {
-                self.bits.iter_mut().for_each(|bits| *bits = *bits & below | *bits >> 1 & !below);
-                continue;
-            }
-            for column in self.bits.chunks_exact_mut(self.words) {
-                column[at] = column[at] & below | column[at] >> 1 & !below;
-                for word in at + 1..column.len() {
-                    column[word - 1] |= column[word] << 63;
-                    column[word] >>= 1;
+            let lowest = level + rows.trailing_zeros() as usize - removed;
+            let (at, below) = (lowest / 64, (1u64 << (lowest % 64)) - 1);
+            if words == 1 {
+                self.columns_mut()
+                    .iter_mut()
+                    .for_each(|bits| *bits = *bits & below | *bits >> 1 & !below);
+            } else {
+                for column in self.columns_mut().chunks_exact_mut(words) {
+                    column[at] = column[at] & below | column[at] >> 1 & !below;
+                    for word in at + 1..words {
+                        column[word - 1] |= column[word] << 63;
+                        column[word] >>= 1;
+                    }
                 }
             }
+            (rows, removed) = (rows & (rows - 1), removed + 1);
         }
-        self.measure();
+        if removed != 0 {
+            // Below a piece that hangs in the air there may be empty rows.
+            self.measure();
+        }
+        removed
     }
 
     #[inline]
-    pub(crate) fn measure(&mut self) {
+    fn measure(&mut self) {
         self.max_height = if self.words == 1 {
-            bit_length(self.bits.iter().fold(0, |any, bits| any | bits))
+            bit_length(self.columns().iter().fold(0, |any, bits| any | bits))
         } else {
             self.heights().max().unwrap_or(0)
         };
@@ -291,6 +391,13 @@ impl Board {
 #[inline]
 pub(crate) fn bit_length(bits: u64) -> usize {
     64 - bits.leading_zeros() as usize
+}
+
+/// The height of a column with these words.
+#[inline]
+pub(crate) fn height_of(words: &[u64]) -> usize {
+    let top = words[1..].iter().rposition(|&word| word != 0).map_or(0, |at| at + 1);
+    top * 64 + bit_length(words[top])
 }
 
 impl Clone for Board {

@@ -1,6 +1,8 @@
 //! The placements that a place-level player can choose from.
 
-use crate::{Board, Falling, Piece, Placement, Position, Rules, Shape, Turn, View};
+use std::ops::Range;
+
+use crate::{Board, Falling, Move, Piece, Placement, Position, Rules, Shape, Turn, View};
 
 /// A legal placement, and where it leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,23 +41,33 @@ impl<'a> View<'a> {
 
 impl Board {
     /// What [`View::candidates`] would list for this piece on this board: the step of a search.
+    ///
+    /// ```
+    /// use tetris_sdk::{Board, Piece, Rules};
+    ///
+    /// let bar: Piece = "####".parse()?;
+    /// assert_eq!(Board::new(10, 20)?.candidates(Rules::Challenge, &bar).count(), 7 + 10);
+    /// // A bar that is stood on end falls a row with each shift, and soon meets the floor.
+    /// assert!(Board::new(10, 4)?.candidates(Rules::Challenge, &bar).count() < 7 + 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
     pub fn candidates<'a>(
         &'a self,
         rules: Rules,
         piece: &'a Piece,
     ) -> impl Iterator<Item = Candidate> + 'a {
-        Turn::ALL.into_iter().flat_map(move |turns| {
-            let shape = piece.shape(turns);
-            let twins = Turn::ALL[..turns.get()]
-                .iter()
-                .filter(move |&&earlier| piece.shape(earlier) == shape);
-            (0..(self.width() + 1).saturating_sub(shape.width())).filter_map(move |column| {
-                let at = |turns| self.candidate(rules, piece, Placement::new(turns, column));
-                let repeats =
-                    rules != Rules::Homework && twins.clone().any(|&earlier| at(earlier).is_some());
-                if repeats { None } else { at(turns) }
-            })
-        })
+        Candidates {
+            board: self,
+            rules,
+            piece,
+            begun: 0,
+            turns: Turn::NONE,
+            columns: 0..0,
+            twins: [const { 0..0 }; 3],
+            reached: [const { 0..0 }; 4],
+            rows: [0; Self::MAX_SIDE],
+        }
     }
 
     /// Where one placement leads; `None` if it is illegal, or if the pilot does not get there.
@@ -66,31 +78,138 @@ impl Board {
         piece: &Piece,
         placement: Placement,
     ) -> Option<Candidate> {
-        let shape = *piece.shape(placement.turns);
-        let column = i32::try_from(placement.column).ok()?;
-        let start = match rules {
+        let shape = piece.shape(placement.turns);
+        let row = match rules {
             Rules::Challenge => self.piloted(piece, placement)?,
-            Rules::Homework => Position::new(0, column),
-            Rules::Research => Position::new(-i32::from(shape.height), column),
+            Rules::Homework => 0,
+            Rules::Research => -i32::from(shape.height),
         };
-        self.fits(&shape, start).then(|| {
-            let landing = self.landing(&shape, start);
-            let position = Position::new(start.row.max(0).min(landing.row), column);
-            Candidate { placement, shape, position, landing }
-        })
+        self.dropped(shape, placement, row)
     }
 
-    /// Where the pilot first has the piece turned as asked and in the column.
-    fn piloted(&self, piece: &Piece, goal: Placement) -> Option<Position> {
+    #[inline]
+    fn dropped(&self, shape: &Shape, placement: Placement, row: i32) -> Option<Candidate> {
+        let start = Position::new(row, placement.column.try_into().ok()?);
+        let landing = self.rest(shape, start)?;
+        let position = Position::new(row.max(0).min(landing.row), start.column);
+        Some(Candidate { placement, shape: *shape, position, landing })
+    }
+
+    /// The row in which the pilot first has the piece turned as asked and in the column.
+    fn piloted(&self, piece: &Piece, goal: Placement) -> Option<i32> {
         let arrived =
             |at: Falling| at.turns == goal.turns && at.position.column as usize == goal.column;
         let mut falling = Falling::spawn(self, piece);
         while !arrived(falling) {
             match falling.step(self, piece, falling.steer(goal)) {
                 Ok(next) => falling = next,
-                Err(locked) => return arrived(locked).then_some(locked.position),
+                Err(locked) => return arrived(locked).then_some(locked.position.row),
             }
         }
-        Some(falling.position)
+        Some(falling.position.row)
     }
+
+    /// The columns that the pilot reaches with these turns; `rows` gets what `piloted` would say
+    /// of each. The way to a column leads through all nearer ones, so two flights find them all.
+    fn sweep(&self, piece: &Piece, turns: Turn, rows: &mut [i16; Self::MAX_SIDE]) -> Range<usize> {
+        let mut turned = Falling::spawn(self, piece);
+        while turned.turns != turns {
+            match turned.step(self, piece, turned.steer(Placement::new(turns, 0))) {
+                Ok(next) => turned = next,
+                Err(_) => return 0..0,
+            }
+        }
+        rows[turned.position.column as usize] = turned.position.row as i16;
+        let mut fly = |shift: Move, edge: usize| {
+            let (mut at, mut is_locked) = (turned, false);
+            while !is_locked && at.position.column as usize != edge {
+                let stepped = at.step(self, piece, shift);
+                let (Ok(next) | Err(next)) = stepped;
+                if next.position.column != at.position.column {
+                    rows[next.position.column as usize] = next.position.row as i16;
+                }
+                (at, is_locked) = (next, stepped.is_err());
+            }
+            at.position.column as usize
+        };
+        fly(Move::Left, 0)..fly(Move::Right, self.width() - piece.shape(turns).width()) + 1
+    }
+}
+
+struct Candidates<'a> {
+    board: &'a Board,
+    rules: Rules,
+    piece: &'a Piece,
+    /// How many turns have been started on; the last of them, and its columns that are left.
+    begun: usize,
+    turns: Turn,
+    columns: Range<usize>,
+    /// The columns that earlier turns of the same look have had.
+    twins: [Range<usize>; 3],
+    /// The columns of each turn so far.
+    reached: [Range<usize>; 4],
+    /// For each column of this turn, the row from which the piece falls straight.
+    rows: [i16; Board::MAX_SIDE],
+}
+
+impl Candidates<'_> {
+    fn begin(&mut self, turns: Turn) {
+        let shape = self.piece.shape(turns);
+        self.columns = 0..(self.board.width() + 1).saturating_sub(shape.width());
+        match self.rules {
+            Rules::Challenge => self.columns = self.board.sweep(self.piece, turns, &mut self.rows),
+            Rules::Homework => {}
+            Rules::Research => self.rows[self.columns.clone()].fill(-i16::from(shape.height)),
+        }
+        for earlier in 0..turns.get() {
+            let is_twin =
+                self.rules != Rules::Homework && self.piece.shape(Turn::ALL[earlier]) == shape;
+            self.twins[earlier] = if is_twin { self.reached[earlier].clone() } else { 0..0 };
+        }
+        self.reached[turns.get()] = self.columns.clone();
+        (self.turns, self.begun) = (turns, self.begun + 1);
+    }
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = Candidate;
+
+    #[inline]
+    fn next(&mut self) -> Option<Candidate> {
+        loop {
+            let Some(column) = self.columns.next() else {
+                self.begin(Turn::new(self.begun)?);
+                continue;
+            };
+            if self.twins.iter().any(|columns| columns.contains(&column)) {
+                continue;
+            }
+            let (shape, row) = (self.piece.shape(self.turns), self.rows[column].into());
+            if let found @ Some(_) =
+                self.board.dropped(shape, Placement::new(self.turns, column), row)
+            {
+                return found;
+            }
+        }
+    }
+}
+
+/// A stack no higher than this is in nobody's way: the piece has the candidates that it has on an
+/// empty board of this size, and falls onto the stack from above.
+pub(crate) fn clearance(rules: Rules, board: &Board, piece: &Piece) -> usize {
+    let start = Falling::spawn(board, piece);
+    let depth = |turns: Turn| {
+        let (shape, at) = (piece.shape(turns), start.turned(piece, turns).position);
+        match rules {
+            Rules::Challenge => {
+                let shifts =
+                    at.column.max(board.width() as i32 - i32::from(shape.width) - at.column);
+                // Each move costs a row, and the piece must not be resting before its second turn.
+                at.row + i32::from(shape.height) + ([0, 1, 2, 1][turns.get()] + shifts).max(2)
+            }
+            Rules::Homework => shape.height.into(),
+            Rules::Research => 0,
+        }
+    };
+    board.height().saturating_sub(Turn::ALL.into_iter().map(depth).fold(0, i32::max) as usize)
 }

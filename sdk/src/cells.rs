@@ -3,6 +3,8 @@
 use crate::{Board, Lock, PieceIndex, Position, Shape};
 
 const SIDE: usize = Board::MAX_SIDE;
+/// So many cells of a row fill a vector on any processor.
+const LANES: usize = 16;
 const EMPTY: i8 = -1;
 
 /// `Board` of `tetris.h`: 256 rows of 256 bytes, -1 where empty and else a piece index.
@@ -72,23 +74,41 @@ impl Cells {
     /// Overwrites `board` with the top-left cells, as many as it has.
     #[inline]
     pub fn read_into(&self, board: &mut Board) {
-        const LANES: usize = 16;
-        let (width, words, height) = (board.width(), board.words, board.height());
-        board.bits.fill(0);
-        for left in (0..width).step_by(LANES) {
-            // Sixteen rows at a time from the floor up, in a form that compilers vectorise.
-            for (band, rows) in self.0[..height].rchunks(16).enumerate() {
-                let mut lanes = [0u16; LANES];
-                for row in rows {
-                    for (lane, &cell) in lanes.iter_mut().zip(&row[left..left + LANES]) {
-                        *lane = *lane << 1 | u16::from(cell >= 0);
-                    }
-                }
-                for (column, lane) in (left..width).zip(lanes) {
-                    board.bits[column * words + band / 4] |= u64::from(lane) << (band % 4 * 16);
+        let (width, words) = (board.width(), board.words);
+        let rows = &self.0[..board.height()];
+        board.overwrite(|bits| {
+            if width <= LANES && words == 1 {
+                return bits
+                    .iter_mut()
+                    .zip(read_columns(rows, 0))
+                    .for_each(|(bits, read)| *bits = read);
+            }
+            bits.fill(0);
+            for (word, rows) in rows.rchunks(64).enumerate() {
+                for (strip, columns) in bits.chunks_mut(LANES * words).enumerate() {
+                    let read = read_columns(rows, strip * LANES);
+                    columns.chunks_mut(words).zip(read).for_each(|(bits, read)| bits[word] = read);
                 }
             }
-        }
-        board.measure();
+        });
     }
+}
+
+/// Up to 64 rows of the columns from `left` on, as bits. The last row is bit 0.
+#[inline]
+fn read_columns(rows: &[[i8; SIDE]], left: usize) -> [u64; LANES] {
+    let mut columns = [0; LANES];
+    // Sixteen rows at a time, in a form that compilers vectorise.
+    for (band, rows) in rows.rchunks(16).enumerate() {
+        let mut lanes = [0u16; LANES];
+        for row in rows {
+            for (lane, &cell) in lanes.iter_mut().zip(&row[left..left + LANES]) {
+                *lane = *lane << 1 | u16::from(cell >= 0);
+            }
+        }
+        for (bits, lane) in columns.iter_mut().zip(lanes) {
+            *bits |= u64::from(lane) << (band * 16);
+        }
+    }
+    columns
 }

@@ -1,6 +1,6 @@
 //! The active piece under `challenge`, and what one tick does to it.
 
-use crate::{Board, Piece, Position, Turn};
+use crate::{Board, Piece, Position, Shape, Turn};
 
 /// A tick-level answer: `MoveType` of `tetris.h`, with the same numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -69,21 +69,26 @@ impl Falling {
     /// If the piece locks, with the place where it does.
     #[inline]
     pub fn step(self, board: &Board, piece: &Piece, answer: Move) -> Result<Self, Self> {
-        let resting = !self.shifted(1, 0).fits(board, piece);
+        let shape = piece.shape(self.turns);
+        // Most ticks are spent well above the stack, where only the walls are in the way.
+        let room = (board.height() - board.max_height()) as i32;
+        let is_aloft = |at: Self, shape: &Shape| at.position.row + i32::from(shape.height) < room;
+        let resting = !is_aloft(self, shape) && !self.shifted(1, 0).fits(board, piece);
         let wanted = match answer {
             Move::Left => self.shifted(0, -1),
             Move::Right => self.shifted(0, 1),
             _ if resting => return Err(self),
             Move::None => return Ok(self.shifted(1, 0)),
             Move::Drop => {
-                return Ok(Self {
-                    position: board.landing(piece.shape(self.turns), self.position),
-                    ..self
-                });
+                return Ok(Self { position: board.landing(shape, self.position), ..self });
             }
             Move::Clockwise => self.turned(piece, self.turns.clockwise()),
             Move::CounterClockwise => self.turned(piece, self.turns.counter_clockwise()),
         };
+        let shape = piece.shape(wanted.turns);
+        if is_aloft(wanted, shape) && board.spans(shape, wanted.position.column) {
+            return Ok(wanted.shifted(1, 0));
+        }
         let moved = if wanted.fits(board, piece) { wanted } else { self };
         match moved.shifted(1, 0) {
             lower if lower.fits(board, piece) => Ok(lower),
@@ -107,7 +112,7 @@ impl Falling {
 
     /// The 7x7 box stays where it is, so the tight box moves.
     #[inline]
-    fn turned(self, piece: &Piece, turns: Turn) -> Self {
+    pub(crate) fn turned(self, piece: &Piece, turns: Turn) -> Self {
         let (from, to) = (piece.shape(self.turns), piece.shape(turns));
         let moved = self.shifted(
             i32::from(to.top) - i32::from(from.top),

@@ -1,6 +1,6 @@
 //! The board features of the published controllers.
 
-use crate::board::bit_length;
+use crate::board::{bit_length, height_of};
 use crate::rules::named;
 use crate::{Board, Position, Shape};
 
@@ -86,17 +86,38 @@ impl Features {
     /// # Ok::<(), tetris_sdk::BoardError>(())
     /// ```
     pub fn of(board: &Board) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(proof) = crate::evaluator::Proof::detect() {
+            return proof.features(board);
+        }
+        Self::count(board)
+    }
+
+    /// Inlined into a caller that may enable the processor's instructions for counting bits.
+    #[inline(always)]
+    pub(crate) fn count(board: &Board) -> Self {
+        // A constant lets the compiler drop the loops over words.
+        if board.words == 1 {
+            Self::count_words(board, 1)
+        } else {
+            Self::count_words(board, board.words)
+        }
+    }
+
+    #[inline(always)]
+    fn count_words(board: &Board, words: usize) -> Self {
         const MOST_WORDS: usize = Board::MAX_SIDE / 64 + 1;
         let below = |height: usize, word: usize| {
             ((1u128 << height.saturating_sub(word * 64).min(64)) - 1) as u64
         };
         let wall: [u64; MOST_WORDS] = std::array::from_fn(|word| below(board.height(), word));
+        let wall = &wall[..words];
         let mut found = Self { max_height: board.max_height() as u32, ..Self::default() };
         let (mut holed_rows, mut steps) = ([0u64; MOST_WORDS], 0u32);
-        let (mut left, mut left_height) = (&wall[..], None);
-        for (column, height) in board.heights().enumerate() {
-            let words = board.column(column);
-            let right = if column + 1 < board.width() { board.column(column + 1) } else { &wall };
+        let (mut left, mut left_height) = (wall, None);
+        let mut columns = board.columns().chunks_exact(words).peekable();
+        while let Some(words) = columns.next() {
+            let (right, height) = (columns.peek().copied().unwrap_or(wall), height_of(words));
             // What each word needs to know of those below it.
             let (mut carry, mut solid, mut height_below) = (1, true, 0);
             for (word, &cells) in words.iter().enumerate() {
@@ -123,16 +144,14 @@ impl Features {
             found.aggregate_height += height as u32;
             if let Some(left_height) = left_height {
                 found.bumpiness += height.abs_diff(left_height) as u32;
-                if height.abs_diff(left_height) <= 2 {
-                    steps |= 1 << (height + 2 - left_height);
-                }
+                steps |= 1 << (height + 2).wrapping_sub(left_height).min(5);
             }
             (left, left_height) = (words, Some(height));
         }
         found.row_transitions +=
             left.iter().zip(wall).map(|(cells, wall)| (cells ^ wall).count_ones()).sum::<u32>();
         found.rows_with_holes = holed_rows.iter().map(|rows| rows.count_ones()).sum();
-        found.diversity = steps.count_ones();
+        found.diversity = (steps & 0b11111).count_ones();
         found
     }
 

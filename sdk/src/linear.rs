@@ -1,10 +1,24 @@
 //! Controllers that rate a placement by a weighted sum of its features.
 
-use crate::{Candidate, Feature, Features, PlacePlayer, Placement, View};
+use crate::{Evaluator, Feature, Features, PlacePlayer, Placement, Setup, View};
 
 /// A weight for each [`Feature`]; 0 unless set.
+///
+/// ```
+/// use tetris_sdk::{Feature, Features, Weights};
+///
+/// let weights = Weights::new([(Feature::Holes, -4.0), (Feature::MaxHeight, -0.5)]);
+/// assert_eq!(weights.rate(&Features::of(&"#../.#.".parse()?)), -5.0);
+/// # Ok::<(), tetris_sdk::BoardError>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Weights([f32; Feature::ALL.len()]);
+pub struct Weights {
+    weights: [f32; Feature::ALL.len()],
+    /// A bit for each weight that is not 0.
+    used: u32,
+    /// A bit for each weight that could make a sum overflow, underflow or NaN.
+    wild: u32,
+}
 
 impl Weights {
     /// These weights, and 0 for the other features.
@@ -17,12 +31,27 @@ impl Weights {
     /// One feature's weight.
     #[inline]
     pub fn get(&self, feature: Feature) -> f32 {
-        self.0[feature as usize]
+        self.weights[feature as usize]
     }
 
     /// Changes one feature's weight.
     pub fn set(&mut self, feature: Feature, weight: f32) {
-        self.0[feature as usize] = weight;
+        let flagged = |bits: u32, flag: bool| {
+            bits & !(1 << feature as u32) | u32::from(flag) << feature as u32
+        };
+        self.weights[feature as usize] = weight;
+        self.used = flagged(self.used, weight != 0.0);
+        self.wild = flagged(self.wild, weight != 0.0 && !(1e-30..1e30).contains(&weight.abs()));
+    }
+
+    #[inline]
+    pub(crate) fn uses(&self, feature: Feature) -> bool {
+        self.used >> feature as u32 & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn are_tame(&self) -> bool {
+        self.wild == 0
     }
 
     /// The weighted sum.
@@ -34,22 +63,26 @@ impl Weights {
     }
 }
 
-/// Plays the placement that its [`Weights`] rate highest. Its params are weights, by feature name.
+/// Plays the placement that its [`Weights`] rate highest, as the [`Evaluator`] finds it. Its params
+/// are weights, by feature name.
+///
+/// ```
+/// use tetris_sdk::{Feature, Game, Linear, Order, Rules, Setup, Weights};
+///
+/// let weights = [(Feature::LandingHeight, -1.0), (Feature::RowTransitions, -1.0), (Feature::Holes, -8.0)];
+/// let mut game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1).with_max_pieces(100);
+/// assert_eq!(game.play(&mut Linear::new(Weights::new(weights))).pieces, 100);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Linear {
     weights: Weights,
+    evaluator: Option<Evaluator>,
 }
 
 impl Linear {
     /// A controller with these weights.
     pub fn new(weights: Weights) -> Self {
-        Self { weights }
-    }
-
-    fn quality(&self, view: &View, candidate: &Candidate) -> f64 {
-        self.weights
-            .rate(&Features::after(view.board(), &candidate.shape, candidate.landing))
-            .into()
+        Self { weights, evaluator: None }
     }
 }
 
@@ -64,12 +97,27 @@ impl PlacePlayer for Linear {
         Ok(())
     }
 
+    #[inline]
     fn place(&mut self, view: &View) -> Placement {
-        view.choose(|candidate| self.quality(view, candidate))
+        let evaluator = match &mut self.evaluator {
+            Some(evaluator) if evaluator.serves(view.setup()) => evaluator,
+            other => prepare(other, view.setup()),
+        };
+        match evaluator.best(view.board(), view.piece_index(), &self.weights) {
+            Some(best) => best.placement,
+            None => view.choose(|_| 0.0),
+        }
     }
 
     fn rate(&mut self, view: &View, placement: Placement) -> Option<f64> {
         let candidate = view.board().candidate(view.setup().rules(), view.piece(), placement)?;
-        (!candidate.tops_out()).then(|| self.quality(view, &candidate))
+        let features = Features::after(view.board(), &candidate.shape, candidate.landing);
+        (!candidate.tops_out()).then(|| self.weights.rate(&features).into())
     }
+}
+
+/// Done on demand rather than in `init`, so that a test may ask about any view.
+#[cold]
+fn prepare<'a>(evaluator: &'a mut Option<Evaluator>, setup: &Setup) -> &'a mut Evaluator {
+    evaluator.insert(Evaluator::new(setup))
 }

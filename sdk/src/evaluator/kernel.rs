@@ -1,0 +1,173 @@
+//! Plays and rates a vector of placements at once. Each lane holds its own copy of the board, as
+//! one bitboard a column, cut off above the highest cell that any placement can fill.
+//!
+//! All of it is inlined into a caller that enables the processor's instructions. A closure would
+//! not inherit them, so vectors are handled in plain loops.
+
+use std::hint::select_unpredictable;
+
+use super::lanes::Lanes;
+use super::measures::{self, Skyline, count};
+use super::table::{Column, GROUP, Group, NARROW, Table};
+use crate::board::bit_length;
+use crate::{Board, Feature, Weights};
+
+/// One piece to rate. The results go into the table.
+pub(super) struct Work<'a> {
+    pub(super) board: &'a Board,
+    pub(super) table: &'a mut Table,
+    pub(super) weights: &'a Weights,
+    /// No placement that stays on the board makes the stack higher than this. A lane has more bits.
+    pub(super) rows: usize,
+}
+
+/// The highest rating, and the index of the first placement that has it.
+pub(super) type Best = (f32, usize);
+
+impl Work<'_> {
+    pub(super) fn run_portably(&mut self) -> Best {
+        if self.rows < 16 { self.run::<[u16; 8], 0>() } else { self.run_tall() }
+    }
+
+    #[inline(always)]
+    pub(super) fn run_tall(&mut self) -> Best {
+        if self.rows < 32 { self.run::<[u32; 8], 0>() } else { self.run::<[u64; 4], 0>() }
+    }
+
+    /// `WIDTH` is the board's, or 0. Knowing it lets the columns stay in registers, which pays on
+    /// the standard board, with or without a column kept free.
+    #[inline(always)]
+    pub(super) fn run<V: Lanes, const WIDTH: usize>(&mut self) -> Best {
+        let (zero, width) = (V::splat(0), self.board.width());
+        let (mut known, mut narrow, mut wide);
+        let columns: &mut [V] = if WIDTH != 0 {
+            known = [zero; WIDTH];
+            &mut known
+        } else if width <= NARROW {
+            narrow = [zero; NARROW];
+            &mut narrow[..width]
+        } else {
+            wide = [zero; Board::MAX_SIDE];
+            &mut wide[..width]
+        };
+        let mut cells = self.table.cells;
+        for column in 0..columns.len() {
+            cells = cells.wrapping_add(self.board.low_word(column).count_ones());
+        }
+        let mut best = (f32::NEG_INFINITY, 0);
+        for (index, group) in self.table.groups.iter_mut().enumerate() {
+            let (left, span) = if WIDTH != 0 { (0, WIDTH) } else { (group.left, group.span) };
+            let pieces = &self.table.columns[group.start..][..span];
+            for part in 0..group.count.div_ceil(V::COUNT).min(GROUP / V::COUNT) {
+                let played = play(self.board, group, part, pieces, left, columns);
+                let ratings = rate(self.weights, self.board.height(), cells, &played, columns);
+                let excess = played.top.saturating_sub(V::splat(self.board.height() as u64));
+                played.level.store(&mut group.level, part);
+                let (rating, lane) = excess.rank(ratings, &mut group.rating, part);
+                let found = (rating, index * GROUP + part * V::COUNT + lane);
+                best = select_unpredictable(rating > best.0, found, best);
+            }
+        }
+        best
+    }
+}
+
+/// What became of the piece.
+struct Played<V> {
+    /// The heights of its underside and of its top, before any row collapsed.
+    level: V,
+    top: V,
+    rows_cleared: V,
+    cells_cleared: V,
+}
+
+/// Drops the piece and collapses the rows that it fills, leaving the boards in `columns`.
+#[inline(always)]
+fn play<V: Lanes>(
+    board: &Board,
+    group: &Group,
+    part: usize,
+    pieces: &[Column],
+    left: usize,
+    columns: &mut [V],
+) -> Played<V> {
+    let mut level = V::load(&group.floor, part);
+    for (column, piece) in (left..).zip(pieces) {
+        let height = V::splat(bit_length(board.low_word(column)) as u64);
+        level = level.max(height.saturating_sub(V::load(&piece.lowest, part)));
+    }
+    let lift = level.power_of_two();
+    for (column, cells) in columns.iter_mut().enumerate() {
+        *cells = V::splat(board.low_word(column));
+    }
+    for (cells, piece) in columns[left..].iter_mut().zip(pieces) {
+        *cells = cells.or(V::load(&piece.cells, part).mul(lift));
+    }
+    let mut full = V::load(&group.rows, part).mul(lift);
+    for &cells in columns.iter() {
+        full = full.and(cells);
+    }
+    let mut cleared = V::splat(0);
+    for digit in group.row_cells.iter().rev() {
+        cleared = cleared.add(cleared).add(V::load(digit, part).mul(lift).and(full).tally());
+    }
+    let played = Played {
+        level,
+        top: level.add(V::load(&group.height, part)),
+        rows_cleared: count(full),
+        cells_cleared: cleared.total(),
+    };
+    // Whether any lane has a full row is a coin toss, so the first round is cheaper than asking.
+    loop {
+        let moving = full.or(V::splat(0).sub(full));
+        for cells in columns.iter_mut() {
+            *cells = cells.xor(cells.xor(cells.down(1)).and(moving));
+        }
+        full = full.and(full.sub(V::splat(1))).down(1);
+        if full.is_zero() {
+            return played;
+        }
+    }
+}
+
+/// Adds the terms in the order of `Weights::rate`, so that the sums are the same to the bit.
+/// `cells` is how many the board and the piece have together.
+#[inline(always)]
+fn rate<V: Lanes>(
+    weights: &Weights,
+    height: usize,
+    cells: u32,
+    played: &Played<V>,
+    columns: &[V],
+) -> V::Ratings {
+    let twice_landing = played.level.add(played.top).sub(V::splat(1));
+    let mut ratings =
+        twice_landing.weigh(weights.get(Feature::LandingHeight) / 2.0, V::no_ratings());
+    macro_rules! terms {
+        ($($feature:ident: $value:expr,)*) => {$(
+            if weights.uses(Feature::$feature) {
+                ratings = $value.weigh(weights.get(Feature::$feature), ratings);
+            }
+        )*};
+    }
+    let rows = height.min(V::BITS);
+    let wall = V::splat(u64::MAX >> (64 - rows));
+    let skyline = Skyline::of(columns);
+    let cells = V::splat(cells.into()).sub(played.rows_cleared.mul(V::splat(columns.len() as u64)));
+    terms! {
+        ErodedCells: played.rows_cleared.mul(played.cells_cleared),
+        RowTransitions:
+            measures::row_transitions(columns, wall).add(V::splat(2 * (height - rows) as u64)),
+        ColumnTransitions: measures::column_transitions(columns),
+        Holes: skyline.aggregate_height.sub(cells),
+        Wells: measures::wells(columns, wall),
+        HoleDepth: measures::hole_depth(columns),
+        RowsWithHoles: count(skyline.holed_rows),
+        Diversity: count(skyline.steps.and(V::splat(0b11111))),
+        MaxHeight: skyline.max_height,
+        AggregateHeight: skyline.aggregate_height,
+        Bumpiness: skyline.bumpiness,
+        RowsCleared: played.rows_cleared,
+    }
+    ratings
+}

@@ -1,0 +1,113 @@
+//! A piece's placements, laid out so that the kernel reads one into each lane.
+
+use crate::{Placement, Shape};
+
+/// Placements are stored this many together: as many as the widest vector has lanes.
+pub(super) const GROUP: usize = 32;
+/// Up to this width every group covers every column, which keeps the kernel's loops predictable.
+pub(super) const NARROW: usize = 16;
+/// Higher than any board, and still far from overflowing a lane.
+const SKY: u16 = 0x1000;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Table {
+    pub(super) placements: Vec<Placement>,
+    pub(super) groups: Vec<Group>,
+    /// The columns of each group in turn.
+    pub(super) columns: Vec<Column>,
+    /// How many cells the piece has.
+    pub(super) cells: u32,
+}
+
+/// Up to [`GROUP`] placements. In each mask, bit 0 is the shape's lowest row.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Group {
+    /// The shape rests no lower than this.
+    pub(super) floor: [u16; GROUP],
+    /// The shape's height. A spare lane is so high that it tops out.
+    pub(super) height: [u16; GROUP],
+    /// The rows that the shape spans.
+    pub(super) rows: [u16; GROUP],
+    /// The number of cells in each of those rows, as three binary digits.
+    pub(super) row_cells: [[u16; GROUP]; 3],
+    /// Written by the kernel: how far above the floor the shape came to rest.
+    pub(super) level: [u16; GROUP],
+    /// Written by the kernel. Minus infinity if the placement tops out.
+    pub(super) rating: [f32; GROUP],
+    /// How many lanes are in use.
+    pub(super) count: usize,
+    /// The board's columns that these placements touch, and where they are in `Table::columns`.
+    pub(super) left: usize,
+    pub(super) span: usize,
+    pub(super) start: usize,
+}
+
+/// What each placement of a group puts into one column of the board.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Column {
+    pub(super) cells: [u16; GROUP],
+    /// The lowest of those cells, which the column's top holds up; `SKY` if none does.
+    pub(super) lowest: [u16; GROUP],
+}
+
+/// One placement on its way into a table.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub(super) placement: Placement,
+    pub(super) shape: Shape,
+    /// Its level if that is known; otherwise it falls onto the stack from above.
+    pub(super) level: Option<u16>,
+}
+
+impl Table {
+    /// Makes this the table of these placements of one piece, on a board so wide.
+    pub(super) fn fill(&mut self, entries: &[Entry], width: usize) {
+        self.placements.clear();
+        self.groups.clear();
+        self.columns.clear();
+        self.placements.extend(entries.iter().map(|entry| entry.placement));
+        self.cells = entries.first().map_or(0, |entry| entry.shape.cells().count() as u32);
+        entries.chunks(GROUP).for_each(|entries| self.push_group(entries, width));
+    }
+
+    fn push_group(&mut self, entries: &[Entry], width: usize) {
+        let (mut left, mut right) = if width <= NARROW { (0, width) } else { (width, 0) };
+        for Entry { placement, shape, .. } in entries {
+            (left, right) =
+                (left.min(placement.column), right.max(placement.column + shape.width()));
+        }
+        let mut group = Group {
+            floor: [0; GROUP],
+            height: [SKY; GROUP],
+            rows: [0; GROUP],
+            row_cells: [[0; GROUP]; 3],
+            level: [0; GROUP],
+            rating: [0.0; GROUP],
+            count: entries.len(),
+            left,
+            span: right - left,
+            start: self.columns.len(),
+        };
+        let untouched = Column { cells: [0; GROUP], lowest: [SKY; GROUP] };
+        self.columns.resize(group.start + group.span, untouched);
+        for (lane, Entry { placement, shape, level }) in entries.iter().enumerate() {
+            group.floor[lane] = level.unwrap_or(0);
+            group.height[lane] = shape.height() as u16;
+            group.rows[lane] = (1 << shape.height()) - 1;
+            let columns = &mut self.columns[group.start + placement.column - left..];
+            for (column, &cells) in columns.iter_mut().zip(shape.columns()) {
+                column.cells[lane] = cells.into();
+                if level.is_none() && cells != 0 {
+                    column.lowest[lane] = cells.trailing_zeros() as u16;
+                }
+                let mut carry = u16::from(cells);
+                for digit in &mut group.row_cells {
+                    (digit[lane], carry) = (digit[lane] ^ carry, digit[lane] & carry);
+                }
+            }
+        }
+        self.groups.push(group);
+    }
+}
