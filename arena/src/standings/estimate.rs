@@ -12,6 +12,17 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// Of independent values.
+    pub fn of(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        let mean = (!values.is_empty()).then(|| values.iter().sum::<f64>() / count);
+        let ci95 = mean.zip(t95(values.len())).map(|(mean, t)| {
+            let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+            t * (squares / (count - 1.0) / count).sqrt()
+        });
+        Self { mean, ci95 }
+    }
+
     /// Whether the interval is known and leaves out zero.
     pub fn is_significant(self) -> bool {
         self.mean.zip(self.ci95).is_some_and(|(mean, ci95)| mean.abs() > ci95)

@@ -115,9 +115,9 @@ impl Sample {
         self.tallies[contestant]
     }
 
-    /// The contestant's points, game by game.
-    pub fn points(&self, contestant: usize) -> &[f64] {
-        &self.points[contestant]
+    /// What this ranking goes by, game by game.
+    pub fn values(&self, contestant: usize, ranking: Ranking) -> impl Iterator<Item = f64> {
+        (0..self.rounds.len()).map(move |round| self.value(contestant, round, ranking))
     }
 
     /// The mean of what this ranking goes by.

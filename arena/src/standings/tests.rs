@@ -84,6 +84,7 @@ fn the_interval_is_students() {
     let results = results(1, &[[10], [20], [60]]);
     let points = Standings::of(&results).overall.rows[0].points;
     assert_near(points.mean, 30.0);
+    assert_near(Estimate::of(&[10.0, 20.0, 60.0]).ci95, points.ci95.unwrap());
     assert_near(points.ci95, 4.302_652_7 * (700.0_f64 / 3.0).sqrt());
 }
 
