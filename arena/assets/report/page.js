@@ -1,0 +1,61 @@
+// Sorts tables, and shows one scenario at a time. Without this script, all are shown, by rank.
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * A cell's number. One that is unknown sorts below all others.
+ * @param {HTMLTableCellElement} cell
+ */
+function numberIn(cell) {
+  const number = Number.parseFloat(cell.dataset.key ?? cell.textContent.replaceAll(",", ""));
+  return Number.isNaN(number) ? -1 : number;
+}
+
+/** @param {HTMLTableCellElement} cell */
+function textIn(cell) {
+  return (cell.querySelector(".name") ?? cell).textContent;
+}
+
+/** @param {HTMLTableElement} table */
+function makeSortable(table) {
+  const body = table.tBodies[0];
+  const ranked = [...body.rows];
+  const headings = [...table.rows[0].querySelectorAll("th")];
+  for (const heading of headings) {
+    const isText = heading.classList.contains("text");
+    const column = heading.cellIndex;
+    /** @type {(a: HTMLTableCellElement, b: HTMLTableCellElement) => number} */
+    const compare = isText
+      ? (a, b) => collator.compare(textIn(a), textIn(b))
+      : (a, b) => numberIn(a) - numberIn(b);
+
+    const button = document.createElement("button");
+    button.type = "button";
+    button.append(...heading.childNodes);
+    heading.append(button);
+    button.addEventListener("click", () => {
+      const now = heading.getAttribute("aria-sort");
+      const isRising = now ? now === "descending" : isText || "first" in heading.dataset;
+      headings.forEach((other) => other.removeAttribute("aria-sort"));
+      heading.setAttribute("aria-sort", isRising ? "ascending" : "descending");
+      const sign = isRising ? 1 : -1;
+      body.append(...[...ranked].sort((a, b) => sign * compare(a.cells[column], b.cells[column])));
+    });
+  }
+}
+
+/** @param {HTMLSelectElement} choice */
+function offerScopes(choice) {
+  const show = () => {
+    for (const part of document.querySelectorAll("div[data-scope]")) {
+      part.toggleAttribute("hidden", part.getAttribute("data-scope") !== `${choice.selectedIndex}`);
+    }
+  };
+  choice.addEventListener("change", show);
+  choice.closest("label")?.removeAttribute("hidden");
+  show();
+}
+
+[...document.querySelectorAll("table")].filter((table) => table.matches(".sortable")).forEach(makeSortable);
+const scope = document.getElementById("scope");
+if (scope instanceof HTMLSelectElement) offerScopes(scope);

@@ -1,0 +1,222 @@
+// The replay player's controls.
+
+/* global unpack, paintBoard, paintNext */
+
+/**
+ * @typedef {object} Game
+ * @property {string} id
+ * @property {string} why Why it was chosen.
+ * @property {number} scenario
+ * @property {number} seed
+ * @property {number} points
+ * @property {string} end
+ * @property {string} frames
+ *
+ * @typedef {object} Replays
+ * @property {Record<number, Scenario>} scenarios
+ * @property {{ name: string, games: Game[] }[]} contestants
+ */
+
+const PIECES_A_SECOND = 3;
+const MOST_FRAMES_A_SECOND = 40;
+const numbers = new Intl.NumberFormat("en-GB");
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+function element(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} #${id}`);
+  return found;
+}
+
+/**
+ * Changes text only if it differs, so that a screen reader does not repeat it.
+ * @param {string} id
+ * @param {string} text
+ */
+function write(id, text) {
+  const target = element(id, HTMLElement);
+  if (target.textContent !== text) target.textContent = text;
+}
+
+class Player {
+  root = element("player", HTMLElement);
+  contestants = element("contestant", HTMLSelectElement);
+  games = element("game", HTMLSelectElement);
+  scrubber = element("scrubber", HTMLInputElement);
+  board = element("board", HTMLCanvasElement);
+  /** @type {Frame[]} Empty while a game is being unpacked. */
+  frames = [];
+  /** The pending animation frame, or 0 when paused. */
+  animation = 0;
+
+  /** @param {Replays} replays */
+  constructor(replays) {
+    this.replays = replays;
+    this.contestants.append(...replays.contestants.map(({ name }) => new Option(name)));
+    this.root.hidden = false;
+    this.listen();
+    this.open(0, 0);
+    this.follow(location.hash);
+  }
+
+  listen() {
+    this.contestants.addEventListener("change", () => this.open(this.contestants.selectedIndex, 0));
+    this.games.addEventListener("change", () => this.open(this.contestants.selectedIndex, this.games.selectedIndex));
+    this.scrubber.addEventListener("input", () => this.stopAt(this.at));
+    this.scrubber.addEventListener("keydown", (event) => {
+      const action = { " ": "play", PageUp: "on", PageDown: "back" }[event.key];
+      if (!action) return;
+      event.preventDefault();
+      element(action, HTMLButtonElement).click();
+    });
+    const actions = {
+      "to-start": () => this.stopAt(0),
+      back: () => this.stopAt(this.startOf(this.frames[Math.max(this.at - 1, 0)].pieces)),
+      play: () => (this.animation ? this.pause() : this.play()),
+      on: () => this.stopAt(this.startOf(this.frames[this.at].pieces + 1)),
+      "to-end": () => this.stopAt(this.last),
+    };
+    for (const [id, action] of Object.entries(actions)) {
+      element(id, HTMLButtonElement).addEventListener("click", () => this.frames.length > 0 && action());
+    }
+    addEventListener("resize", () => this.show());
+    addEventListener("hashchange", () => this.follow(location.hash));
+    // A link to the address that the page has already brings no `hashchange`.
+    document.addEventListener("click", ({ target }) => {
+      if (target instanceof HTMLAnchorElement && target.hash === location.hash) this.follow(target.hash);
+    });
+  }
+
+  get game() {
+    return this.replays.contestants[this.contestants.selectedIndex].games[this.games.selectedIndex];
+  }
+
+  get at() {
+    return this.scrubber.valueAsNumber;
+  }
+
+  get last() {
+    return this.frames.length - 1;
+  }
+
+  /**
+   * The first frame in which this many pieces have locked, or else the last.
+   * @param {number} pieces
+   */
+  startOf(pieces) {
+    const found = this.frames.findIndex((frame) => frame.pieces >= pieces);
+    return found < 0 ? this.last : found;
+  }
+
+  /** @param {string} hash `#game-ID` opens that game. */
+  follow(hash) {
+    this.replays.contestants.forEach(({ games }, contestant) => {
+      const game = games.findIndex(({ id }) => hash === `#game-${id}`);
+      if (game < 0) return;
+      this.open(contestant, game);
+      element("replays", HTMLElement).scrollIntoView({ block: "nearest" });
+      this.scrubber.focus({ preventScroll: true });
+    });
+  }
+
+  /**
+   * Shows a game at its last frame.
+   * @param {number} contestant
+   * @param {number} index
+   */
+  async open(contestant, index) {
+    const { scenarios, contestants } = this.replays;
+    const options = contestants[contestant].games.map(({ why, scenario, points }) => {
+      const where = Object.keys(scenarios).length > 1 ? ` in ${scenarios[scenario].name}` : "";
+      return new Option(`${why}${where}: ${numbers.format(points)}`);
+    });
+    this.pause();
+    this.frames = [];
+    this.root.setAttribute("aria-busy", "true");
+    this.contestants.selectedIndex = contestant;
+    this.games.replaceChildren(...options);
+    this.games.selectedIndex = index;
+
+    const game = this.game;
+    const frames = await unpack(game.frames);
+    if (game !== this.game) return;
+    const { width, height } = scenarios[game.scenario];
+    this.frames = frames;
+    this.scrubber.max = `${this.last}`;
+    this.board.closest(".stage")?.classList.toggle("broad", width >= height * 0.8);
+    element("next", HTMLElement).closest("div")?.toggleAttribute("hidden", frames[0].next < 0);
+    write("seed", `${game.seed}`);
+    write("game-id", game.id);
+    this.stopAt(this.last);
+    this.root.setAttribute("aria-busy", "false");
+  }
+
+  /** @param {number} at */
+  stopAt(at) {
+    this.pause();
+    this.scrubber.valueAsNumber = at;
+    this.show();
+  }
+
+  pause() {
+    cancelAnimationFrame(this.animation);
+    this.animation = 0;
+    element("play", HTMLElement).setAttribute("aria-label", "Play");
+  }
+
+  play() {
+    const pieces = new Set(this.frames.map((frame) => frame.pieces)).size;
+    const rate = Math.min((PIECES_A_SECOND * this.frames.length) / pieces, MOST_FRAMES_A_SECOND);
+    let place = this.at === this.last ? 0 : this.at;
+    let before = performance.now();
+    /** @param {number} now */
+    const advance = (now) => {
+      // A tab that was hidden goes on where it was.
+      const seconds = Math.min(Math.max(now - before, 0) / 1000, 0.25);
+      place += seconds * rate * Number(element("pace", HTMLSelectElement).value);
+      before = now;
+      if (place >= this.last) {
+        this.stopAt(this.last);
+        return;
+      }
+      this.animation = requestAnimationFrame(advance);
+      if (Math.floor(place) !== this.at) {
+        this.scrubber.valueAsNumber = Math.floor(place);
+        this.show();
+      }
+    };
+    this.animation = requestAnimationFrame(advance);
+    element("play", HTMLElement).setAttribute("aria-label", "Pause");
+  }
+
+  show() {
+    const frame = this.frames[this.at];
+    if (!frame) return;
+    const scenario = this.replays.scenarios[this.game.scenario];
+    paintBoard(this.board, scenario, frame);
+    paintNext(element("next", HTMLCanvasElement), scenario, frame);
+    for (const count of /** @type {const} */ (["points", "pieces", "rows", "ticks"])) {
+      write(count, numbers.format(frame[count]));
+    }
+    this.scrubber.setAttribute("aria-valuetext", `${frame.pieces} pieces, ${frame.points} points`);
+    write("status", this.status());
+  }
+
+  status() {
+    if (this.at === this.last) return `The game ended: ${this.game.end}.`;
+    const skipped = this.frames.slice(1, this.at + 1).reduce(
+      (sum, frame, before) => sum + Math.max(frame.pieces - this.frames[before].pieces - 1, 0),
+      0,
+    );
+    return skipped > 0 ? `The ending, after a skip of ${numbers.format(skipped + 1)} pieces.` : "";
+  }
+}
+
+if (document.getElementById("player")) {
+  new Player(JSON.parse(element("replay-data", HTMLScriptElement).text));
+}
