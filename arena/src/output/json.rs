@@ -120,7 +120,11 @@ pub fn table(out: &mut impl Write, table: &Table) -> Result<()> {
     let object = |row: &Vec<Cell>| -> Map<_, _> {
         table.keys.iter().cloned().zip(row.iter().map(value)).collect()
     };
-    Serializer::with_formatter(&mut *out, Harmless).collect_seq(table.rows.iter().map(object))?;
+    line(out, &Each(|| table.rows.iter().map(object)))
+}
+
+pub fn line(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
+    value.serialize(&mut Serializer::with_formatter(&mut *out, Harmless))?;
     Ok(writeln!(out)?)
 }
 

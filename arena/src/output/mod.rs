@@ -61,6 +61,11 @@ pub fn print_results(results: &Results, format: Format, with_games: bool) -> Res
     Ok(out.flush()?)
 }
 
+/// Prints one line of JSON that cannot steer a terminal.
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    json::line(&mut io::stdout().lock(), value)
+}
+
 /// `think_ms`. One division, so that it prints no more digits than the clock has.
 pub fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6

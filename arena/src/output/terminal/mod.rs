@@ -69,7 +69,7 @@ fn line<'a>(
     let pad = |(column, (ink, cell)): (&Column, (Ink, &str))| {
         let padding = " ".repeat(column.width.saturating_sub(cell.width()));
         let cell = style.paint(ink, cell);
-        if column.is_flush_right { padding + &cell } else { cell + &padding }
+        if column.is_flush_right { padding + cell.as_str() } else { cell + padding.as_str() }
     };
     let cells: Vec<_> =
         columns.iter().zip(cells).filter(|(column, _)| column.width > 0).map(pad).collect();

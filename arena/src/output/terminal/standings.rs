@@ -176,7 +176,7 @@ fn joined(items: &[String], width: usize) -> Vec<String> {
     for (at, item) in items.iter().enumerate() {
         let item = if at + 1 < items.len() { format!("{item},") } else { item.clone() };
         match lines.last_mut() {
-            Some(last) if last.len() + 1 + item.len() <= width => *last += &format!(" {item}"),
+            Some(last) if last.len() + 1 + item.len() <= width => last.extend([" ", item.as_str()]),
             _ => lines.push(item),
         }
     }
