@@ -1,0 +1,135 @@
+//! Puts Rhai's errors in the author's terms: the place, the cause and the likely fix.
+
+use rhai::{Dynamic, Engine, EvalAltResult, LexError, ParseError, ParseErrorType, Position};
+use unicode_width::UnicodeWidthStr;
+
+use super::engine::MOST_CALL_LEVELS;
+use super::memory::Excess;
+use super::trace::Traced;
+use crate::text;
+
+/// The most characters of a line that are shown on each side of a fault.
+const CONTEXT: usize = 60;
+
+/// `file:line:column: cause`, and the line with a mark under the column.
+pub fn of_parse_error(file: &str, source: &str, ParseError(kind, position): &ParseError) -> String {
+    let cause = match &**kind {
+        ParseErrorType::Reserved(word)
+        | ParseErrorType::BadInput(LexError::ImproperSymbol(word, _))
+            if word == "import" || word == "eval" =>
+        {
+            format!("`{word}` is not available to a contestant; a script is one file")
+        }
+        ParseErrorType::MissingToken(token, _)
+            if token == ";" && source.matches('{').count() > source.matches('}').count() =>
+        {
+            format!("{kind}, or '}}' to close a block")
+        }
+        ParseErrorType::ExprTooDeep => "this is nested too deeply; split it up with `let`".into(),
+        other => other.to_string(),
+    };
+    let last = || source.trim_end().lines().count().max(1);
+    let number = position.line().unwrap_or(usize::MAX).min(last());
+    let line: Vec<char> = source.lines().nth(number - 1).unwrap_or_default().chars().collect();
+    let column = position.position().filter(|_| position.line() == Some(number));
+    let at = column.map_or(line.len(), |column| (column - 1).min(line.len()));
+    let show = |part: &[char]| {
+        text::printable(&part.iter().collect::<String>().replace('\t', "    ")).into_owned()
+    };
+    let before = show(&line[at.saturating_sub(CONTEXT)..at]);
+    let after = show(&line[at..line.len().min(at + CONTEXT)]);
+    let margin = " ".repeat(number.to_string().len());
+    format!(
+        "{file}:{number}:{}: {cause}\n {number} | {before}{after}\n {margin} | {}^",
+        at + 1,
+        " ".repeat(before.width())
+    )
+}
+
+/// The innermost error, and the innermost position that is known.
+pub fn innermost(error: &EvalAltResult) -> (&EvalAltResult, Position) {
+    match error {
+        EvalAltResult::ErrorInFunctionCall(_, _, inner, call) => {
+            let (error, position) = innermost(inner);
+            (error, position.or_else(*call))
+        }
+        _ => (error, Traced::of(error).map_or(error.position(), |Traced(_, position)| position)),
+    }
+}
+
+pub fn at(file: &str, position: Position, cause: &str) -> String {
+    match position.line() {
+        Some(line) => format!("{file}, line {line}: {cause}"),
+        None => format!("{file}: {cause}"),
+    }
+}
+
+/// What went wrong, without the place.
+pub fn cause(error: &EvalAltResult) -> String {
+    if let Some(Traced(cause, _)) = Traced::of(error) {
+        return cause;
+    }
+    match error {
+        EvalAltResult::ErrorTerminated(token, _) if token.is::<Excess>() => {
+            token.clone_cast::<Excess>().to_string()
+        }
+        EvalAltResult::ErrorStackOverflow(_) => {
+            format!("stack overflow: calls are nested more than {MOST_CALL_LEVELS} deep")
+        }
+        EvalAltResult::ErrorRuntime(thrown, _) if !thrown.is_unit() => thrown.to_string(),
+        EvalAltResult::ErrorUnboundThis(_) => {
+            "this function was called without `this`; call it as `this.name(...)`".into()
+        }
+        EvalAltResult::ErrorFunctionNotFound(call, _) => {
+            let call = call.replace("&str | ImmutableString | String", "string");
+            let hint = if call.contains("(()") || call.contains("())") {
+                "; `()` is the value of a missing param or field"
+            } else {
+                ""
+            };
+            format!("there is no function `{call}`{hint}")
+        }
+        _ => {
+            let text = error.to_string();
+            text.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&text).to_owned()
+        }
+    }
+}
+
+/// A fix for a misspelt or miscalled property, by what the engine really has.
+pub fn property_hint(engine: &Engine, error: &EvalAltResult) -> Option<String> {
+    let properties = engine.collect_fn_metadata(
+        None,
+        |function| function.metadata.name.strip_prefix("get$").map(str::to_owned),
+        false,
+    );
+    match error {
+        EvalAltResult::ErrorDotExpr(cause, _) => {
+            let typed = cause.strip_prefix("Unknown property '")?.split('\'').next()?;
+            let nearest = text::nearest(typed, properties.iter().map(String::as_str))?;
+            (nearest != typed).then(|| format!("did you mean `{nearest}`?"))
+        }
+        EvalAltResult::ErrorFunctionNotFound(call, _) => {
+            let name = call.split(' ').next()?;
+            (!call.contains(',') && properties.iter().any(|property| property == name))
+                .then(|| format!("a property such as `.{name}` takes no brackets"))
+        }
+        _ => None,
+    }
+}
+
+/// A value that a function should not have returned.
+pub fn describe(engine: &Engine, value: &Dynamic) -> String {
+    if value.is_unit() {
+        return "nothing".into();
+    }
+    let kind = engine.map_type_name(value.type_name());
+    if value.is_variant() {
+        return format!("a {kind}");
+    }
+    let shown = format!("{value:?}");
+    match shown.char_indices().nth(CONTEXT) {
+        Some((cut, _)) => format!("the {kind} {}...", &shown[..cut]),
+        None => format!("the {kind} {shown}"),
+    }
+}
