@@ -63,7 +63,8 @@ impl Language {
     }
 }
 
-fn is_native(file: &Path) -> bool {
+/// Whether it is machine code: a library or a program.
+pub fn is_native(file: &Path) -> bool {
     const ELF_AND_MACH_O: [[u8; 4]; 3] = [*b"\x7fELF", *b"\xcf\xfa\xed\xfe", *b"\xca\xfe\xba\xbe"];
     let mut start = [0; 4];
     fs::File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
@@ -73,9 +74,14 @@ fn is_native(file: &Path) -> bool {
 /// The file that `path:` builds. In a folder that is its `Cargo.toml`, the source called `bot`, the
 /// one called as the folder is, or the only one.
 pub fn entry_file(path: &Path) -> Result<PathBuf> {
+    must_exist(path)?;
+    if path.is_dir() { in_folder(path) } else { Ok(path.into()) }
+}
+
+/// Refuses all but a file or a folder.
+pub fn must_exist(path: &Path) -> Result<()> {
     match fs::metadata(path) {
-        Ok(found) if found.is_file() => Ok(path.into()),
-        Ok(found) if found.is_dir() => in_folder(path),
+        Ok(found) if found.is_file() || found.is_dir() => Ok(()),
         Ok(_) => Err(bad_input!("{} is neither a file nor a folder", path.display())),
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let beside = names_in(folder_of(path));

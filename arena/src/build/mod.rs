@@ -3,21 +3,26 @@
 mod c;
 pub mod cache;
 mod cargo;
+mod command;
+pub mod java;
 mod language;
+mod pascal;
+mod python;
 mod rust;
 mod sources;
 pub mod support;
+mod tokens;
 pub mod tool;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
+pub use command::command;
 pub use language::entry_file;
 
 use self::language::Language;
-use crate::bad_input;
 use crate::contestant::{File, Kind, Program};
 
 /// What every library is called once it is built, so that only its bytes make its version.
@@ -41,13 +46,9 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
         Language::Cpp => fs::read(c::build(&file, &c::CPP, options)?)?,
         Language::Rust => fs::read(rust::build(&file, options)?)?,
         Language::Crate => cargo::build(&file, options)?,
-        Language::Pascal | Language::Java | Language::Python => {
-            return Err(bad_input!("this language is not built yet"));
-        }
+        Language::Pascal => fs::read(pascal::build(&file)?)?,
+        Language::Java => return java::build(&file),
+        Language::Python => return python::build(&file),
     };
     Program::stage(Kind::Library, vec![File { name: LIBRARY.into(), bytes: library }])
-}
-
-pub fn command(_words: &[String], _files: &[PathBuf], _folder: &Path) -> Result<Program> {
-    todo!()
 }

@@ -14,7 +14,7 @@ use crate::{bad_input, text};
 
 const MOST_TEXT_BYTES: u64 = 16 << 20;
 /// A contestant's files are held in memory, and kept in the result file.
-const MOST_BYTES: u64 = 256 << 20;
+pub const MOST_BYTES: u64 = 256 << 20;
 pub const MOST_FILES: usize = 2000;
 
 /// Files under their nearest common folder.
@@ -30,6 +30,18 @@ impl Sources {
     /// the folder of the file that has them, and match in any letter case. A name that matches no
     /// file is left to the compiler.
     pub fn gather(main: &Path, mut named_in: impl FnMut(&str) -> Vec<String>) -> Result<Self> {
+        Self::gather_with(main, |folder, text| {
+            let found = |name: String| Some((find_file(folder, &name)?, name));
+            named_in(text).into_iter().filter_map(found).collect()
+        })
+    }
+
+    /// Like [`gather`](Self::gather), but `used_by` finds the files itself. It gets a file's folder
+    /// and text, and gives each file that is used, with its name from that folder.
+    pub fn gather_with(
+        main: &Path,
+        mut used_by: impl FnMut(&Path, &str) -> Vec<(PathBuf, String)>,
+    ) -> Result<Self> {
         let main_as_named = tidy(&std::path::absolute(main)?);
         let mut found = BTreeMap::new();
         let mut waiting = vec![(main_as_named.clone(), main.to_owned())];
@@ -41,10 +53,8 @@ impl Sources {
                 return Err(bad_input!("{} uses more than {MOST_FILES} files", main.display()));
             }
             let text = read_text(&on_disk)?;
-            for name in named_in(&text) {
-                if let Some(file) = find_file(folder_of(&on_disk), &name) {
-                    waiting.push((tidy(&folder_of(&as_named).join(name)), file));
-                }
+            for (file, name) in used_by(folder_of(&on_disk), &text) {
+                waiting.push((tidy(&folder_of(&as_named).join(name)), file));
             }
             found.insert(as_named, text);
         }
