@@ -124,3 +124,39 @@ macro_rules! warn {
 macro_rules! note {
     ($($text:tt)*) => { $crate::text::message("note", &::std::format!($($text)*)) };
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+        };
+        let forms = [
+            "a: é\nb\n".into(),
+            "\u{feff}a: é\r\nb\r\n".into(),
+            "a: é\rb\r".into(),
+            b"a: \xe9\r\nb\r\n\x1a".to_vec(),
+            utf16("\u{feff}a: é\r\nb\r\n", u16::to_le_bytes),
+            utf16("\u{feff}a: é\nb\n", u16::to_be_bytes),
+            utf16("a: é\nb\n", u16::to_le_bytes),
+            utf16("a: é\nb\n", u16::to_be_bytes),
+        ];
+        for bytes in forms {
+            assert_eq!(decode(&bytes), "a: é\nb\n", "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn printable_text_cannot_steer_a_terminal() {
+        assert_eq!(printable("é\x1b[2J\r\n\u{9b}\u{202e}"), r"é\u{1b}[2J\r\n\u{9b}\u{202e}");
+        assert_eq!(printable_lines("a\n\tb\x07"), "a\n\tb\\u{7}");
+    }
+
+    #[test]
+    fn counts_are_grouped_by_thousands() {
+        assert_eq!([0, 999, 1000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
+    }
+}

@@ -11,6 +11,8 @@
 
 mod recorder;
 mod replay;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read, Seek};
 

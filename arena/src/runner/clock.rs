@@ -115,11 +115,16 @@ impl Clock {
         let start = counter.now();
         let answer = call();
         // Some counters move in steps longer than a quick call; the time must run out all the same.
-        self.spent += counter.now().saturating_sub(start).max(1);
+        self.add(counter.now().saturating_sub(start).max(1));
+        answer
+    }
+
+    #[inline(always)]
+    fn add(&mut self, counts: u64) {
+        self.spent += counts;
         if self.spent >= self.next_ms {
             self.count_down();
         }
-        answer
     }
 
     #[cold]
@@ -143,5 +148,53 @@ impl Clock {
     #[inline]
     pub fn spent(&self) -> u64 {
         self.spent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_to_go_is_rounded_up_and_the_budget_is_spent_on_reaching_it() {
+        let mut clock = Clock::new(Counter::SYSTEM, Some(Duration::from_micros(2500)));
+        let cases = [
+            (0, 3),
+            (499_999, 3),
+            (500_000, 2),
+            (1_499_999, 2),
+            (1_500_000, 1),
+            (2_499_999, 1),
+            (2_500_000, 0),
+        ];
+        for (nanoseconds, to_go) in cases {
+            clock.add(nanoseconds - clock.spent());
+            assert_eq!(
+                (clock.to_go_ms(), clock.is_spent()),
+                (to_go, to_go == 0),
+                "after {nanoseconds} ns"
+            );
+        }
+    }
+
+    #[test]
+    fn an_untimed_game_always_has_the_same_time_to_go() {
+        let mut clock = Clock::new(Counter::SYSTEM, None);
+        clock.add(1 << 60);
+        assert_eq!((clock.to_go_ms(), clock.is_spent()), (2_147_483_647, false));
+    }
+
+    #[test]
+    fn the_counter_agrees_with_the_systems_clock_and_charges_only_calls() {
+        let (counter, nap) = (Counter::of_this_machine(), Duration::from_millis(30));
+        let mut clock = Clock::new(counter, None);
+        std::thread::sleep(nap);
+        let start = Instant::now();
+        clock.charge(|| std::thread::sleep(nap));
+        let (wall, charged) = (start.elapsed(), counter.duration(clock.spent()));
+        assert!(
+            nap.mul_f64(0.99) <= charged && charged <= wall.mul_f64(1.01),
+            "{charged:?} of {wall:?}"
+        );
     }
 }

@@ -43,6 +43,7 @@ impl Runner {
         let scratch = Scratch::new()?;
         let child = sandbox::arena_as(ROLE)?
             .current_dir(scratch.path())
+            .env("TMPDIR", scratch.path())
             .stdin(file)
             .stdout(OwnedFd::from(far_bell))
             .stderr(far_output)

@@ -25,10 +25,7 @@ impl Confined {
     /// Runs `words` in `folder`, which it may read, with its standard input and output piped.
     pub fn spawn(words: &[String], folder: &Path, memory: u64, stderr: Stdio) -> Result<Self> {
         let (name, arguments) = words.split_first().context("the command is empty")?;
-        // A runner works in its game's scratch folder, which its worker removes even if it is killed.
-        let in_runner = std::env::args_os().nth(1).is_some_and(|role| role == crate::runner::ROLE);
-        let scratch =
-            if in_runner { Scratch::within(&std::env::current_dir()?) } else { Scratch::new() }?;
+        let scratch = Scratch::new()?;
         let mut keeper = arena_as(ROLE)?
             .args([std::process::id().to_string(), memory.to_string()])
             .args([scratch.path(), &executable(name, folder)?])

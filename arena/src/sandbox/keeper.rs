@@ -84,7 +84,7 @@ fn keep() -> Result<ExitCode> {
     // Orphans come to the keeper. One that has left the group, where nothing forbids it, is let go.
     let group = rustix::process::Pid::from_child(&child);
     while rustix::process::waitpgid(group, WaitOptions::empty()).is_ok() {}
-    let _ = fs::remove_dir_all(scratch);
+    let _ = super::scratch::remove(scratch.as_ref());
     if let (None, Some(signal)) = (breach, status.signal()) {
         system::die_of(signal);
     }
