@@ -22,14 +22,17 @@ pub struct Confined {
 }
 
 impl Confined {
-    /// Runs `words` in `folder`, which it may read, with its standard input and output piped.
+    /// Runs `words` in `folder`, which it may read, with its standard input and output piped. In
+    /// its arguments, `$ARENA_MEMORY` and `$TMPDIR` stand for those variables' values.
     pub fn spawn(words: &[String], folder: &Path, memory: u64, stderr: Stdio) -> Result<Self> {
         let (name, arguments) = words.split_first().context("the command is empty")?;
         let scratch = Scratch::new()?;
+        let (bytes, folder_name) = (memory.to_string(), scratch.path().to_string_lossy());
+        let expand = |word: &String| word.replace("$ARENA_MEMORY", &bytes).replace("$TMPDIR", &folder_name);
         let mut keeper = arena_as(ROLE)?
             .args([std::process::id().to_string(), memory.to_string()])
             .args([scratch.path(), &executable(name, folder)?])
-            .args(arguments)
+            .args(arguments.iter().map(expand))
             .current_dir(folder)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
