@@ -4,7 +4,7 @@ import arena.PlacePlayer;
 import arena.Placement;
 import arena.View;
 
-/** A place-level contestant: Pierre Dellacherie's controller, on the features that the arena sends. */
+/** A place-level contestant: Pierre Dellacherie's controller, on the arena's features. */
 public final class Bot implements PlacePlayer {
     private double holes = -4;
 

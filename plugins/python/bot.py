@@ -1,4 +1,4 @@
-"""A place-level contestant: Pierre Dellacherie's controller, on the features that the arena sends."""
+"""A place-level contestant: Pierre Dellacherie's controller, on the arena's features."""
 
 from tetris_arena import Candidate, Placement, View, play
 

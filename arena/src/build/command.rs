@@ -150,7 +150,7 @@ impl Frozen {
             _ => below(&self.folder, path),
         };
         let word = |Word(start, file): &Word| {
-            start.clone() + &file.as_deref().map(name).unwrap_or_default()
+            format!("{start}{}", file.as_deref().map(name).unwrap_or_default())
         };
         let files = self.files.into_iter().map(|(path, bytes)| File { name: name(&path), bytes });
         (words.iter().map(word).collect(), files.collect())

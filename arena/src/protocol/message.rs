@@ -29,7 +29,7 @@ impl Writer {
             "type": "init",
             "width": setup.width(),
             "height": setup.height(),
-            "time_to_go_ms": to_go_ms,
+            "time_to_go": to_go_ms,
             "pieces": setup.pieces().iter().map(piece).collect::<Value>(),
         }))
     }
@@ -46,10 +46,10 @@ impl Writer {
         self.line.clear();
         let mut message = Object::open(&mut self.line);
         message.field("type", kind);
-        message.field("piece", view.piece_index().get());
-        message.field("next_piece", view.next_piece_index().map(|index| index.get()));
+        message.field("piece_index", view.piece_index().get());
+        message.field("next_piece_index", view.next_piece_index().map(|index| index.get()));
         message.field("points", view.points());
-        message.field("time_to_go_ms", to_go_ms);
+        message.field("time_to_go", to_go_ms);
         message.field("is_new_piece", view.is_new_piece());
         let mut falling = Object::open(message.key("falling"));
         falling.field("turns", view.falling().turns.get());

@@ -28,7 +28,8 @@ impl Confined {
         let (name, arguments) = words.split_first().context("the command is empty")?;
         let scratch = Scratch::new()?;
         let (bytes, folder_name) = (memory.to_string(), scratch.path().to_string_lossy());
-        let expand = |word: &String| word.replace("$ARENA_MEMORY", &bytes).replace("$TMPDIR", &folder_name);
+        let expand =
+            |word: &String| word.replace("$ARENA_MEMORY", &bytes).replace("$TMPDIR", &folder_name);
         let mut keeper = arena_as(ROLE)?
             .args([std::process::id().to_string(), memory.to_string()])
             .args([scratch.path(), &executable(name, folder)?])

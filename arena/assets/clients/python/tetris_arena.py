@@ -230,7 +230,7 @@ class _Candidates(Sequence[Candidate]):
 
     @cached_property
     def piece(self) -> Piece:
-        index: int = _part(self._line, '"piece":')
+        index: int = _part(self._line, '"piece_index":')
         return self._setup.pieces[index]
 
     @cached_property
@@ -291,13 +291,13 @@ class View:
     @property
     def piece(self) -> Piece:
         """The active piece's type."""
-        index: int = _part(self._line, '"piece":')
+        index: int = _part(self._line, '"piece_index":')
         return self.setup.pieces[index]
 
     @property
     def next_piece(self) -> Piece | None:
         """The next piece's type; hidden under `research`."""
-        index: int | None = _part(self._line, '"next_piece":')
+        index: int | None = _part(self._line, '"next_piece_index":')
         return None if index is None else self.setup.pieces[index]
 
     @property
@@ -317,9 +317,9 @@ class View:
         return int(_part(self._line, '"points":'))
 
     @property
-    def time_to_go_ms(self) -> int:
-        """What is left of the budget; 2,147,483,647 if there is none."""
-        return int(_part(self._line, '"time_to_go_ms":'))
+    def time_to_go(self) -> int:
+        """The milliseconds left of the budget; 2,147,483,647 if there is none."""
+        return int(_part(self._line, '"time_to_go":'))
 
     @property
     def candidates(self) -> Sequence[Candidate]:
@@ -467,7 +467,11 @@ def _report(kind: type[BaseException], error: BaseException, trace: TracebackTyp
     folder, where, frame = os.getcwd(), "", trace
     while frame:
         file = os.path.relpath(frame.tb_frame.f_code.co_filename, folder)
-        if os.path.isfile(file) and not file.startswith("..") and not os.path.samefile(file, __file__):
+        if (
+            os.path.isfile(file)
+            and not file.startswith("..")
+            and not os.path.samefile(file, __file__)
+        ):
             where = f" ({file}, line {frame.tb_lineno})"
         frame = frame.tb_next
     sys.__excepthook__(kind, error, trace)

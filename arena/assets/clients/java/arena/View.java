@@ -34,12 +34,12 @@ public final class View {
 
     /** The active piece's type. */
     public Piece piece() {
-        return setup.pieces().get(message.get("piece").asInt());
+        return setup.pieces().get(message.get("piece_index").asInt());
     }
 
     /** The next piece's type; null under {@code research}. */
     public Piece nextPiece() {
-        Json index = message.get("next_piece");
+        Json index = message.get("next_piece_index");
         return index.isNull() ? null : setup.pieces().get(index.asInt());
     }
 
@@ -58,9 +58,9 @@ public final class View {
         return (long) message.get("points").asNumber();
     }
 
-    /** What is left of the budget; 2,147,483,647 if there is none. */
-    public long timeToGoMs() {
-        return (long) message.get("time_to_go_ms").asNumber();
+    /** The milliseconds left of the budget; 2,147,483,647 if there is none. */
+    public long timeToGo() {
+        return (long) message.get("time_to_go").asNumber();
     }
 
     /** The legal placements of the active piece, by turn and then by column; at least one. */
