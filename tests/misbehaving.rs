@@ -59,7 +59,7 @@ fn detail(game: &Value) -> &str {
 
 fn output(desk: &Desk, game: &Value) -> String {
     let shown = desk.arena(&format!("games {} --json", game["id"].as_str().unwrap())).ok().json();
-    shown["output"].as_str().unwrap().to_owned()
+    shown[0]["output"].as_str().unwrap().to_owned()
 }
 
 #[track_caller]
