@@ -44,7 +44,7 @@ fn the_first_match_builds_its_contestants_and_gives_both_prizes() {
     let arguments = format!("'{}' {BRIEFLY}", manifest.display());
     assert_nobody_failed(&desk.games(&arguments));
     let table = desk.arena(&format!("run {arguments}")).ok().stdout.to_lowercase();
-    assert_has(&table, &["winner", "second prize"]);
+    assert_has(&table, &["first prize", "second prize"]);
 }
 
 #[test]
