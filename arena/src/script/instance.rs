@@ -38,8 +38,14 @@ impl Source {
     pub fn parse(name: &str, text: &str) -> Result<Self, Refusal> {
         // Rhai skips a `#!` line only in a file that it reads itself.
         let code = text.strip_prefix("#!").map_or(text.to_owned(), |rest| format!("//{rest}"));
-        let ast = engine::parser()
-            .compile(code)
+        // Text that is pasted from a web page has spaces that Rhai does not know.
+        let is_odd_space = |one: char| {
+            !one.is_ascii() && one.is_whitespace() || matches!(one, '\u{200b}' | '\u{feff}')
+        };
+        let parser = engine::parser();
+        let ast = parser
+            .compile(&code)
+            .or_else(|_| parser.compile(code.replace(is_odd_space, " ")))
             .map_err(|error| Refusal::new(message::of_parse_error(name, text, &error)))?;
         Ok(Self { name: name.into(), text: text.into(), ast })
     }
