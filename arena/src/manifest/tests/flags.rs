@@ -37,11 +37,12 @@ fn every_key_of_the_schema_is_read_and_is_a_flag() {
     let schema: Value = serde_json::from_str(&crate::manifest::schema()).unwrap();
     let top = &schema["properties"];
     let in_limits = |key: &str| format!("{ONE}limits:\n  {key}");
-    let maps: [(&Value, &dyn Fn(&str) -> String); 4] = [
-        (&schema, &|key| format!("{ONE}{key}")),
-        (&top["contestants"]["items"], &|key| format!("contestants:\n- {key}")),
-        (&top["scenarios"]["items"], &with_scenario),
-        (&top["limits"], &in_limits),
+    type Around = fn(&str) -> String;
+    let maps: [(&Value, Around); 4] = [
+        (&schema, |key| format!("{ONE}{key}")),
+        (&top["contestants"]["items"], |key| format!("contestants:\n- {key}")),
+        (&top["scenarios"]["items"], with_scenario),
+        (&top["limits"], in_limits),
     ];
     let (command, mut checked) = (Line::command(), 0);
     for (map, manifest) in maps {
