@@ -241,10 +241,11 @@ impl Board {
         &self.columns()[column * self.words..][..self.words]
     }
 
-    /// The lowest 64 cells of a column.
+    /// The words of all columns, and up to three of 0.
+    #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub(crate) fn low_word(&self, column: usize) -> u64 {
-        self.bits[column * self.words]
+    pub(crate) fn quads(&self) -> &[[u64; QUAD]] {
+        self.bits.as_chunks().0
     }
 
     /// The columns from `left` on, if the shape and the board are small enough to be handled so.
@@ -282,7 +283,7 @@ impl Board {
 
     /// Where a shape within the columns rests if it falls from the sky.
     #[inline]
-    fn level_on_top(&self, shape: &Shape, left: usize) -> usize {
+    pub(crate) fn level_on_top(&self, shape: &Shape, left: usize) -> usize {
         let Some(quad) = self.quad(shape, left) else {
             return self.level_on_top_at_any_size(shape, left);
         };

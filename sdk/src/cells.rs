@@ -1,10 +1,14 @@
 //! The C prototype's board: a byte a cell, which remembers each cell's piece type.
 
+#[cfg(not(target_arch = "x86_64"))]
+use self::read_strip_portably as read_strip;
+#[cfg(target_arch = "x86_64")]
+use crate::evaluator::read_strip;
 use crate::{Board, Lock, PieceIndex, Position, Shape};
 
 const SIDE: usize = Board::MAX_SIDE;
 /// So many cells of a row fill a vector on any processor.
-const LANES: usize = 16;
+pub(crate) const STRIP: usize = 16;
 const EMPTY: i8 = -1;
 
 /// `Board` of `tetris.h`: 256 rows of 256 bytes, -1 where empty and else a piece index.
@@ -58,57 +62,65 @@ impl Cells {
         let stack_top = board.height().saturating_sub(board.max_height() + lock.rows_cleared());
         let top = stack_top.min(lock.position.row as usize);
         for full in lock.cleared_rows() {
-            for row in (top..full).rev() {
-                let (above, below) = self.0.split_at_mut(row + 1);
-                // A fixed length is one vector move; a variable one is a call.
-                if board.width() <= 16 {
-                    below[0][..16].copy_from_slice(&above[row][..16]);
-                } else {
-                    below[0][..board.width()].copy_from_slice(&above[row][..board.width()]);
+            // A fixed length is one vector move; a variable one is a call.
+            for strip in 0..board.width().div_ceil(STRIP) {
+                let mut above = [EMPTY; STRIP];
+                for row in &mut self.0[top..=full] {
+                    std::mem::swap(&mut row.as_chunks_mut().0[strip], &mut above);
                 }
             }
-            self.0[top][..board.width()].fill(EMPTY);
         }
     }
 
     /// Overwrites `board` with the top-left cells, as many as it has.
     #[inline]
     pub fn read_into(&self, board: &mut Board) {
-        let (width, words) = (board.width(), board.words);
-        let rows = &self.0[..board.height()];
+        let (words, rows) = (board.words, &self.0[..board.height()]);
         board.overwrite(|bits| {
-            if width <= LANES && words == 1 {
+            if words == 1 && bits.len() <= STRIP {
                 return bits
                     .iter_mut()
-                    .zip(read_columns(rows, 0))
-                    .for_each(|(bits, read)| *bits = read);
+                    .zip(&read_strip(rows, 0))
+                    .for_each(|(bits, read)| *bits = *read);
             }
             bits.fill(0);
             for (word, rows) in rows.rchunks(64).enumerate() {
-                for (strip, columns) in bits.chunks_mut(LANES * words).enumerate() {
-                    let read = read_columns(rows, strip * LANES);
-                    columns.chunks_mut(words).zip(read).for_each(|(bits, read)| bits[word] = read);
+                for (strip, columns) in bits.chunks_mut(STRIP * words).enumerate() {
+                    let read = read_strip(rows, strip);
+                    columns
+                        .chunks_mut(words)
+                        .zip(&read)
+                        .for_each(|(bits, read)| bits[word] = *read);
                 }
             }
         });
     }
 }
 
-/// Up to 64 rows of the columns from `left` on, as bits. The last row is bit 0.
-#[inline]
-fn read_columns(rows: &[[i8; SIDE]], left: usize) -> [u64; LANES] {
-    let mut columns = [0; LANES];
-    // Sixteen rows at a time, in a form that compilers vectorise.
-    for (band, rows) in rows.rchunks(16).enumerate() {
-        let mut lanes = [0u16; LANES];
-        for row in rows {
-            for (lane, &cell) in lanes.iter_mut().zip(&row[left..left + LANES]) {
-                *lane = *lane << 1 | u16::from(cell >= 0);
-            }
-        }
-        for (bits, lane) in columns.iter_mut().zip(lanes) {
-            *bits |= u64::from(lane) << (band * 16);
+/// Up to 64 rows of one strip of columns, as bits. The last row is bit 0.
+#[cfg(any(test, not(target_arch = "x86_64")))]
+fn read_strip_portably(rows: &[[i8; SIDE]], strip: usize) -> [u64; STRIP] {
+    let mut columns = [0; STRIP];
+    for row in rows {
+        for (bits, &cell) in columns.iter_mut().zip(&row.as_chunks::<STRIP>().0[strip]) {
+            *bits = *bits << 1 | u64::from(cell >= 0);
         }
     }
     columns
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rng;
+
+    #[test]
+    fn a_strip_reads_alike_on_every_processor() {
+        let mut rng = Rng::new(1);
+        let rows = [(); 64].map(|()| [(); SIDE].map(|()| (rng.below(4) as i8 - 1).min(1) * 127));
+        for height in 1..=rows.len() {
+            let (rows, strip) = (&rows[..height], height % (SIDE / STRIP));
+            assert_eq!(read_strip(rows, strip), read_strip_portably(rows, strip));
+        }
+    }
 }

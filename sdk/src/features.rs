@@ -157,22 +157,51 @@ impl Features {
 
     /// The features of letting `shape` fall from `position`. If it tops out, its cells above the
     /// board are left out, and no row is cleared.
+    ///
+    /// ```
+    /// use tetris_sdk::{Features, Piece, Position, Turn};
+    ///
+    /// let (board, square) = ("..../..../#..#".parse()?, "##/##".parse::<Piece>()?);
+    /// let after = Features::after(&board, square.shape(Turn::NONE), Position::new(0, 1));
+    /// assert_eq!((after.landing_height, after.eroded_cells, after.max_height), (0.5, 2, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn after(board: &Board, shape: &Shape, position: Position) -> Self {
-        let (mut after, landing) = (board.clone(), board.landing(shape, position));
-        let mut full = 0;
-        if crate::is_legal_position(board, shape, landing) {
-            full = after.lock(shape, landing);
-        } else {
+        let landing = board.rest(shape, position);
+        let level =
+            |at: Position| board.height() as i64 - i64::from(at.row) - shape.height() as i64;
+        let Some(landing) = landing.filter(|landing| landing.row >= 0) else {
+            let (mut after, landing) = (board.clone(), landing.unwrap_or(position));
             after.add_piece(shape, landing);
+            return Self::of(&after).with_move(shape, level(landing), 0);
+        };
+        #[cfg(target_arch = "x86_64")]
+        if let Some(found) = crate::evaluator::Proof::detect().and_then(|proof| {
+            proof.features_after(board, shape, landing.column as usize, level(landing) as usize)
+        }) {
+            return found;
         }
-        let own_cells: u32 = shape.columns().iter().map(|cells| (cells & full).count_ones()).sum();
+        let mut after = board.clone();
+        let full = after.lock(shape, landing);
+        Self::of(&after).with_move(shape, level(landing), full)
+    }
+
+    /// Adds the features of the move. `full` has the rows cleared; bit 0 is the shape's lowest.
+    #[inline(always)]
+    pub(crate) fn with_move(self, shape: &Shape, level: i64, full: u8) -> Self {
+        let own_cells = (packed(shape) & u64::from_ne_bytes([full; 8])).count_ones();
         Self {
-            landing_height: board.height() as f64
-                - f64::from(landing.row)
-                - (shape.height() + 1) as f64 / 2.0,
+            landing_height: (2 * level + i64::from(shape.height) - 1) as f64 / 2.0,
             eroded_cells: full.count_ones() * own_cells,
             rows_cleared: full.count_ones(),
-            ..Self::of(&after)
+            ..self
         }
     }
+}
+
+/// The shape's columns, one in each byte.
+#[inline(always)]
+pub(crate) fn packed(shape: &Shape) -> u64 {
+    let [a, b, c, d, e, f, g] = shape.columns;
+    u64::from_le_bytes([a, b, c, d, e, f, g, 0])
 }

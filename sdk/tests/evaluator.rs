@@ -42,7 +42,7 @@ fn any_setup(rng: &mut Rng) -> Setup {
 /// From nearly full rows with one shaft to scattered cells.
 fn any_board(rng: &mut Rng, setup: &Setup) -> Board {
     let mut board = setup.empty_board();
-    let most = pick(rng, &[6, 14, 34, 70, 256]).min(setup.height());
+    let most = pick(rng, &[4, 6, 14, 34, 70, 256]).min(setup.height());
     let stack = rng.below(most + 1);
     let (roughness, holes) = (pick(rng, &[1, 2, 5, 20]), pick(rng, &[2, 4, 20, 1000]));
     let shaft = rng.below(setup.width());
@@ -172,7 +172,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn the_features_are_as_defined(seed: u64) {
@@ -182,6 +182,26 @@ proptest! {
         let features = Features::of(&board);
         let found: Vec<_> = Feature::ALL[2..12].iter().map(|&feature| features.get(feature) as usize).collect();
         prop_assert_eq!(found, features_by_cell(&board), "{:?}", board);
+    }
+
+    #[test]
+    fn the_features_after_a_move_are_those_of_the_board_that_it_leaves(seed: u64) {
+        let rng = &mut Rng::new(seed);
+        let setup = any_setup(rng);
+        let (mut board, piece) = (any_board(rng, &setup), pick(rng, setup.pieces()));
+        board.collapse_rows();
+        for candidate in board.candidates(setup.rules(), &piece).filter(|it| !it.tops_out()).take(40) {
+            let (shape, mut after) = (candidate.shape, board.clone());
+            after.add_piece(&shape, candidate.landing);
+            let is_full = |row| (0..board.width()).all(|column| after.is_filled(row, column));
+            let top = candidate.landing.row as usize;
+            let own_cells = shape.cells().filter(|&(row, _)| is_full(top + row)).count();
+            let cleared = after.collapse_rows();
+            let mut expected = Features::of(&after);
+            expected.landing_height = (board.height() - top) as f64 - (shape.height() + 1) as f64 / 2.0;
+            (expected.rows_cleared, expected.eroded_cells) = (cleared as u32, (cleared * own_cells) as u32);
+            prop_assert_eq!(Features::after(&board, &shape, candidate.position), expected, "{:?}", board);
+        }
     }
 
     #[test]

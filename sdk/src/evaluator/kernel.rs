@@ -7,7 +7,7 @@
 use std::hint::select_unpredictable;
 
 use super::lanes::Lanes;
-use super::measures::{self, Skyline, count};
+use super::measures::{Measures, count};
 use super::table::{Column, GROUP, Group, NARROW, Table};
 use crate::board::bit_length;
 use crate::{Board, Feature, Weights};
@@ -15,9 +15,11 @@ use crate::{Board, Feature, Weights};
 /// One piece to rate. The results go into the table.
 pub(super) struct Work<'a> {
     pub(super) board: &'a Board,
+    /// The lowest 64 cells of each column.
+    pub(super) stack: &'a [u64],
     pub(super) table: &'a mut Table,
     pub(super) weights: &'a Weights,
-    /// No placement that stays on the board makes the stack higher than this. A lane has more bits.
+    /// No placement that stays on the board makes the stack higher than this. It fits a lane.
     pub(super) rows: usize,
 }
 
@@ -26,19 +28,30 @@ pub(super) type Best = (f32, usize);
 
 impl Work<'_> {
     pub(super) fn run_portably(&mut self) -> Best {
-        if self.rows < 16 { self.run::<[u16; 8], 0>() } else { self.run_tall() }
+        if self.rows <= 16 {
+            self.run::<[u16; 8], 0>(self.table.entries.len())
+        } else {
+            self.run_tall()
+        }
     }
 
     #[inline(always)]
     pub(super) fn run_tall(&mut self) -> Best {
-        if self.rows < 32 { self.run::<[u32; 8], 0>() } else { self.run::<[u64; 4], 0>() }
+        let count = self.table.entries.len();
+        if self.rows <= 32 {
+            self.run::<[u32; 8], 0>(count)
+        } else {
+            self.run::<[u64; 4], 0>(count)
+        }
     }
 
+    /// Rates the first `count` entries.
+    ///
     /// `WIDTH` is the board's, or 0. Knowing it lets the columns stay in registers, which pays on
     /// the standard board, with or without a column kept free.
     #[inline(always)]
-    pub(super) fn run<V: Lanes, const WIDTH: usize>(&mut self) -> Best {
-        let (zero, width) = (V::splat(0), self.board.width());
+    pub(super) fn run<V: Lanes, const WIDTH: usize>(&mut self, count: usize) -> Best {
+        let (zero, width) = (V::splat(0), self.stack.len());
         let (mut known, mut narrow, mut wide);
         let columns: &mut [V] = if WIDTH != 0 {
             known = [zero; WIDTH];
@@ -50,23 +63,21 @@ impl Work<'_> {
             wide = [zero; Board::MAX_SIDE];
             &mut wide[..width]
         };
-        let mut cells = self.table.cells;
-        for column in 0..columns.len() {
-            cells = cells.wrapping_add(self.board.low_word(column).count_ones());
-        }
+        let stack = &self.stack[..columns.len()];
+        let cells = self.table.cells + stack.iter().map(|cells| cells.count_ones()).sum::<u32>();
+        let ceiling = V::splat(self.board.height().min(V::BITS) as u64);
         let mut best = (f32::NEG_INFINITY, 0);
-        for (index, group) in self.table.groups.iter_mut().enumerate() {
+        for vector in 0..count.div_ceil(V::COUNT) {
+            let first = vector * V::COUNT;
+            let (group, part) = (&mut self.table.groups[first / GROUP], first % GROUP / V::COUNT);
             let (left, span) = if WIDTH != 0 { (0, WIDTH) } else { (group.left, group.span) };
             let pieces = &self.table.columns[group.start..][..span];
-            for part in 0..group.count.div_ceil(V::COUNT).min(GROUP / V::COUNT) {
-                let played = play(self.board, group, part, pieces, left, columns);
-                let ratings = rate(self.weights, self.board.height(), cells, &played, columns);
-                let excess = played.top.saturating_sub(V::splat(self.board.height() as u64));
-                played.level.store(&mut group.level, part);
-                let (rating, lane) = excess.rank(ratings, &mut group.rating, part);
-                let found = (rating, index * GROUP + part * V::COUNT + lane);
-                best = select_unpredictable(rating > best.0, found, best);
-            }
+            let played = play(stack, group, part, pieces, left, columns);
+            let ratings = rate(self.weights, self.board.height(), cells, &played, columns);
+            played.level.store(&mut group.level, part);
+            let excess = played.top.saturating_sub(ceiling);
+            let (rating, lane) = excess.rank(ratings, &mut group.rating, part);
+            best = select_unpredictable(rating > best.0, (rating, first + lane), best);
         }
         best
     }
@@ -84,7 +95,7 @@ struct Played<V> {
 /// Drops the piece and collapses the rows that it fills, leaving the boards in `columns`.
 #[inline(always)]
 fn play<V: Lanes>(
-    board: &Board,
+    stack: &[u64],
     group: &Group,
     part: usize,
     pieces: &[Column],
@@ -92,24 +103,24 @@ fn play<V: Lanes>(
     columns: &mut [V],
 ) -> Played<V> {
     let mut level = V::load(&group.floor, part);
-    for (column, piece) in (left..).zip(pieces) {
-        let height = V::splat(bit_length(board.low_word(column)) as u64);
+    for (&cells, piece) in stack[left..].iter().zip(pieces) {
+        let height = V::splat(bit_length(cells) as u64);
         level = level.max(height.saturating_sub(V::load(&piece.lowest, part)));
     }
-    let lift = level.power_of_two();
-    for (column, cells) in columns.iter_mut().enumerate() {
-        *cells = V::splat(board.low_word(column));
+    let lift = level.lift();
+    for (cells, &settled) in columns.iter_mut().zip(stack) {
+        *cells = V::splat(settled);
     }
     for (cells, piece) in columns[left..].iter_mut().zip(pieces) {
-        *cells = cells.or(V::load(&piece.cells, part).mul(lift));
+        *cells = cells.or(V::load_lifted(&piece.cells, part, lift));
     }
-    let mut full = V::load(&group.rows, part).mul(lift);
+    let mut full = V::load_lifted(&group.rows, part, lift);
     for &cells in columns.iter() {
         full = full.and(cells);
     }
     let mut cleared = V::splat(0);
     for digit in group.row_cells.iter().rev() {
-        cleared = cleared.add(cleared).add(V::load(digit, part).mul(lift).and(full).tally());
+        cleared = cleared.add(cleared).add(V::load_lifted(digit, part, lift).and(full).tally());
     }
     let played = Played {
         level,
@@ -140,6 +151,9 @@ fn rate<V: Lanes>(
     played: &Played<V>,
     columns: &[V],
 ) -> V::Ratings {
+    let (rows, width) = (height.min(V::BITS), V::splat(columns.len() as u64));
+    let board = Measures::of(columns, V::splat(u64::MAX >> (64 - rows)));
+    let cells = V::splat(cells.into()).sub(played.rows_cleared.mul(width));
     let twice_landing = played.level.add(played.top).sub(V::splat(1));
     let mut ratings =
         twice_landing.weigh(weights.get(Feature::LandingHeight) / 2.0, V::no_ratings());
@@ -150,23 +164,18 @@ fn rate<V: Lanes>(
             }
         )*};
     }
-    let rows = height.min(V::BITS);
-    let wall = V::splat(u64::MAX >> (64 - rows));
-    let skyline = Skyline::of(columns);
-    let cells = V::splat(cells.into()).sub(played.rows_cleared.mul(V::splat(columns.len() as u64)));
     terms! {
         ErodedCells: played.rows_cleared.mul(played.cells_cleared),
-        RowTransitions:
-            measures::row_transitions(columns, wall).add(V::splat(2 * (height - rows) as u64)),
-        ColumnTransitions: measures::column_transitions(columns),
-        Holes: skyline.aggregate_height.sub(cells),
-        Wells: measures::wells(columns, wall),
-        HoleDepth: measures::hole_depth(columns),
-        RowsWithHoles: count(skyline.holed_rows),
-        Diversity: count(skyline.steps.and(V::splat(0b11111))),
-        MaxHeight: skyline.max_height,
-        AggregateHeight: skyline.aggregate_height,
-        Bumpiness: skyline.bumpiness,
+        RowTransitions: board.row_transitions.add(V::splat(2 * (height - rows) as u64)),
+        ColumnTransitions: board.roofs.add(board.roofs).add(width),
+        Holes: board.aggregate_height.sub(cells),
+        Wells: board.wells,
+        HoleDepth: cells.sub(board.grounded_cells),
+        RowsWithHoles: count(board.holed_rows),
+        Diversity: count(board.steps.and(V::splat(0b11111))),
+        MaxHeight: board.max_height,
+        AggregateHeight: board.aggregate_height,
+        Bumpiness: board.bumpiness,
         RowsCleared: played.rows_cleared,
     }
     ratings

@@ -12,6 +12,8 @@ pub(super) trait Lanes: Copy {
     const BITS: usize;
     /// An `f32` for each lane.
     type Ratings: Copy;
+    /// A number of bits to move up by, in each lane.
+    type Lift: Copy;
 
     /// The low bits of `value`, in every lane.
     fn splat(value: u64) -> Self;
@@ -33,9 +35,11 @@ pub(super) trait Lanes: Copy {
     fn down(self, bits: u32) -> Self;
     fn is_zero(self) -> bool;
 
-    /// `1 << self`, where that is within the lane.
-    fn power_of_two(self) -> Self;
-    /// The low five bits are those of `1 << self`, for any `self`. The others mean nothing.
+    fn lift(self) -> Self::Lift;
+    /// A lane whose bits do not all fit means nothing.
+    fn load_lifted(from: &[u16; GROUP], part: usize, lift: Self::Lift) -> Self;
+    /// The low five bits are those of `1 << self`, or 0 if `self` has wrapped below 0.
+    /// The other bits mean nothing.
     fn low_power_of_two(self) -> Self;
 
     /// The set bits, counted in a form that can be added up 30 times before [`Self::total`].
@@ -44,6 +48,19 @@ pub(super) trait Lanes: Copy {
     #[inline(always)]
     fn total(self) -> Self {
         self
+    }
+
+    #[inline(always)]
+    fn tally_trailing_ones(self) -> Self {
+        self.without(self.add(Self::splat(1))).tally()
+    }
+    /// Sets every bit below the highest. Also gives the number of bits that are then set.
+    #[inline(always)]
+    fn fill_down(mut self) -> (Self, Self) {
+        for round in 0..Self::BITS.ilog2() {
+            self = self.or(self.down(1 << round));
+        }
+        (self, self.tally().total())
     }
 
     fn no_ratings() -> Self::Ratings;
@@ -76,6 +93,7 @@ macro_rules! arrays {
             const COUNT: usize = $count;
             const BITS: usize = <$lane>::BITS as usize;
             type Ratings = [f32; $count];
+            type Lift = Self;
 
             #[inline(always)]
             fn splat(value: u64) -> Self {
@@ -92,6 +110,11 @@ macro_rules! arrays {
                 into.as_chunks_mut().0[part] = self.map(|lane| lane as u16);
             }
 
+            #[inline(always)]
+            fn load_lifted(from: &[u16; GROUP], part: usize, lift: Self) -> Self {
+                Self::load(from, part).mul(lift)
+            }
+
             lanewise! {
                 and(a, b) a & b;
                 or(a, b) a | b;
@@ -102,7 +125,7 @@ macro_rules! arrays {
                 saturating_sub(a, b) a.saturating_sub(b);
                 mul(a, b) a.wrapping_mul(b);
                 max(a, b) Ord::max(a, b);
-                power_of_two(a) <$lane>::wrapping_shl(1, a as u32);
+                lift(a) <$lane>::wrapping_shl(1, a as u32);
                 low_power_of_two(a) <$lane>::wrapping_shl(1, Ord::min(a, 5) as u32);
                 tally(a) a.count_ones() as $lane;
             }

@@ -8,9 +8,9 @@ mod table;
 mod x86;
 
 use kernel::{Best, Work};
-use table::{Entry, GROUP, Table};
+use table::{Entry, Table};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::Proof;
+pub(crate) use x86::{Proof, read_strip};
 
 use crate::candidates::clearance;
 use crate::{Board, Features, Piece, PieceIndex, Placement, Position, Rules, Setup, Turn, Weights};
@@ -53,7 +53,7 @@ pub struct Evaluator {
     known: Vec<Known>,
     /// The candidates on a board so full that some placements are out of reach.
     crowded: Table,
-    entries: Vec<Entry>,
+    low_words: Vec<u64>,
     #[cfg(target_arch = "x86_64")]
     x86: Option<x86::Proof>,
 }
@@ -81,7 +81,7 @@ impl Evaluator {
             setup: setup.clone(),
             known: setup.pieces().iter().map(know).collect(),
             crowded: Table::default(),
-            entries: Vec::new(),
+            low_words: Vec::new(),
             #[cfg(target_arch = "x86_64")]
             x86: x86::Proof::detect(),
         }
@@ -111,7 +111,7 @@ impl Evaluator {
         weights: &Weights,
     ) -> impl Iterator<Item = Rated> + use<'a> {
         let (table, height) = (self.run(board, piece, weights).0, board.height());
-        (0..table.placements.len()).filter_map(move |index| table.rated(index, height))
+        (0..table.entries.len()).filter_map(move |index| table.rated(index, height))
     }
 
     /// One evaluator for each set of instructions that this processor has, with its name. For the
@@ -145,7 +145,7 @@ impl Evaluator {
         let known = &self.known[piece.get()];
         let rows = board.height().min(board.max_height() + known.tallest);
         // Between two walls even the empty rows, which the lanes leave out, are wells.
-        if rows >= 64 || board.width() == 1 || !weights.are_tame() {
+        if rows > 64 || board.width() == 1 || !weights.are_tame() {
             return self.run_plainly(board, piece, weights);
         }
         let table = if board.max_height() > known.clearance {
@@ -157,7 +157,13 @@ impl Evaluator {
             }
             &mut self.known[piece.get()].table
         };
-        let mut work = Work { board, table, weights, rows };
+        let mut stack = board.columns();
+        if board.words > 1 {
+            self.low_words.clear();
+            self.low_words.extend(stack.iter().step_by(board.words));
+            stack = &self.low_words;
+        }
+        let mut work = Work { board, stack, table, weights, rows };
         #[cfg(target_arch = "x86_64")]
         if let Some(proof) = self.x86 {
             let best = proof.run(&mut work);
@@ -169,31 +175,15 @@ impl Evaluator {
 
     #[cold]
     fn list_open(&mut self, piece: PieceIndex) {
-        self.list(&self.setup.empty_board(), piece);
-        self.entries.iter_mut().for_each(|entry| entry.level = None);
-        self.known[piece.get()].table.fill(&self.entries, self.setup.width());
+        let table = &mut self.known[piece.get()].table;
+        list(&self.setup, &self.setup.empty_board(), piece, &mut table.entries);
+        table.entries.iter_mut().for_each(|entry| entry.level = None);
+        table.lay_out(self.setup.width());
     }
 
     fn list_crowded(&mut self, board: &Board, piece: PieceIndex) {
-        self.list(board, piece);
-        self.crowded.fill(&self.entries, board.width());
-    }
-
-    fn list(&mut self, board: &Board, piece: PieceIndex) {
-        let (rules, piece) = (self.setup.rules(), self.setup.piece(piece));
-        // Under `homework` a twin is legal where the first is, and cannot rate higher.
-        let repeats = Turn::ALL.map(|turns| {
-            let is_twin = |&earlier: &Turn| piece.shape(earlier) == piece.shape(turns);
-            rules == Rules::Homework && Turn::ALL[..turns.get()].iter().any(is_twin)
-        });
-        self.entries.clear();
-        board.candidates(rules, piece).for_each(|candidate| {
-            let (placement, shape) = (candidate.placement, candidate.shape);
-            if !candidate.tops_out() && !repeats[placement.turns.get()] {
-                let level = board.height() - candidate.landing.row as usize - shape.height();
-                self.entries.push(Entry { placement, shape, level: Some(level as u16) });
-            }
-        });
+        list(&self.setup, board, piece, &mut self.crowded.entries);
+        self.crowded.lay_out(board.width());
     }
 
     /// One candidate at a time, for what the lanes cannot hold.
@@ -206,13 +196,13 @@ impl Evaluator {
     ) -> (&Table, Best) {
         self.list_crowded(board, piece);
         let mut best = (f32::NAN, 0);
-        for (index, entry) in self.entries.iter().enumerate() {
-            let (group, lane) = (&mut self.crowded.groups[index / GROUP], index % GROUP);
-            group.level[lane] = group.floor[lane];
-            let row = board.height() - usize::from(group.level[lane]) - entry.shape.height();
+        for index in 0..self.crowded.entries.len() {
+            let entry = self.crowded.entries[index];
+            let level = entry.level_on(board);
+            let row = board.height() - level - entry.shape.height();
             let landing = Position::new(row as i32, entry.placement.column as i32);
             let rating = weights.rate(&Features::after(board, &entry.shape, landing));
-            group.rating[lane] = rating;
+            self.crowded.record(index, level, rating);
             if rating > best.0 || best.0.is_nan() && !rating.is_nan() {
                 best = (rating, index);
             }
@@ -221,14 +211,20 @@ impl Evaluator {
     }
 }
 
-impl Table {
-    /// What the last run found for one placement; `None` if there is none, or it tops out.
-    #[inline]
-    fn rated(&self, index: usize, board_height: usize) -> Option<Rated> {
-        let (placement, lane) = (*self.placements.get(index)?, index % GROUP);
-        let group = &self.groups[index / GROUP];
-        let row = board_height.checked_sub(usize::from(group.level[lane] + group.height[lane]))?;
-        let landing = Position::new(row as i32, placement.column as i32);
-        Some(Rated { placement, landing, rating: group.rating[lane] })
+/// Makes `entries` the candidates that do not top out.
+fn list(setup: &Setup, board: &Board, piece: PieceIndex, entries: &mut Vec<Entry>) {
+    let (rules, piece) = (setup.rules(), setup.piece(piece));
+    // Under `homework` a twin is legal where the first is, and cannot rate higher.
+    let repeats = Turn::ALL.map(|turns| {
+        let is_twin = |&earlier: &Turn| piece.shape(earlier) == piece.shape(turns);
+        rules == Rules::Homework && Turn::ALL[..turns.get()].iter().any(is_twin)
+    });
+    entries.clear();
+    for candidate in board.candidates(rules, piece) {
+        let (placement, shape) = (candidate.placement, candidate.shape);
+        if !candidate.tops_out() && !repeats[placement.turns.get()] {
+            let level = board.height() - candidate.landing.row as usize - shape.height();
+            entries.push(Entry { placement, shape, level: Some(level as u16) });
+        }
     }
 }

@@ -1,17 +1,18 @@
 //! A piece's placements, laid out so that the kernel reads one into each lane.
 
-use crate::{Placement, Shape};
+use super::Rated;
+use crate::{Board, Placement, Position, Shape};
 
 /// Placements are stored this many together: as many as the widest vector has lanes.
 pub(super) const GROUP: usize = 32;
 /// Up to this width every group covers every column, which keeps the kernel's loops predictable.
 pub(super) const NARROW: usize = 16;
-/// Higher than any board, and still far from overflowing a lane.
-const SKY: u16 = 0x1000;
+/// Higher than a lane has bits, and still far from overflowing the narrowest.
+const SKY: u16 = 100;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
-    pub(super) placements: Vec<Placement>,
+    pub(super) entries: Vec<Entry>,
     pub(super) groups: Vec<Group>,
     /// The columns of each group in turn.
     pub(super) columns: Vec<Column>,
@@ -35,8 +36,6 @@ pub(super) struct Group {
     pub(super) level: [u16; GROUP],
     /// Written by the kernel. Minus infinity if the placement tops out.
     pub(super) rating: [f32; GROUP],
-    /// How many lanes are in use.
-    pub(super) count: usize,
     /// The board's columns that these placements touch, and where they are in `Table::columns`.
     pub(super) left: usize,
     pub(super) span: usize,
@@ -52,7 +51,7 @@ pub(super) struct Column {
     pub(super) lowest: [u16; GROUP],
 }
 
-/// One placement on its way into a table.
+/// One placement, and the shape that it gives.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub(super) placement: Placement,
@@ -61,15 +60,40 @@ pub(super) struct Entry {
     pub(super) level: Option<u16>,
 }
 
+impl Entry {
+    #[inline]
+    pub(super) fn level_on(&self, board: &Board) -> usize {
+        self.level
+            .map_or_else(|| board.level_on_top(&self.shape, self.placement.column), usize::from)
+    }
+}
+
 impl Table {
-    /// Makes this the table of these placements of one piece, on a board so wide.
-    pub(super) fn fill(&mut self, entries: &[Entry], width: usize) {
-        self.placements.clear();
+    /// Lays out the entries, which are placements of one piece on a board so wide.
+    pub(super) fn lay_out(&mut self, width: usize) {
+        let entries = std::mem::take(&mut self.entries);
         self.groups.clear();
         self.columns.clear();
-        self.placements.extend(entries.iter().map(|entry| entry.placement));
         self.cells = entries.first().map_or(0, |entry| entry.shape.cells().count() as u32);
         entries.chunks(GROUP).for_each(|entries| self.push_group(entries, width));
+        self.entries = entries;
+    }
+
+    /// Notes what was found for one entry without the kernel.
+    #[inline]
+    pub(super) fn record(&mut self, index: usize, level: usize, rating: f32) {
+        let (group, lane) = (&mut self.groups[index / GROUP], index % GROUP);
+        (group.level[lane], group.rating[lane]) = (level as u16, rating);
+    }
+
+    /// What was last found for one entry; `None` if there is no such entry, or it tops out.
+    #[inline]
+    pub(super) fn rated(&self, index: usize, board_height: usize) -> Option<Rated> {
+        let Entry { placement, shape, .. } = *self.entries.get(index)?;
+        let (group, lane) = (&self.groups[index / GROUP], index % GROUP);
+        let row = board_height.checked_sub(usize::from(group.level[lane]) + shape.height())?;
+        let landing = Position::new(row as i32, placement.column as i32);
+        Some(Rated { placement, landing, rating: group.rating[lane] })
     }
 
     fn push_group(&mut self, entries: &[Entry], width: usize) {
@@ -85,7 +109,6 @@ impl Table {
             row_cells: [[0; GROUP]; 3],
             level: [0; GROUP],
             rating: [0.0; GROUP],
-            count: entries.len(),
             left,
             span: right - left,
             start: self.columns.len(),

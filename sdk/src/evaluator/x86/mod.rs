@@ -1,0 +1,165 @@
+//! Lanes in AVX2 and AVX-512 registers, and the choice between them at run time.
+//!
+//! The vector types are private, and only functions that enable their instructions use them.
+//! Those functions are reached only through a [`Proof`]. Every `SAFETY` below rests on that.
+
+#![allow(unsafe_code)]
+
+mod avx2;
+mod avx2_bytes;
+mod avx512;
+mod single;
+mod strip;
+
+use avx2::Avx2;
+use avx2_bytes::Avx2Bytes;
+use avx512::Avx512;
+pub(crate) use strip::read_strip;
+
+use super::kernel::{Best, Work};
+use super::lanes::Lanes;
+use crate::{Board, Features, Shape};
+
+/// Exists only on a processor that has AVX2, and says whether it has AVX-512 too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Proof {
+    avx512: bool,
+}
+
+impl Proof {
+    /// The widest instructions that this processor has.
+    #[inline]
+    pub(crate) fn detect() -> Option<Self> {
+        let avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        let avx512 = is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512bitalg");
+        avx2.then_some(Self { avx512 })
+    }
+
+    /// The next narrower instructions, if there are any.
+    pub(super) fn narrower(self) -> Option<Self> {
+        self.avx512.then_some(Self { avx512: false })
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        if self.avx512 { "avx512" } else { "avx2" }
+    }
+
+    #[inline]
+    pub(crate) fn features(self, board: &Board) -> Features {
+        // SAFETY: `detect` found every feature that this function enables.
+        unsafe { features(board) }
+    }
+
+    /// For a shape that locks wholly on the board; `None` if the board is too large.
+    #[inline]
+    pub(crate) fn features_after(
+        self,
+        board: &Board,
+        shape: &Shape,
+        column: usize,
+        level: usize,
+    ) -> Option<Features> {
+        let fits = single::fits(board, board.max_height().max(level + shape.height()));
+        // SAFETY: `detect` found every feature that this function enables.
+        fits.then(|| unsafe { features_after(board, shape, column, level) })
+    }
+
+    #[inline]
+    pub(super) fn run(self, work: &mut Work) -> Best {
+        // On 10 columns these limits keep every feature below 256.
+        let fits_bytes = work.rows <= 8 && work.board.height() <= 64 && work.table.cells <= 32;
+        // SAFETY: `detect` found every feature that these functions enable.
+        unsafe {
+            match (work.rows <= 16, self.avx512, work.stack.len()) {
+                (true, true, 9) => avx512::<9>(work),
+                (true, true, 10) => avx512::<10>(work),
+                (true, true, _) => avx512::<0>(work),
+                (true, false, 9) if fits_bytes => avx2_bytes::<9>(work),
+                (true, false, 10) if fits_bytes => avx2_bytes::<10>(work),
+                (true, false, 9) => avx2::<9>(work),
+                (true, false, 10) => avx2::<10>(work),
+                (true, false, _) => avx2::<0>(work),
+                (false, ..) => avx2_tall(work),
+            }
+        }
+    }
+}
+
+/// Most tetrominoes have 17 or 34 placements on the standard board. A vector for the odd one or two
+/// would cost three times what they cost alone.
+#[inline(always)]
+fn run<V: Lanes, const WIDTH: usize>(work: &mut Work) -> Best {
+    let count = work.table.entries.len();
+    let is_odd = count % V::COUNT <= 2 && single::fits(work.board, work.rows);
+    let together = if is_odd { count - count % V::COUNT } else { count };
+    let mut best = work.run::<V, WIDTH>(together);
+    for index in together..count {
+        let entry = &work.table.entries[index];
+        let (level, mut rating) = (entry.level_on(work.board), f32::NEG_INFINITY);
+        if level + entry.shape.height() <= work.board.height() {
+            // SAFETY: only functions that enable AVX2 call this one.
+            let features = unsafe {
+                single::features(work.board, &entry.shape, entry.placement.column, level)
+            };
+            rating = work.weights.rate(&features);
+        }
+        work.table.record(index, level, rating);
+        best = std::hint::select_unpredictable(rating > best.0, (rating, index), best);
+    }
+    best
+}
+
+#[target_feature(enable = "avx2,lzcnt,popcnt")]
+fn features_after(board: &Board, shape: &Shape, column: usize, level: usize) -> Features {
+    single::features(board, shape, column, level)
+}
+
+#[target_feature(enable = "avx512bw,avx512vl,avx512bitalg,lzcnt,popcnt")]
+fn avx512<const WIDTH: usize>(work: &mut Work) -> Best {
+    run::<Avx512, WIDTH>(work)
+}
+
+#[target_feature(enable = "avx2,lzcnt,popcnt")]
+fn avx2<const WIDTH: usize>(work: &mut Work) -> Best {
+    run::<Avx2, WIDTH>(work)
+}
+
+#[target_feature(enable = "avx2,lzcnt,popcnt")]
+fn avx2_bytes<const WIDTH: usize>(work: &mut Work) -> Best {
+    run::<Avx2Bytes, WIDTH>(work)
+}
+
+#[target_feature(enable = "avx2,lzcnt,popcnt")]
+fn avx2_tall(work: &mut Work) -> Best {
+    work.run_tall()
+}
+
+#[target_feature(enable = "lzcnt,popcnt")]
+fn features(board: &Board) -> Features {
+    Features::count(board)
+}
+
+/// Writes methods whose bodies are intrinsics.
+macro_rules! intrinsics {
+    ($($visibility:vis fn $name:ident($($argument:tt)*) $(-> $answer:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        $visibility fn $name($($argument)*) $(-> $answer)? {
+            // SAFETY: the processor has these instructions, as the module's head explains. Each
+            // pointer comes from a reference to as many bytes as are read or written through it.
+            unsafe { $body }
+        }
+    )*};
+}
+
+/// Writes methods that are one instruction on two vectors.
+macro_rules! binary {
+    ($($name:ident $intrinsic:ident,)*) => {
+        intrinsics! {$(fn $name(self, other: Self) -> Self { Self($intrinsic(self.0, other.0)) })*}
+    };
+}
+
+use {binary, intrinsics};
