@@ -2,10 +2,89 @@
 
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+use super::flags::DbFlag;
+use crate::output::{Cell, Format, FormatFlags, Table, words};
+use crate::standings::Estimate;
+use crate::store::{PastVersion, SHORT_HASH, ScenarioScore, Store};
+use crate::text::printable;
+use crate::{bad_input, manifest};
+
+/// List a contestant's versions with their scores, oldest first
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena history mine")]
+pub struct Args {
+    /// The contestant's name, or its path
+    #[arg(value_name = "BOT")]
+    contestant: String,
+
+    /// Only scores in this scenario
+    #[arg(long, value_name = "NAME")]
+    scenario: Option<String>,
+
+    /// Only this many of the newest versions
+    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(value_parser = |text: &str| manifest::count(text, 1..=1_000_000_000))]
+    limit: Option<u64>,
+
+    #[command(flatten)]
+    db: DbFlag,
+
+    #[command(flatten)]
+    format: FormatFlags,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let store = Store::open_existing(&args.db.path)?;
+    let mut versions = store.history(&args.contestant)?;
+    if let Some(name) = &args.scenario {
+        versions.retain_mut(|past| {
+            past.scores.retain(|score| score.scenario.name.eq_ignore_ascii_case(name));
+            !past.scores.is_empty()
+        });
+        if versions.is_empty() {
+            let (contestant, name) = (printable(&args.contestant), printable(name));
+            return Err(bad_input!(
+                "`{contestant}` has no game in a scenario `{name}`; leave out --scenario to see \
+                 those that it has"
+            ));
+        }
+    }
+    let skipped = args.limit.map_or(0, |limit| versions.len().saturating_sub(limit as usize));
+    let format = args.format.format();
+    let keys = ["version", "first_run", "scenario", "games", "mean", "ci95", "settings", "params"];
+    let mut table = Table::new(keys);
+    for past in &versions[skipped..] {
+        if past.scores.is_empty() {
+            table.row(row(past, None, format));
+        }
+        for score in &past.scores {
+            table.row(row(past, Some(score), format));
+        }
+    }
+    table.print(format)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn row(past: &PastVersion, score: Option<&ScenarioScore>, format: Format) -> [Cell; 8] {
+    let digits = match format {
+        Format::Table | Format::Markdown => SHORT_HASH,
+        Format::Json | Format::Csv => usize::MAX,
+    };
+    let points = score.iter().flat_map(|score| &score.points).map(|&points| points as f64);
+    let points: Vec<f64> = points.collect();
+    let Estimate { mean, ci95 } = Estimate::of(&points);
+    let number = |value: Option<f64>| value.map_or(Cell::Empty, |value| Cell::Number(value, 1));
+    let params: Vec<_> = past.params.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    [
+        past.version.chars().take(digits).collect::<String>().into(),
+        humantime::format_rfc3339_seconds(past.first_run).to_string().into(),
+        score.map(|score| &score.scenario.name).into(),
+        points.len().into(),
+        number(mean),
+        number(ci95),
+        score.map(|score| words::settings(&score.scenario)).into(),
+        params.join(" ").into(),
+    ]
 }

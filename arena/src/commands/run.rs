@@ -1,19 +1,22 @@
 //! `arena run`.
 
+use std::io::Write;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::flags::{DbFlag, WorkerFlags};
+use super::flags::WorkerFlags;
 use crate::build::BuildOptions;
+use crate::cluster::{self, Cluster, Shard, SlurmFlags};
 use crate::manifest::{self, MatchFlags};
 use crate::output::{self, FormatFlags};
-use crate::plan::{self, Progress};
-use crate::runner::Finish;
+use crate::plan::{self, Plan, Progress};
+use crate::runner::{Finish, Workers};
+use crate::spec::Seed;
 use crate::store::Store;
-use crate::text::grouped;
-use crate::{interrupt, machine, note};
+use crate::{bad_input, error, interrupt, machine, note};
 
 /// Play a match, and print its standings
 #[derive(Debug, clap::Args)]
@@ -25,8 +28,9 @@ pub struct Args {
     #[arg(value_name = "MANIFEST | BOT")]
     arguments: Vec<String>,
 
-    #[command(flatten)]
-    db: DbFlag,
+    /// The result file [default: arena.db, or shard-I-of-N.db for a shard]
+    #[arg(long, value_name = "FILE")]
+    db: Option<PathBuf>,
 
     #[command(flatten)]
     workers: WorkerFlags,
@@ -44,35 +48,109 @@ pub struct Args {
 
     #[command(flatten)]
     keys: MatchFlags,
+
+    /// Play only the Ith of N parts of the match, for `arena merge` to join. I is from 1
+    #[arg(long, value_name = "I/N", conflicts_with = "slurm", help_heading = "Cluster")]
+    shard: Option<Shard>,
+
+    /// Play a shard of the job array in this folder, as its batch script does
+    #[arg(long, hide = true, requires = "shard")]
+    slurm_task: Option<PathBuf>,
+
+    #[command(flatten)]
+    cluster: SlurmFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    if let Some((folder, shard)) = args.slurm_task.as_ref().zip(args.shard) {
+        let finish = cluster::play_task(folder, shard, args.workers.workers())?;
+        return Ok(status(finish == Finish::Done));
+    }
+    let sbatch = args.cluster.options()?;
     let loaded = manifest::load(&args.arguments, &args.keys)?;
-    let build = BuildOptions::default();
-    let mut plan = plan::admit_manifest(&loaded, build, &args.db.path, args.keep_going)?;
-    let (workers, machine) = (args.workers.workers(), machine::kind());
-    let store = Store::open(&args.db.path)?;
-    let wanted = plan.begin(&store, args.fresh, Some(&machine))?;
-    let count = wanted.iter().filter(|&&wanted| wanted).count() as u64;
-    let stored = wanted.len() as u64 - count;
-    Progress::say(&format!(
-        "{}: {} to play, {} stored",
-        plan.of.name,
-        grouped(count),
-        grouped(stored)
-    ));
+    if args.shard.is_some() && loaded.manifest.seed == Seed::Random {
+        return Err(bad_input!(
+            "with `seed: random`, each shard would draw its own seed; give every shard the same \
+             one, such as this, drawn just now: --seed {}",
+            plan::draw_seed()?
+        ));
+    }
+    let mut db = args.db.clone().unwrap_or("arena.db".into());
+    // A build can take minutes, and a wrong file should not wait for it.
+    Store::open_if_any(&db)?;
+    let is_spread = args.shard.is_some() || args.cluster.slurm.is_some();
+    let build = BuildOptions { portable: is_spread };
+    let mut plan = plan::admit_manifest(&loaded, build, &db, args.keep_going)?;
+    if let (Some(Shard { number, count }), None) = (args.shard, &args.db) {
+        db = format!("shard-{number}-of-{count}.db").into();
+    }
     interrupt::install()?;
-    let mut progress = Progress::new(count);
-    let finish = plan.play(&store, workers, &wanted, |_, _| {
+    let store = Store::open(&db)?;
+    // Games from several machines make up a match that is spread, so none of them is its own.
+    let machine = (!is_spread).then(machine::kind);
+    let is_whole = match args.cluster.slurm {
+        None => play_here(&args, &mut plan, &store, machine.as_deref())?,
+        Some(shards) => match play_on_slurm(&args, &mut plan, &store, shards, &sbatch)? {
+            Some(is_whole) => is_whole,
+            None => return Ok(ExitCode::SUCCESS),
+        },
+    };
+    let results = store.results_of(&plan.of, machine.as_deref())?;
+    let printed = output::print_results(&results, args.format.format(), true);
+    // Ctrl-C also ends the rest of a pipeline, and that is no success.
+    printed.or_else(|error| error::is_closed_pipe(&error).then_some(()).ok_or(error))?;
+    if !is_whole {
+        let cause = if interrupt::requested() { "interrupted" } else { "games are missing" };
+        let without = if args.fresh { ", without --fresh," } else { "" };
+        note!("{cause}; run the same command again{without} to play the rest");
+    } else if let Some(shard) = args.shard {
+        note!("shard {shard} is in {}; join the shards with `arena merge`", db.display());
+    }
+    Ok(status(is_whole))
+}
+
+/// Says whether every game was played.
+fn play_here(args: &Args, plan: &mut Plan, store: &Store, machine: Option<&str>) -> Result<bool> {
+    let workers = args.workers.workers();
+    let mut wanted = plan.begin(store, args.fresh, machine)?;
+    let mut total = wanted.len() as u64;
+    if let Some(shard) = args.shard {
+        shard.narrow(&plan.of, &mut wanted);
+        total = shard.slots(&plan.of).filter(|&is_own| is_own).count() as u64;
+    }
+    let mut progress = Progress::announced(&plan.of.name, plan::count(&wanted), total);
+    let finish = plan.play(store, workers, &wanted, |_, _| {
         progress.advance();
         Ok(ControlFlow::Continue(()))
     })?;
-    drop(progress);
-    let results = store.results_of(&plan.of, Some(&machine))?;
-    output::print_results(&results, args.format.format(), true)?;
-    if finish == Finish::Interrupted {
-        note!("interrupted; run the same command again to play the rest");
-        return Ok(ExitCode::FAILURE);
+    Ok(finish == Finish::Done)
+}
+
+/// Says whether every game was played; or nothing, if only the script was asked for.
+fn play_on_slurm(
+    args: &Args,
+    plan: &mut Plan,
+    store: &Store,
+    shards: u64,
+    sbatch: &[String],
+) -> Result<Option<bool>> {
+    let cluster = Cluster::open(store)?;
+    let wanted = plan.begin(store, args.fresh, None)?;
+    let left = plan::count(&wanted);
+    Progress::announce(&plan.of.name, left, wanted.len() as u64);
+    if left == 0 || interrupt::requested() {
+        return Ok(Some(left == 0).filter(|&is_whole| !(is_whole && args.cluster.print_script)));
     }
-    Ok(ExitCode::SUCCESS)
+    let WorkerFlags { jobs, in_process } = args.workers;
+    let workers = Workers { jobs: jobs.map_or(1, usize::from), in_process };
+    let array = cluster.prepare(plan, &wanted, shards, workers, sbatch)?;
+    if args.cluster.print_script {
+        std::io::stdout().write_all(array.script.as_bytes())?;
+        return Ok(None);
+    }
+    array.play().map(Some)
+}
+
+fn status(is_whole: bool) -> ExitCode {
+    if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -125,20 +125,27 @@ impl Plan {
     }
 }
 
+/// How many slots are wanted.
+pub fn count(wanted: &[bool]) -> u64 {
+    wanted.iter().filter(|&&is_wanted| is_wanted).count() as u64
+}
+
 /// A seed that nobody can guess, and that leaves room for any number of games after it.
 pub fn draw_seed() -> Result<u64> {
     let bits = getrandom::u64().map_err(|error| anyhow::anyhow!("cannot draw a seed: {error}"))?;
     Ok(bits % (SEED_LIMIT / 2))
 }
 
+/// The source as a line of a manifest.
 fn describe(source: &Source) -> String {
     match source {
         Source::Builtin(name) => format!("builtin: {name}"),
-        Source::Path(path) => path.display().to_string(),
+        Source::Path(path) => format!("path: {}", path.display()),
         Source::Command { words, .. } => {
-            shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+            let line = shlex::try_join(words.iter().map(String::as_str));
+            format!("command: {}", line.unwrap_or_else(|_| words.join(" ")))
         }
-        Source::Stored { name, selector } => format!("{name}@{selector}"),
+        Source::Stored { name, selector } => format!("path: {name}@{selector}"),
     }
 }
 

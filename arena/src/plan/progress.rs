@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
+use crate::output::words::counted;
 use crate::text::{grouped, has_colour};
 
 /// A log gets a line for each tenth of the games, but no more often than this.
@@ -40,6 +41,22 @@ impl Progress {
         });
         let now = Instant::now();
         Self { bar, total, done: 0, started: now, last_line: (now, 0) }
+    }
+
+    /// Says what there is to play, and follows that.
+    pub fn announced(name: &str, left: u64, total: u64) -> Self {
+        Self::announce(name, left, total);
+        Self::new(left)
+    }
+
+    /// Says that `left` of `total` games are not stored yet.
+    pub fn announce(name: &str, left: u64, total: u64) {
+        let (games, stored) = (counted(left, "game"), grouped(total - left));
+        Self::say(&match left {
+            _ if left == total => format!("{name}: {games} to play"),
+            0 => format!("{name}: every game is stored; --fresh plays them again"),
+            _ => format!("{name}: {games} to play, and {stored} stored"),
+        });
     }
 
     /// One more game has ended.

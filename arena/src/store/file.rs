@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::Write;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -38,8 +39,8 @@ impl Store {
         Self::open_to_write(path, Sharing::WithOthers)
     }
 
-    /// Like [`open`](Self::open), but keeps others out, and so needs no memory shared through the
-    /// file system, which a network's may lack.
+    /// Like [`open`](Self::open), for a file that nothing else will open meanwhile. It needs no
+    /// locks and no shared memory, which a network's file system may lack.
     pub fn open_alone(path: &Path) -> Result<Self> {
         Self::open_to_write(path, Sharing::Alone)
     }
@@ -56,10 +57,35 @@ impl Store {
 
     /// Opens the file for reading only. `None` if it is missing or blank.
     pub fn open_if_any(path: &Path) -> Result<Option<Self>> {
+        Self::open_to_read(path, Sharing::WithOthers)
+    }
+
+    /// Reads a file that [`open_alone`](Self::open_alone) wrote, perhaps on a node that has died,
+    /// without writing to it or beside it. `None` if it is missing or blank.
+    pub fn with_abandoned<T>(
+        path: &Path,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let log = beside(path, "-wal");
+        if !log.exists() {
+            return Self::open_to_read(path, Sharing::Alone)?.as_ref().map(read).transpose();
+        }
+        // To read a log, SQLite must write an index of it.
+        let scratch = tempfile::tempdir()?;
+        let copy = scratch.path().join(path.file_name().unwrap_or_default());
+        std::fs::copy(path, &copy)?;
+        match std::fs::copy(log, beside(&copy, "-wal")) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::with_abandoned(path, read),
+            Err(error) => Err(error.into()),
+            Ok(_) => Self::open_if_any(&copy)?.as_ref().map(read).transpose(),
+        }
+    }
+
+    fn open_to_read(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
         let size = match std::fs::metadata(path) {
             Ok(found) if found.is_file() => found.len(),
             Ok(_) => return Err(foreign(path)),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(bad_input!("cannot open {}: {error}", path.display())),
         };
         match size {
@@ -68,7 +94,7 @@ impl Store {
             1 => return Err(foreign(path)),
             _ => {}
         }
-        let store = Self::connect_to_read(path).map_err(|error| explain(path, error))?;
+        let store = Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
         let is_blank = store.read(|| {
             let is_blank = store.recognise()?;
             if size <= CHECKED_BYTES {
@@ -79,7 +105,7 @@ impl Store {
         Ok((!is_blank).then_some(store))
     }
 
-    fn connect_to_read(path: &Path) -> Result<Self> {
+    fn connect_to_read(path: &Path, sharing: Sharing) -> Result<Self> {
         let real = path.canonicalize()?;
         let has_log = ["-wal", "-journal"].iter().any(|end| beside(&real, end).exists());
         let may_write = [&real, real.parent().unwrap_or(&real)]
@@ -87,7 +113,7 @@ impl Store {
             .all(|path| access(*path, Access::WRITE_OK).is_ok());
         // A connection that may write folds a log into the file when it closes. One that may not
         // leaves an empty log behind, or fails where it cannot make one.
-        let query = match (has_log, may_write) {
+        let query = match (has_log, may_write && sharing == Sharing::WithOthers) {
             (true, _) => "mode=ro",
             (false, true) => "mode=rw",
             (false, false) => "immutable=1",
@@ -104,7 +130,8 @@ impl Store {
                 .map_err(|error| bad_input!("cannot create {}: {error}", path.display()))?;
         }
         let open = || {
-            let store = Self::connect(path, "mode=rwc")?;
+            let locks = if sharing == Sharing::Alone { "&vfs=unix-none" } else { "" };
+            let store = Self::connect(path, &format!("mode=rwc{locks}"))?;
             if sharing == Sharing::Alone {
                 store.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
             }
@@ -200,6 +227,23 @@ impl Store {
         }
     }
 
+    /// Checks every page, if the file was too large for that when it was opened.
+    pub fn check_in_full(&self) -> Result<()> {
+        match self.path.metadata()?.len() {
+            ..=CHECKED_BYTES => Ok(()),
+            _ => self.read(|| self.check_pages("quick_check")),
+        }
+    }
+
+    /// Waits until all that is stored is on the disk.
+    pub fn flush(&self) -> Result<()> {
+        let flush = || {
+            self.sync_from_now()?;
+            Ok(self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
+        };
+        flush().map_err(|error| explain(&self.path, error))
+    }
+
     /// Runs one of SQLite's checks of the whole file.
     pub(super) fn check_pages(&self, check: &str) -> Result<()> {
         let verdict: String = self.one(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
@@ -218,7 +262,7 @@ impl Store {
     }
 
     /// From now on the file survives a power cut, however young it is.
-    pub(super) fn sync_from_now(&self) -> Result<()> {
+    fn sync_from_now(&self) -> Result<()> {
         self.unsynced_since.set(None);
         Ok(self.db.pragma_update(None, "synchronous", "NORMAL")?)
     }

@@ -73,6 +73,14 @@ impl Store {
         )
     }
 
+    /// Each row of `series`: its number and its texts.
+    pub(super) fn all_series(&self) -> Result<Vec<(i64, [String; 6])>> {
+        self.all("SELECT * FROM series", [], |row| {
+            let text = |at| row.get(at);
+            Ok((row.get(0)?, [text(1)?, text(2)?, text(3)?, text(4)?, text(5)?, text(6)?]))
+        })
+    }
+
     /// Commits a game. It becomes the newest of its key, whatever the clocks say.
     pub fn add_game(&self, series: &Series, seed: u64, outcome: Outcome) -> Result<Summary> {
         let Outcome { score, think, end, detail, output, flagged, mut record } = outcome;

@@ -13,8 +13,11 @@ use super::{RULES_REVISION, Store};
 use crate::contestant::Version;
 use crate::hash::Hasher;
 use crate::results::{Results, Slot};
-use crate::spec::{Match, RecordMode};
+use crate::spec::{Match, RecordMode, SEED_LIMIT};
 use crate::{bad_input, text};
+
+/// As many as a manifest may plan.
+const MOST_SLOTS: u64 = 100_000_000;
 
 /// A match, and which games count for it.
 pub(super) struct StoredMatch {
@@ -73,6 +76,11 @@ impl Store {
         self.read(|| self.all(sql, [], |row| row.get(0)))
     }
 
+    /// The match of this name as it was last run.
+    pub fn stored_match(&self, name: &str) -> Result<Match> {
+        self.read(|| Ok(self.find_match(Some(name))?.of))
+    }
+
     /// When the match of this name was last run.
     pub fn last_run(&self, name: &str) -> Result<SystemTime> {
         let sql = "SELECT max(last_run) FROM matches WHERE name = ?";
@@ -115,7 +123,8 @@ impl Store {
             },
         )?;
         match (found, name) {
-            (Some(found), _) => Ok(found),
+            (Some(found), _) if could_be_planned(&found.of) => Ok(found),
+            (Some(_), _) => Err(super::damaged(&self.path, "a match is out of range")),
             (None, Some(name)) => Err(self.unknown("match", name, &self.match_names()?)),
             (None, None) => Err(bad_input!(
                 "{} has no match yet; play one with `arena run`",
@@ -213,4 +222,11 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Keeps a file that was edited from asking for any amount of memory.
+fn could_be_planned(of: &Match) -> bool {
+    let each_seed = (of.contestants.len() * of.scenarios.len()) as u64;
+    let is_in_range = of.seed.saturating_add(of.games) <= SEED_LIMIT;
+    is_in_range && (1..=MOST_SLOTS).contains(&of.games.saturating_mul(each_seed))
 }

@@ -6,7 +6,9 @@ mod games;
 mod history;
 mod listing;
 mod matches;
+mod merge;
 mod rows;
+mod verify;
 mod versions;
 
 use std::cell::Cell;
@@ -19,11 +21,16 @@ use rusqlite::{Connection, ErrorCode};
 pub use games::Series;
 pub use history::{PastVersion, ScenarioScore};
 pub use listing::{Filter, Sort, StoredGame};
+pub use merge::Merged;
+pub use verify::{Mismatch, Verdict};
 
 use crate::bad_input;
 
 /// Goes up whenever the same answers could give another result, so that old games are not mixed in.
 const RULES_REVISION: i64 = 1;
+
+/// How many digits of a version's id people are shown.
+pub const SHORT_HASH: usize = 8;
 
 /// Records and files are stored in parts of this size.
 const PART_BYTES: usize = 256 << 10;

@@ -95,11 +95,20 @@ impl Store {
         }
     }
 
+    pub fn has_contestant(&self, name: &str) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT * FROM contestants WHERE name = ? COLLATE NOCASE)";
+        self.read(|| self.one(sql, [name], |row| row.get(0)))
+    }
+
     /// The name as it is stored, and the ids of its versions: at least one, the last run first.
     pub(super) fn versions_of(&self, name: &str) -> Result<(String, Vec<String>)> {
+        // People also type the path that they gave to `arena run`.
+        let path = name.trim_start_matches("./").trim_end_matches('/');
         let stored = self.first(
-            "SELECT name FROM contestants WHERE name = ?1 COLLATE NOCASE ORDER BY name = ?1 DESC",
-            [name],
+            "SELECT name FROM contestants WHERE name = ?1 COLLATE NOCASE
+                 OR rtrim(source, '/') IN ('path: ' || ?2, 'path: ./' || ?2)
+             ORDER BY name = ?1 DESC, name = ?1 COLLATE NOCASE DESC, last_run DESC",
+            [name, path],
             |row| row.get::<_, String>(0),
         )?;
         let Some(name) = stored else {
