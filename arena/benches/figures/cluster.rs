@@ -1,3 +1,64 @@
-//! Not written yet.
+//! What a large contest costs: to play, to keep and to merge. `ARENA_LOAD` is as in `load`.
 
-pub fn run() {}
+use rusqlite::Connection;
+
+use crate::load;
+use crate::measure::{figure, seconds_and_megabytes, timed};
+use crate::support::{Desk, assert_has};
+
+const SHARDS: u64 = 10;
+
+pub fn run() {
+    merge(10 * load::size());
+    play();
+}
+
+fn merge(games: u64) {
+    let desk = Desk::new();
+    let mut merge = desk.command("merge --db all.db");
+    for number in 1..=SHARDS {
+        load::stock(&desk, &format!("{number}.db"), games, (number, SHARDS));
+        merge.arg(format!("{number}.db"));
+    }
+    let (seconds, megabytes) = seconds_and_megabytes(&mut merge);
+    assert_has(&desk.arena("merge 1.db --db all.db").ok().stdout, &["complete"]);
+    figure(
+        &format!("merging {games} games from {SHARDS} files"),
+        format!("{seconds:.1} s, {megabytes:.0} MB"),
+        "a million in at most 30 s and 200 MB",
+    );
+    let bytes = desk.path("all.db").metadata().unwrap().len();
+    figure("a game in the file, with `record: ends`", format!("{} bytes", bytes / games), "none");
+}
+
+fn play() {
+    const GAMES: u32 = 4;
+    let desk = Desk::new();
+    for bot in ["dellacherie", "champion"] {
+        let flags = format!("--games {GAMES} --jobs 1 --record full --db {bot}.db");
+        let (seconds, _) = timed(|| desk.arena(&format!("run {bot} {flags}")).ok());
+        let (verify_seconds, _) = timed(|| desk.arena(&format!("verify --db {bot}.db")).ok());
+        let (pieces, bytes): (f64, f64) = Connection::open(desk.path(&format!("{bot}.db")))
+            .unwrap()
+            .query_row(
+                "SELECT total(pieces),
+                        total(length(record)) + (SELECT total(length(bytes)) FROM record_parts)
+                 FROM games",
+                [],
+                |row| row.try_into(),
+            )
+            .unwrap();
+        let games = f64::from(GAMES);
+        figure(
+            &format!("a default game of {bot}"),
+            format!(
+                "{:.0} pieces, {:.2} s to play, {:.3} s to verify",
+                pieces / games,
+                seconds / games,
+                verify_seconds / games
+            ),
+            "none",
+        );
+        figure("its full record", format!("{:.2} bytes a piece", bytes / pieces), "at most 3");
+    }
+}
