@@ -102,9 +102,13 @@ function painter(canvas, { columns, rows, width, height }) {
  * @returns {[number, number][]} Its rows and columns.
  */
 function cellsOf(drawing) {
-  return drawing.split("/").flatMap((line, row) =>
-    [...line].flatMap((mark, column) => (mark === "#" ? [/** @type {[number, number]} */ ([row, column])] : [])),
-  );
+  return drawing
+    .split("/")
+    .flatMap((line, row) =>
+      [...line].flatMap((mark, column) =>
+        mark === "#" ? [/** @type {[number, number]} */ ([row, column])] : [],
+      ),
+    );
 }
 
 /**
@@ -113,8 +117,15 @@ function cellsOf(drawing) {
  * @param {Frame} frame
  */
 function paintBoard(canvas, scenario, frame) {
-  const { width, height } = /** @type {HTMLElement} */ (canvas.parentElement).getBoundingClientRect();
-  const paint = painter(canvas, { columns: scenario.width, rows: scenario.height + HEADROOM, width, height });
+  const { width, height } = /** @type {HTMLElement} */ (
+    canvas.parentElement
+  ).getBoundingClientRect();
+  const paint = painter(canvas, {
+    columns: scenario.width,
+    rows: scenario.height + HEADROOM,
+    width,
+    height,
+  });
   /** @type {(row: number, colour: string) => string} */
   const lit = (row, colour) => (frame.full.includes(row) ? "#fff" : colour);
   for (let row = 0; row < scenario.height; row++) {
@@ -144,5 +155,7 @@ function paintNext(canvas, scenario, frame) {
   const rows = Math.max(...unturned.map((drawing) => drawing.split("/").length));
   const columns = Math.max(...unturned.map((drawing) => drawing.split("/")[0].length));
   const paint = painter(canvas, { columns, rows, width: 64, height: Math.min(16 * rows, 48) });
-  cellsOf(unturned[frame.next] ?? "").forEach(([row, column]) => paint(row, column, colourOf(frame.next)));
+  cellsOf(unturned[frame.next] ?? "").forEach(([row, column]) =>
+    paint(row, column, colourOf(frame.next)),
+  );
 }

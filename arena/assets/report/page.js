@@ -7,7 +7,7 @@ const collator = new Intl.Collator("en", { numeric: true });
  * @param {HTMLTableCellElement} cell
  */
 function numberIn(cell) {
-  const number = Number.parseFloat(cell.dataset.key ?? cell.textContent.replaceAll(",", ""));
+  const number = Number.parseFloat(cell.textContent.replaceAll(",", ""));
   return Number.isNaN(number) ? -1 : number;
 }
 
@@ -56,6 +56,8 @@ function offerScopes(choice) {
   show();
 }
 
-[...document.querySelectorAll("table")].filter((table) => table.matches(".sortable")).forEach(makeSortable);
+[...document.querySelectorAll("table")]
+  .filter((table) => table.matches(".sortable"))
+  .forEach(makeSortable);
 const scope = document.getElementById("scope");
 if (scope instanceof HTMLSelectElement) offerScopes(scope);

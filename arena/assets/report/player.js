@@ -66,7 +66,9 @@ class Player {
 
   listen() {
     this.contestants.addEventListener("change", () => this.open(this.contestants.selectedIndex, 0));
-    this.games.addEventListener("change", () => this.open(this.contestants.selectedIndex, this.games.selectedIndex));
+    this.games.addEventListener("change", () =>
+      this.open(this.contestants.selectedIndex, this.games.selectedIndex),
+    );
     this.scrubber.addEventListener("input", () => this.stopAt(this.at));
     this.scrubber.addEventListener("keydown", (event) => {
       const action = { " ": "play", PageUp: "on", PageDown: "back" }[event.key];
@@ -82,13 +84,17 @@ class Player {
       "to-end": () => this.stopAt(this.last),
     };
     for (const [id, action] of Object.entries(actions)) {
-      element(id, HTMLButtonElement).addEventListener("click", () => this.frames.length > 0 && action());
+      element(id, HTMLButtonElement).addEventListener(
+        "click",
+        () => this.frames.length > 0 && action(),
+      );
     }
     addEventListener("resize", () => this.show());
     addEventListener("hashchange", () => this.follow(location.hash));
     // A link to the address that the page has already brings no `hashchange`.
     document.addEventListener("click", ({ target }) => {
-      if (target instanceof HTMLAnchorElement && target.hash === location.hash) this.follow(target.hash);
+      if (target instanceof HTMLAnchorElement && target.hash === location.hash)
+        this.follow(target.hash);
     });
   }
 
@@ -149,7 +155,9 @@ class Player {
     this.frames = frames;
     this.scrubber.max = `${this.last}`;
     this.board.closest(".stage")?.classList.toggle("broad", width >= height * 0.8);
-    element("next", HTMLElement).closest("div")?.toggleAttribute("hidden", frames[0].next < 0);
+    element("next", HTMLElement)
+      .closest("div")
+      ?.toggleAttribute("hidden", frames[0].next < 0);
     write("seed", `${game.seed}`);
     write("game-id", game.id);
     this.stopAt(this.last);
@@ -209,11 +217,13 @@ class Player {
 
   status() {
     if (this.at === this.last) return `The game ended: ${this.game.end}.`;
-    const skipped = this.frames.slice(1, this.at + 1).reduce(
-      (sum, frame, before) => sum + Math.max(frame.pieces - this.frames[before].pieces - 1, 0),
-      0,
-    );
-    return skipped > 0 ? `The ending, after a skip of ${numbers.format(skipped + 1)} pieces.` : "";
+    const skipped = this.frames
+      .slice(1, this.at + 1)
+      .reduce(
+        (sum, frame, before) => sum + Math.max(frame.pieces - this.frames[before].pieces - 1, 0),
+        0,
+      );
+    return skipped > 0 ? `The ending, after a skip of ${numbers.format(skipped)} pieces.` : "";
   }
 }
 

@@ -97,8 +97,8 @@ pub fn figures(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) ->
         value.map_or(Cell::Empty, |value| Cell::Number(value, decimals))
     };
     let percent = |share: Option<f64>| number(share.map(|share| share * 100.0), 1);
-    // Decimals are noise once every mean is in the thousands.
-    let is_large = board.rows.iter().all(|row| row.points.mean >= Some(1000.0));
+    // Decimals are noise beside a mean of five digits.
+    let is_large = board.rows.first().is_some_and(|first| first.points.mean >= Some(10_000.0));
     let decimals = usize::from(!is_large);
     let mut cells = vec![Cell::Count(row.tally.points), number(row.points.mean, decimals)];
     match ranking {

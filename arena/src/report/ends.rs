@@ -1,23 +1,26 @@
 //! How games ended: the counts of each kind, and every fault with its detail and output.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 use tetris_sdk::End;
 
 use super::replays::Replays;
 use crate::output::words;
-use crate::standings::{Leaderboard, Standings, is_fault};
+use crate::results::{Slot, Summary};
+use crate::spec::Match;
+use crate::standings::{Leaderboard, Standing, Standings, is_fault};
 use crate::store::Store;
 use crate::text::{self, grouped};
 
 /// For all faults together. Every contestant that has any gets an equal part, and its first.
 const MOST_BYTES: usize = 1_200_000;
-/// What the page's mark-up adds to an entry, and to each game that it names.
-const ENTRY_BYTES: usize = 300;
-const GAME_BYTES: usize = 80;
-const MOST_GAMES_AN_ENTRY: usize = 20;
+/// What the page's mark-up adds to each of these.
+const KIND_BYTES: usize = 120;
+const OUTPUT_BYTES: usize = 50;
+const GAME_BYTES: usize = 60;
+/// Of one contestant. Each is a look-up in the result file.
+const MOST_GAMES: usize = 2000;
+const MOST_GAMES_AN_OUTPUT: usize = 20;
 
 /// A row a contestant, and a column for each kind of end that occurred.
 pub fn counts(board: &Leaderboard<'_>) -> Value {
@@ -41,8 +44,15 @@ pub fn counts(board: &Leaderboard<'_>) -> Value {
     json!({"kinds": kinds.iter().map(|end| end.name()).collect::<Vec<_>>(), "rows": rows.collect::<Vec<_>>()})
 }
 
-/// Faults that have the same end, detail and output.
-struct Entry {
+/// A contestant's faults that have the same end and detail, by their output.
+struct Kind<'a> {
+    end: End,
+    detail: Option<&'a str>,
+    outputs: Vec<Output>,
+}
+
+struct Output {
+    text: String,
     count: u64,
     games: Vec<Value>,
 }
@@ -56,54 +66,92 @@ pub fn faults(store: &Store, standings: &Standings<'_>, replays: &Replays) -> Re
             by_contestant[of.slot(index).contestant].push((of.slot(index), game));
         }
     }
-    let allowance =
-        MOST_BYTES / by_contestant.iter().filter(|games| !games.is_empty()).count().max(1);
-
-    let mut views = Vec::new();
-    for row in standings.overall.rows.iter().filter(|row| !by_contestant[row.index].is_empty()) {
+    let faulty: Vec<_> =
+        standings.overall.rows.iter().filter(|row| !by_contestant[row.index].is_empty()).collect();
+    let view = |row: &&Standing<'_>| {
         let games = &by_contestant[row.index];
-        let (mut entries, mut places) = (Vec::new(), HashMap::new());
-        let (mut spent, mut shown) = (0, 0);
-        for (slot, game) in games {
-            if spent >= allowance {
-                break;
-            }
-            let key = (game.end, game.detail.as_deref(), store.game_by_id(game.id)?.output);
-            let place = *places.entry(key).or_insert_with_key(|key| {
-                spent += ENTRY_BYTES + escaped_size(key.1.unwrap_or("")) + escaped_size(&key.2);
-                entries.push((key.clone(), Entry { count: 0, games: Vec::new() }));
-                entries.len() - 1
-            });
-            let entry = &mut entries[place].1;
-            (entry.count, shown) = (entry.count + 1, shown + 1);
-            if entry.games.len() < MOST_GAMES_AN_ENTRY {
-                let scenario = &of.scenarios[slot.scenario].name;
-                spent += GAME_BYTES + escaped_size(scenario);
-                entry.games.push(json!({
-                    "id": game.id.to_string(),
-                    "scenario": scenario,
-                    "seed": of.seed + slot.game,
-                    "has_replay": replays.has(game.id),
-                }));
-            }
-        }
-        let view = |((end, detail, output), entry): ((End, Option<&str>, String), Entry)| {
-            json!({
-                "end": end.name(),
-                "detail": detail,
-                "output": output,
-                "count": words::counted(entry.count, "game"),
-                "more": entry.count - entry.games.len() as u64,
-                "games": entry.games,
-            })
-        };
-        views.push(json!({
+        let kinds = gather(store, of, games, MOST_BYTES / faulty.len(), replays)?;
+        Ok(json!({
             "contestant": row.contestant.name,
-            "entries": entries.into_iter().map(view).collect::<Vec<_>>(),
-            "left_out": games.len() - shown,
-        }));
+            "kinds": kinds.iter().map(Kind::view).collect::<Vec<_>>(),
+            "left_out": games.len() as u64 - kinds.iter().map(Kind::count).sum::<u64>(),
+        }))
+    };
+    faulty.iter().map(view).collect()
+}
+
+/// Takes games until they fill `allowance` bytes of the page.
+fn gather<'a>(
+    store: &Store,
+    of: &Match,
+    games: &[(Slot, &'a Summary)],
+    allowance: usize,
+    replays: &Replays,
+) -> Result<Vec<Kind<'a>>> {
+    let (mut kinds, mut spent) = (Vec::<Kind<'_>>::new(), 0);
+    for (slot, game) in games.iter().take(MOST_GAMES) {
+        let (end, detail) = (game.end, game.detail.as_deref());
+        let kind = find_or_add(
+            &mut kinds,
+            |kind| (kind.end, kind.detail) == (end, detail),
+            || {
+                spent += KIND_BYTES + escaped_size(detail.unwrap_or_default());
+                Kind { end, detail, outputs: Vec::new() }
+            },
+        );
+        let text = store.game_by_id(game.id)?.output;
+        let output = find_or_add(
+            &mut kind.outputs,
+            |output| output.text == text,
+            || {
+                spent += OUTPUT_BYTES + escaped_size(&text);
+                Output { text: text.clone(), count: 0, games: Vec::new() }
+            },
+        );
+        output.count += 1;
+        if output.games.len() < MOST_GAMES_AN_OUTPUT {
+            let scenario = &of.scenarios[slot.scenario].name;
+            spent += GAME_BYTES + escaped_size(scenario);
+            output.games.push(json!({
+                "id": game.id.to_string(),
+                "scenario": scenario,
+                "seed": of.seed + slot.game,
+                "has_replay": replays.has(game.id),
+            }));
+        }
+        if spent >= allowance {
+            break;
+        }
     }
-    Ok(views)
+    Ok(kinds)
+}
+
+fn find_or_add<T>(
+    items: &mut Vec<T>,
+    is_it: impl Fn(&T) -> bool,
+    make: impl FnOnce() -> T,
+) -> &mut T {
+    let at = items.iter().position(is_it).unwrap_or_else(|| {
+        items.push(make());
+        items.len() - 1
+    });
+    &mut items[at]
+}
+
+impl Kind<'_> {
+    fn count(&self) -> u64 {
+        self.outputs.iter().map(|output| output.count).sum()
+    }
+
+    fn view(&self) -> Value {
+        let output = |Output { text, count, games }: &Output| json!({"output": text, "games": games, "more": count - games.len() as u64});
+        json!({
+            "end": self.end.name(),
+            "detail": self.detail,
+            "count": words::counted(self.count(), "game"),
+            "outputs": self.outputs.iter().map(output).collect::<Vec<_>>(),
+        })
+    }
 }
 
 /// At least the bytes that this text takes in the page.

@@ -93,11 +93,7 @@ fn rows(
     ranking: Ranking,
     best_game: impl Fn(usize) -> Option<String>,
 ) -> Vec<Value> {
-    let bounds = |row: &Standing<'_>| {
-        let score = row.score(ranking);
-        let (mean, ci95) = (score.mean.unwrap_or(0.0), score.ci95.unwrap_or(0.0));
-        [mean - ci95, mean, mean + ci95]
-    };
+    let bounds = |row: &Standing<'_>| row.score(ranking).bounds();
     let axis = Axis::linear(board.rows.iter().map(|row| bounds(row)[2]).fold(0.0, f64::max));
     let view = |row: &Standing<'_>| {
         json!({

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::axis::{Axis, brief};
+use super::axis::Axis;
 use crate::output::{Cell, words};
 use crate::standings::Standing;
 
@@ -25,7 +25,8 @@ pub fn of(rows: &[Standing<'_>]) -> Option<Value> {
     let points: Vec<_> = rows.iter().filter_map(|row| Some((row, rates(row)?))).collect();
     let along = |axis: usize| points.iter().map(move |(_, rates)| rates[axis]);
     let across = Axis::spanning(along(0).reduce(f64::min)?, along(0).reduce(f64::max)?);
-    let up = Axis::linear(along(1).reduce(f64::max)? * 1.05);
+    let most = along(1).reduce(f64::max)?;
+    let (up, decimals) = (Axis::linear(most * 1.05), if most < 10.0 { 3 } else { 1 });
 
     let place = |rates: &[f64; 2]| (across.place(rates[0]), up.place(rates[1]));
     let marker = |(x, y): (f64, f64)| [x - MARKER.0, x + MARKER.0, y - MARKER.1, y + MARKER.1];
@@ -41,8 +42,7 @@ pub fn of(rows: &[Standing<'_>]) -> Option<Value> {
             "side": free_side(marker((x, y)), label.width() as f64 * CHARACTER_WIDTH, &mut taken),
             "label": label,
             "speed": Cell::Number(rates[0], 0).shown(),
-            "points": brief(rates[1]),
-            "points_key": rates[1],
+            "points": Cell::Number(rates[1], decimals).shown(),
         })
     };
     let points: Vec<_> = points.iter().map(view).collect();

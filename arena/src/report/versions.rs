@@ -44,11 +44,7 @@ fn plot(contestant: &Contestant, history: &[PastVersion], scenario: &Scenario) -
     if played.len() < 2 {
         return None;
     }
-    let bounds = |score: &Estimate| {
-        let (mean, ci95) = (score.mean.unwrap_or(0.0), score.ci95.unwrap_or(0.0));
-        [mean - ci95, mean, mean + ci95]
-    };
-    let axis = Axis::linear(played.iter().map(|(.., score)| bounds(score)[2]).fold(0.0, f64::max));
+    let axis = Axis::linear(played.iter().map(|(.., score)| score.bounds()[2]).fold(0.0, f64::max));
     let point = |(place, (at, games, score)): (usize, &(usize, usize, Estimate))| {
         let past = &history[*at];
         let shown = |value: Option<f64>| value.map(|value| Cell::Number(value, 1).shown());
@@ -61,7 +57,7 @@ fn plot(contestant: &Contestant, history: &[PastVersion], scenario: &Scenario) -
             "mean": shown(score.mean),
             "ci95": shown(score.ci95),
             "x": ((place as f64 + 0.5) / played.len() as f64 * 1000.0).round() / 10.0,
-            "y": bounds(score).map(|bound| axis.place(bound)),
+            "y": score.bounds().map(|bound| axis.place(bound)),
         })
     };
     Some(json!({

@@ -23,6 +23,12 @@ impl Estimate {
         Self { mean, ci95 }
     }
 
+    /// The interval's low end, the mean and the high end, for drawing. What is unknown is zero.
+    pub fn bounds(self) -> [f64; 3] {
+        let (mean, ci95) = (self.mean.unwrap_or(0.0), self.ci95.unwrap_or(0.0));
+        [mean - ci95, mean, mean + ci95]
+    }
+
     /// Whether the interval is known and leaves out zero.
     pub fn is_significant(self) -> bool {
         self.mean.zip(self.ci95).is_some_and(|(mean, ci95)| mean.abs() > ci95)

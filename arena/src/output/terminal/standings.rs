@@ -164,10 +164,10 @@ fn columns(rows: &[Row], ranking: Ranking) -> Vec<Column> {
     columns
 }
 
-/// A bar this full, in eighths of a column. NaN draws none.
+/// A bar this full, in halves of a column. NaN draws none.
 fn drawn(share: f64, width: usize) -> String {
-    let eighths = (share * (width * 8) as f64).round() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+    let halves = (share * (width * 2) as f64).round() as usize;
+    "━".repeat(halves / 2) + ["", "╸"][halves % 2]
 }
 
 /// Items with commas between them, in lines of this width.

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Remakes report.png from a real match. Needs chromium and pngquant, and looks best with the font
+# Inter (Debian's fonts-inter). ARENA names a built arena to use.
+set -eu
+cd "$(dirname "$0")/../.."
+checkout=$PWD
+
+[ -n "${ARENA-}" ] || cargo build --release --bin arena
+arena=${ARENA:-${CARGO_TARGET_DIR:-target}/release/arena}
+desk=$(mktemp -d)
+trap 'rm -rf "$desk"' EXIT
+
+cat >"$desk/spring-cup.yaml" <<MANIFEST
+games: 20
+ranking: relative
+contestants:
+  - {builtin: champion, recent_winner: true}
+  - {builtin: dellacherie}
+  - {builtin: bcts}
+  - {builtin: dt10}
+  - {builtin: dt20}
+  - {builtin: lookahead}
+  - {builtin: lowest}
+  - {name: c-classic, path: "$checkout/plugins/c/classic.c"}
+  - {name: rhai-weights, path: "$checkout/scripts/weights.rhai"}
+scenarios:
+  - {name: pentominoes, pieces: pentominoes, width: 12, time: 20ms}
+  - {name: classic, time: 20ms}
+MANIFEST
+"$arena" run "$desk/spring-cup.yaml" --db "$desk/arena.db"
+"$arena" report --db "$desk/arena.db" --out "$desk/report.html"
+
+set -- --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+    --disable-component-update --disable-sync --user-data-dir="$desk/profile"
+[ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
+chromium "$@" --hide-scrollbars --window-size=1200,1352 --force-device-scale-factor=1.5 \
+    --virtual-time-budget=5000 --screenshot="$desk/report.png" "file://$desk/report.html"
+pngquant --force --strip --nofs --output docs/images/report.png "$desk/report.png"
