@@ -1,3 +1,93 @@
-//! Not written yet.
+//! What a command is charged for a round trip, beside a bare pipe; and what the build cache saves.
 
-pub fn run() {}
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use crate::measure::{figure, median, timed};
+use crate::support::{Desk, checkout};
+
+const PIECES: usize = 5000;
+const ROUNDS: usize = 7;
+
+const ECHO: &str = "
+import os, sys
+for line in sys.stdin.buffer:
+    os.write(1, line)
+";
+
+/// Says what it is sent on an empty board. That is the shortest `place` that there is.
+const EAVESDROPPER: &str = r#"
+read -r line; echo '{"protocol":1,"level":"place"}'; read -r line; echo '{}'
+read -r line; echo "$line" >&2
+"#;
+
+/// Squares side by side clear their rows for ever, so a bot that reads nothing goes on playing.
+const TRIVIAL: &str = "
+from itertools import cycle
+from tetris_arena import Placement
+columns = cycle([0, 2, 4, 6, 8])
+def place(view):
+    return Placement(0, next(columns))
+";
+
+const SQUARES: &str = "--order 1";
+
+pub fn run() {
+    let desk = Desk::new();
+    desk.write("trivial.py", TRIVIAL);
+    let charged = |bot: &str, flags: &str| {
+        let flags = format!("--rules homework --games 1 --max-pieces {PIECES} --fresh {flags}");
+        let game = desk.games(&format!("{bot} {flags}")).remove(0);
+        assert_eq!(game["pieces"], PIECES, "{game}");
+        game["think_ms"].as_f64().unwrap() * 1000.0 / PIECES as f64
+    };
+    let message = message(&desk);
+    let rounds = [(); ROUNDS].map(|()| (charged("trivial.py", SQUARES), echo(&desk, &message)));
+    let (bot, bare) = (median(rounds.map(|pair| pair.0)), median(rounds.map(|pair| pair.1)));
+    figure(
+        "a round trip to a trivial Python bot, over a bare pipe echo",
+        format!("{:.2}x ({bot:.1} us and {bare:.1} us, {} bytes)", bot / bare, message.len()),
+        "at most 3x",
+    );
+
+    for plugin in ["plugins/python", "plugins/java"] {
+        let micros = median([(); 3].map(|()| charged(&format!("{:?}", checkout(plugin)), "")));
+        figure(&format!("a piece of {plugin}"), format!("{micros:.0} us"), "none");
+    }
+    for plugin in ["plugins/c", "plugins/rust-place"] {
+        let run = format!("{:?} --games 1 --max-pieces 1 --fresh", checkout(plugin));
+        let seconds = median([(); 5].map(|()| timed(|| desk.games(&run)).0));
+        let name = format!("a one-piece match of {plugin}, built before");
+        figure(&name, format!("{:.0} ms", seconds * 1000.0), "none");
+    }
+}
+
+/// The line that the trivial bot is sent.
+fn message(desk: &Desk) -> String {
+    desk.write("eavesdropper.sh", EAVESDROPPER);
+    desk.write("match.yaml", "contestants: [{name: e, command: [sh, eavesdropper.sh]}]");
+    desk.games(&format!("match.yaml --rules homework --games 1 {SQUARES}"));
+    let listed = desk.arena("games -n 1 --json").ok().json();
+    let line = listed.get("games").unwrap_or(&listed)[0]["output"].as_str().unwrap().trim_end();
+    assert!(line.starts_with(r#"{"type":"place""#) && line.ends_with("]}}"), "{line}");
+    format!("{line}\n")
+}
+
+/// The microseconds that Python takes to send a line back.
+fn echo(desk: &Desk, message: &str) -> f64 {
+    let mut python = desk.program("python3");
+    python.args(["-c", ECHO]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut python = python.spawn().expect("this section needs python3");
+    let mut input = python.stdin.take().unwrap();
+    let (mut output, mut line) = (BufReader::new(python.stdout.take().unwrap()), Vec::new());
+    let mut round_trip = || {
+        line.clear();
+        input.write_all(message.as_bytes()).unwrap();
+        assert_eq!(output.read_until(b'\n', &mut line).unwrap(), message.len());
+    };
+    round_trip();
+    let (seconds, ()) = timed(|| (0..PIECES).for_each(|_| round_trip()));
+    drop(input);
+    python.wait().unwrap();
+    seconds * 1e6 / PIECES as f64
+}

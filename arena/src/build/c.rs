@@ -69,7 +69,7 @@ pub fn build(file: &Path, dialect: &Dialect, options: BuildOptions) -> Result<Pa
     key.with_files(&sources.files).get_or_make(|workshop| {
         support::write(&sources.files, workshop)?;
         let compile = |more: &[&str]| {
-            let mut command = compiler.command(workshop);
+            let mut command = compiler.limited_command(workshop);
             // The date and time macros would make each build a new version.
             tool::compile(command.env("SOURCE_DATE_EPOCH", "0").args(more).args(&flags), file)
         };

@@ -41,6 +41,11 @@ const SYNTAX: Syntax = Syntax {
     has_escapes: true,
 };
 
+/// The words and signs of Java source, outside its comments and strings.
+pub fn tokens(text: &str) -> Vec<&str> {
+    tokens::of(text, &SYNTAX)
+}
+
 pub fn javac() -> Result<Tool> {
     JAVAC.find()
 }
@@ -116,7 +121,7 @@ fn gather(file: &Path) -> Result<Sources> {
     let beside: BTreeSet<_> = sources::names_in(folder_of(file)).into_iter().collect();
     let mut declared = BTreeSet::new();
     Sources::gather(file, |text| {
-        let words = tokens::of(text, &SYNTAX);
+        let words = tokens(text);
         let declarations = words.windows(2).filter(|pair| declares_type(pair[0]));
         declared.extend(declarations.map(|pair| pair[1].to_owned()));
         let others = words.into_iter().filter(|word| !declared.contains(*word));
@@ -142,7 +147,7 @@ struct Outline<'a> {
 impl<'a> Outline<'a> {
     fn of(text: &'a str) -> Self {
         let (mut outline, mut depth, mut is_public) = (Self::default(), 0, false);
-        let mut words = tokens::of(text, &SYNTAX).into_iter();
+        let mut words = tokens(text).into_iter();
         while let Some(word) = words.next() {
             match word {
                 "{" | "(" => depth += 1,

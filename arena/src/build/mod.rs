@@ -20,10 +20,11 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use command::command;
-pub use language::entry_file;
+pub use sources::files_under;
 
-use self::language::Language;
+use self::language::{Language, entry_file};
 use crate::contestant::{File, Kind, Program};
+use crate::grade;
 
 /// What every library is called once it is built, so that only its bytes make its version.
 const LIBRARY: &str = "contestant.so";
@@ -36,7 +37,16 @@ pub struct BuildOptions {
 
 /// Builds a library, a script, a source file, or a folder that holds one.
 pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
-    let file = entry_file(path)?;
+    let file = entry_file(path);
+    // A hand-in has the course's classes beside its own, so no one file stands out.
+    let may_be_homework = match &file {
+        Ok(file) => Language::by_name(file) == Some(Language::Java),
+        Err(_) => path.is_dir(),
+    };
+    if may_be_homework && grade::is_java_homework(path) {
+        return grade::java_program(path);
+    }
+    let file = file?;
     let library = match Language::of(&file)? {
         Language::Rhai => {
             return Program::stage(Kind::Script, vec![sources::text_file(&file)?]);

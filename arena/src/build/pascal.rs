@@ -59,7 +59,7 @@ pub fn build(file: &Path) -> Result<PathBuf> {
         support::write(&files, workshop)?;
         let (folder, mut complaints) = (workshop.join(&folder), Vec::new());
         for mode in MODES {
-            let mut command = fpc.command(&folder);
+            let mut command = fpc.limited_command(&folder);
             command.args(FLAGS.split(' ')).args([mode, "-B", &format!("-o{LIBRARY}"), root]);
             let output = tool::run(&mut command)?;
             if output.status.success() {

@@ -21,7 +21,7 @@ const RUSTC: Need = Need {
     what: "the Rust compiler",
     install: INSTALL,
 };
-const FLAGS: &str = "--edition=2024 -Copt-level=3 -Ccodegen-units=1 --cap-lints=allow";
+const FLAGS: &str = "--edition=2024 -Copt-level=3 -Ccodegen-units=1 -Awarnings";
 const SDK_FLAGS: &str = "--crate-name=tetris_sdk --crate-type=rlib src/lib.rs -o sdk.rlib";
 const LIBRARY_FLAGS: &str = "--crate-name=contestant --crate-type=cdylib -Clto=fat \
                              -Cstrip=debuginfo --extern=tetris_sdk=libtetris_sdk.rlib";

@@ -69,6 +69,15 @@ impl Tool {
         command.args(&self.arguments).current_dir(folder).stdin(Stdio::null());
         command
     }
+
+    /// Like [`command`](Self::command), with two minutes of processor time and 2 GiB: a line of
+    /// source can ask a compiler for no end of either.
+    pub fn limited_command(&self, folder: &Path) -> Command {
+        let script = r#"{ ulimit -t 120; ulimit -d 2097152; } 2>/dev/null; exec "$0" "$@""#;
+        let mut command = Self { path: "/bin/sh".into(), arguments: Vec::new() }.command(folder);
+        command.args(["-c", script]).arg(&self.path).args(&self.arguments);
+        command
+    }
 }
 
 /// Runs a compiler on `source`, and gives its standard output. Its failure is the source's fault.
@@ -86,11 +95,11 @@ pub fn run(command: &mut Command) -> Result<Output> {
     let program = Path::new(command.get_program()).display().to_string();
     let output = command.output().with_context(|| format!("cannot run {program}"))?;
     if output.status.code().is_none() {
-        bail!("{program} was stopped ({})", output.status);
+        bail!("the build was stopped ({})", output.status);
     }
     let said = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() && said.contains("No space left on device") {
-        bail!("{program} found the disk full:\n{}", shortened(&said));
+        bail!("the build found the disk full:\n{}", shortened(&said));
     }
     Ok(output)
 }

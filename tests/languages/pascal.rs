@@ -1,0 +1,83 @@
+//! Pascal units, which the arena wraps.
+
+use super::builds::play;
+use super::{fixture_of_2001, play_as_the_entry_of_2001};
+use crate::support::{Desk, assert_has, checkout};
+
+/// The entry of 2001 in today's dialect.
+fn modern_entry() -> String {
+    fixture_of_2001("Entry.p").replace(" | ", " or ")
+}
+
+#[test]
+#[ignore = "needs fpc"]
+fn a_unit_of_2001_runs_unchanged_however_it_declares_its_routines() {
+    let (desk, source) = (Desk::new(), modern_entry());
+    let with_pointers = source
+        .replace("  MoveType =", "  BoardPtr = ^Board;\n  MoveType =")
+        .replace("var gameBoard: Board", "gameBoard: BoardPtr")
+        .replace("gameBoard[", "gameBoard^[");
+    desk.write("parts/Cells.inc", "gCells: Integer;");
+    desk.write(
+        "parts/Counts.pas",
+        "unit Counts; interface var gShifts: Integer; implementation end.",
+    );
+    let in_parts = source
+        .replace("implementation", "implementation uses Counts;")
+        .replace("gShifts, gCells: Integer;", "{$I cells.inc}");
+    let variants = [
+        ("mac.p", fixture_of_2001("Entry.p").replace('\n', "\r")),
+        ("capitals.pas", source.to_uppercase()),
+        ("by value.pas", source.replace("var game", "game")),
+        ("open.pas", source.replace("var gamePieces: Pieces", "const gamePieces: array of Piece")),
+        ("pointers.pas", with_pointers),
+        ("namesake.pas", source.replace("unit Entry;", "unit Tetris;")),
+        ("delphi.pas", source.replace("interface", "{$mode delphi} interface")),
+        ("parts/entry.pas", in_parts),
+    ];
+    let files = variants.map(|(name, source)| desk.write(name, source).display().to_string());
+    play_as_the_entry_of_2001(&desk, &files);
+}
+
+#[test]
+#[ignore = "needs fpc"]
+fn an_exception_becomes_the_detail() {
+    let desk = Desk::new();
+    let source = modern_entry().replace("implementation", "{$R+} implementation");
+    desk.write(
+        "bot.pas",
+        source.replace("gameBoard[255, 255]", "gameBoard[255, 255 + pointsEarned]"),
+    );
+    let game = &desk.games("bot.pas --games 1 --time none")[0];
+    assert_eq!(game["end"], "crashed");
+    assert_has(game["detail"].as_str().unwrap(), &["Range check error"]);
+    assert!(game["points"].as_u64() > Some(0));
+}
+
+#[test]
+#[ignore = "needs fpc"]
+fn a_unit_is_the_same_version_wherever_it_is_built() {
+    let desk = Desk::new();
+    desk.copy("plugins/pascal/bot.pas");
+    let there = format!("{:?} --max-pieces 9", checkout("plugins/pascal"));
+    assert_eq!(
+        play(&desk, "bot.pas --max-pieces 9", "cache"),
+        play(&desk, &there, "another cache")
+    );
+}
+
+#[test]
+#[ignore = "needs fpc"]
+fn what_cannot_be_wrapped_is_refused_with_the_fix() {
+    let (desk, source) = (Desk::new(), modern_entry());
+    let cases = [
+        ("program A; begin end.".to_owned(), "must be a `unit`"),
+        (source.replace("0..255] of ShortInt", "0..255] of LongInt"), "cells of one byte each"),
+        (source.replace("var gameBoard: Board", "var gameBoard"), "each with a type"),
+        (source.replacen("procedure TermTetris;", "", 1), "no function `TermTetris`"),
+    ];
+    for (source, words) in cases {
+        desk.write("bot.pas", source);
+        desk.arena("run bot.pas").refused(&[words]);
+    }
+}
