@@ -1,6 +1,5 @@
 //! `arena compare`.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,16 +9,13 @@ use super::flags::{DbFlag, WorkerFlags};
 use crate::compare::{self, Margin, rivals, show};
 use crate::manifest::MatchFlags;
 use crate::store::Store;
-use crate::{interrupt, note};
+use crate::{interrupt, note, output};
 
 /// Play paired games until it is clear which of two contestants is better
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  arena compare mine\n  \
                         arena compare dt10 dellacherie --rules research --height 10 --margin 5%")]
-// The flags are those of `arena run`, so that the two name and share their games alike.
-#[command(mut_arg("games", max_games))]
-#[command(mut_arg("name", hidden), mut_arg("ranking", hidden))]
-#[command(mut_arg("author", hidden), mut_arg("recent_winner", hidden))]
+#[command(mut_args = adapt)]
 pub struct Args {
     /// Two contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. One alone is
     /// compared with its previous version
@@ -49,12 +45,16 @@ pub struct Args {
     keys: MatchFlags,
 }
 
-fn max_games(games: Arg) -> Arg {
-    games.long("max-games").default_value("1000").help("Give up after this many games of each")
-}
-
-fn hidden(flag: Arg) -> Arg {
-    flag.hide(true)
+/// The flags are those of `arena run`, so that the two name contestants and share games alike.
+fn adapt(flag: Arg) -> Arg {
+    match flag.get_id().as_str() {
+        "games" => flag
+            .long("max-games")
+            .default_value("1000")
+            .help("Give up after this many games of each"),
+        "name" | "ranking" | "author" | "recent_winner" => flag.hide(true),
+        _ => flag,
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let comparison = compare::play(&plan, &store, args.workers.workers(), args.margin, args.fresh)?;
     show::caveats(&comparison);
     if args.json {
-        writeln!(std::io::stdout(), "{}", show::json(&comparison))?;
+        output::print_json(&show::json(&comparison))?;
     } else {
         show::print(&comparison)?;
     }

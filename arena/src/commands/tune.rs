@@ -1,6 +1,5 @@
 //! `arena tune`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -13,7 +12,7 @@ use crate::build::BuildOptions;
 use crate::compare::Status;
 use crate::contestant::Admission;
 use crate::manifest::{self, LimitFlags, ParamFlags, ScenarioFlags};
-use crate::output::words;
+use crate::output::{self, words};
 use crate::spec::SEED_LIMIT;
 use crate::tune::{Effort, Journal, Search, SpaceFlags, Subject, show};
 use crate::{interrupt, note, text, warn};
@@ -143,11 +142,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
 
-    let mut out = std::io::stdout().lock();
     if args.json {
-        writeln!(out, "{}", show::json(&entry.name, &journal.log, &state, &found))?;
+        output::print_json(&show::json(&entry.name, &journal.log, &state, &found))?;
     } else {
-        show::text(&mut out, &state, &found)?;
+        show::text(&mut std::io::stdout(), &state, &found)?;
     }
     Ok(if interrupt::requested() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -106,9 +106,9 @@ fn remembered(argument: &str, db: &Path) -> Result<Option<PastVersion>> {
 
 /// The file may have been edited since it was run, and then the edit is what the user means.
 fn take_up(entry: &mut Entry, past: PastVersion) {
-    if Path::new(&past.source).exists() {
-        note!("`{}` is {}", text::printable(&past.contestant), text::printable(&past.source));
-        entry.source = Source::Path(past.source.into());
+    if let Some(path) = past.source.strip_prefix("path: ").filter(|path| Path::new(path).exists()) {
+        note!("`{}` is {}", text::printable(&past.contestant), text::printable(path));
+        entry.source = Source::Path(path.into());
         let mut params = past.params;
         params.retain(|(key, _)| entry.params.iter().all(|given| given.0 != *key));
         entry.params.splice(..0, params);

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-const REDRAW_EVERY: Duration = Duration::from_millis(100);
+/// Redrawing takes time from the contestants, so it is seldom.
+const REDRAW_EVERY: Duration = Duration::from_millis(250);
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
 /// On a terminal the line is redrawn, and goes when this is dropped. Elsewhere a new line is
@@ -17,7 +18,8 @@ pub struct Status {
 
 impl Status {
     pub fn new(first: &str) -> Self {
-        let bar = std::io::stderr().is_terminal().then(|| {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let bar = (std::io::stderr().is_terminal() && !is_dumb).then(|| {
             let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
             let style = style.expect("the template is sound");
             let bar = ProgressBar::new_spinner().with_style(style).with_message(first.to_owned());

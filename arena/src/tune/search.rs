@@ -58,18 +58,20 @@ enum Seeds {
     Final,
 }
 
+impl Seeds {
+    fn get(self, search: u64, index: u64) -> u64 {
+        const STRETCH: u64 = SEED_LIMIT / 8;
+        let first = Rng::new(search).next_u64();
+        SEED_LIMIT / 2 + self as u64 * STRETCH + first.wrapping_add(index) % STRETCH
+    }
+}
+
 impl Search<'_> {
     /// The hash of all that gives a stored state its meaning.
     pub fn key(&self) -> Result<String> {
         let Subject { program, space, scenario, limits, .. } = self.subject;
         let settings = serde_json::to_vec(&(space, scenario, limits, self.seed))?;
         Ok(Hasher::default().part(&program.hash).part(settings).hex())
-    }
-
-    fn game_seed(&self, seeds: Seeds, index: u64) -> u64 {
-        const STRETCH: u64 = SEED_LIMIT / 8;
-        let first = Rng::new(self.seed).next_u64();
-        SEED_LIMIT / 2 + seeds as u64 * STRETCH + first.wrapping_add(index) % STRETCH
     }
 
     /// Plays generations until a limit or Ctrl-C, and shows each to `progress`.
@@ -109,7 +111,8 @@ impl Search<'_> {
         let (subject, space, played) = (self.subject, &self.subject.space, state.games());
         // Cheap steps find the hill. Near its top the slope is slight, and takes more games to see.
         let heats = (self.effort.candidates + state.generations.len()).div_ceil(HEAT);
-        let seed = |seeds, heat: usize| self.game_seed(seeds, played / HEAT as u64 + heat as u64);
+        let seed =
+            |seeds: Seeds, heat: usize| seeds.get(self.seed, played / HEAT as u64 + heat as u64);
         let draws = state.strategy.draw(heats, &mut Rng::new(!seed(Seeds::Training, 0)));
         let candidates = draws.iter().enumerate().map(|(index, draw)| {
             let params = space.params(&state.strategy.point(draw));
@@ -151,7 +154,7 @@ impl Search<'_> {
 
         let seeds = self.effort.validation_games.unwrap_or((state.games() / 32).clamp(10, 2000));
         let games = (0..seeds).flat_map(|index| {
-            versions.iter().map(move |one| (one.clone(), self.game_seed(Seeds::Final, index)))
+            versions.iter().map(move |one| (one.clone(), Seeds::Final.get(self.seed, index)))
         });
         let time = self.effort.time_limit.map(|limit| limit.mul_f64(FINAL_SHARE));
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
@@ -159,7 +162,7 @@ impl Search<'_> {
 
         let rounds = points.chunks_exact(versions.len());
         let estimate =
-            |of: &dyn Fn(&[f64]) -> f64| estimate_of(&rounds.clone().map(of).collect::<Vec<_>>());
+            |of: &dyn Fn(&[f64]) -> f64| Estimate::of(&rounds.clone().map(of).collect::<Vec<_>>());
         // An earlier finalist is the better bet, and gives way only to a lead that luck hardly explains.
         let winner = (1..versions.len()).fold(0, |best, rival| {
             let lead = estimate(&|round| round[rival] - round[best]);
@@ -187,9 +190,16 @@ fn mean(points: &[f64]) -> f64 {
     points.iter().sum::<f64>() / points.len() as f64
 }
 
-fn estimate_of(values: &[f64]) -> Estimate {
-    let (mean, count) = (mean(values), values.len() as f64);
-    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    let ci95 = (count > 1.0).then(|| 1.96 * (squares / (count - 1.0) / count).sqrt());
-    Estimate { mean: (count > 0.0).then_some(mean), ci95 }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_uses_share_a_seed_and_none_is_a_seed_that_people_type() {
+        for (search, index) in [(0, 0), (1, 0), (1, 1 << 40), (SEED_LIMIT - 1, u64::MAX)] {
+            let eighths = [Seeds::Training, Seeds::Progress, Seeds::Final]
+                .map(|seeds| seeds.get(search, index) / (SEED_LIMIT / 8));
+            assert_eq!(eighths, [4, 5, 6]);
+        }
+    }
 }

@@ -207,3 +207,72 @@ fn position(axes: &[Axis], flag: &str, key: &str) -> Result<usize> {
         bad_input!("{flag} names `{key}`, which is not among the searched params{hint}")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn space(defaults: &[(&str, f64)], ranges: &[&str]) -> Space {
+        let defaults: Vec<_> = defaults.iter().map(|&(key, value)| (key.into(), value)).collect();
+        let ranges = ranges.iter().map(|range| range.parse().unwrap()).collect();
+        let flags = SpaceFlags { ranges, hold: Vec::new(), whole: Vec::new(), spread: 0.5 };
+        Space::new(&defaults, &Params::new(), &flags).unwrap()
+    }
+
+    fn values(space: &Space, point: &[f64]) -> Vec<String> {
+        space.params(point).into_iter().map(|(_, value)| value).collect()
+    }
+
+    #[test]
+    fn ranges_read_as_people_type_them() {
+        for typed in ["a=-1..2.5", " a = -1 .. +2.5 ", "a=-1.0..25e-1"] {
+            assert_eq!(typed.parse(), Ok(Range { key: "a".into(), ends: Some((-1.0, 2.5)) }));
+        }
+        for bad in ["", "=0..1", "a=", "a=1", "a=1..", "a=2..1", "a=1..1", "a=0...5", "a=0..inf"] {
+            assert!(bad.parse::<Range>().is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_step_suits_the_range_or_the_value_or_else_its_fellows() {
+        let free = space(&[("large", 1000.0), ("usual", -4.0), ("small", 2.0), ("zero", 0.0)], &[]);
+        assert_eq!(values(&free, &[1.0; 4]), ["1500.0", "-2.0", "4.0", "2.0"]);
+        let ranged = space(&[("known", 9.0), ("unnamed", 1.0)], &["KNOWN=0..4", "new=10..20"]);
+        assert_eq!(ranged.start(), [("known".into(), "4.0".into()), ("new".into(), "15.0".into())]);
+        assert_eq!(values(&ranged, &[-1.0, 0.2]), ["2.0", "16.0"]);
+    }
+
+    #[test]
+    fn a_centre_is_brought_back_to_the_end_of_its_range() {
+        let mut point = [7.0, -7.0, 7.0];
+        space(&[], &["a=0..4", "b=0..4", "c"]).confine(&mut point);
+        assert_eq!(point, [1.0, -1.0, 7.0]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_value_stays_in_its_range_after_rounding(
+            low in -1e3..1e3, power in -9..9, steps in -3.0..3.0
+        ) {
+            let high = low + 1.2345_f64 * 10_f64.powi(power);
+            let value = &values(&space(&[], &[&format!("a={low}..{high}")]), &[steps])[0];
+            prop_assert!((low..=high).contains(&value.parse().unwrap()) && value.contains('.'));
+        }
+
+        #[test]
+        fn any_text_is_a_sound_range_or_is_refused(typed in "[a=.0-9eé -]{0,12}") {
+            if let Ok(Range { key, ends }) = typed.parse() {
+                prop_assert!(!key.is_empty() && ends.is_none_or(|(low, high)| low < high));
+            }
+        }
+    }
+}

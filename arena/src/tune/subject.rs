@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 use tetris_sdk::End;
 
-use super::space::{Space, SpaceFlags};
+use super::space::{Axis, Space, SpaceFlags};
 use crate::contestant::{Admitted, Kind, Program, Version};
 use crate::runner::{self, Job, Refusal, Workers};
 use crate::spec::{Limits, Params, RecordMode, Scenario};
@@ -37,16 +37,17 @@ impl Subject {
             Kind::Builtin { name, .. } => tetris_bots::find(name),
             _ => None,
         };
-        let weights = admitted.abilities.weights.as_ref();
         let defaults = match builtin.map(|builtin| (builtin.numeric_params)()) {
             Some(params) => params.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-            None => weights.cloned().unwrap_or_default(),
+            None => admitted.abilities.weights.clone().unwrap_or_default(),
         };
+        let space = Space::new(&defaults, params, flags)?;
+        let is_weight = |axis: &Axis| defaults.iter().any(|(key, _)| *key == axis.key);
         // The arena's own code plays these, and a runner would cost as much as a short game.
-        workers.in_process |= builtin.is_some() || weights.is_some();
+        workers.in_process |= builtin.is_some() || space.axes.iter().all(is_weight);
         let mut subject = Self {
             program: program.clone(),
-            space: Space::new(&defaults, params, flags)?,
+            space,
             scenario: Arc::new(scenario),
             limits,
             workers,
@@ -67,8 +68,12 @@ impl Subject {
             let version = self.version(others.cloned().chain([(key.clone(), value)]).collect());
             Ok(runner::probe(&version, self.scenario.setup.rules(), self.limits)?.err())
         };
-        if !axis.is_whole && refusal(axis.text(axis.start))?.is_some() {
-            axis.make_whole()?;
+        let mut whole = axis.clone();
+        if refusal(axis.text(axis.start))?.is_some()
+            && whole.make_whole().is_ok()
+            && refusal(whole.text(whole.start))?.is_none()
+        {
+            axis = whole;
         }
         for value in axis.ends.into_iter().flat_map(<[f64; 2]>::from).chain([axis.start]) {
             if let Some(Refusal { message, .. }) = refusal(axis.text(value))? {
