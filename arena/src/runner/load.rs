@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use tetris_sdk::{Linear, Rules, table};
+use tetris_sdk::Rules;
 
 use super::channel::Screen;
 use super::library::Library;
@@ -57,7 +57,8 @@ pub fn load(
                         .iter()
                         .map(|(name, weight)| Some((name.clone(), weight.parse().ok()?)))
                         .collect();
-                    Loaded::Native(Native::new(table!(place: Linear), screen, rules, &params)?)
+                    let linear = tetris_bots::find("linear").expect("it is a builtin");
+                    Loaded::Native(Native::new((linear.table)(), screen, rules, &params)?)
                 }
             }
         }
