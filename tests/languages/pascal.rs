@@ -41,6 +41,32 @@ fn a_unit_of_2001_runs_unchanged_however_it_declares_its_routines() {
 
 #[test]
 #[ignore = "needs fpc"]
+fn a_units_optional_routines_are_exported() {
+    let desk = Desk::new();
+    let routines = [
+        "function ConfigureTetris(const key, value: string): Integer;",
+        "function RateTetris(const b: Board; active, next: SmallInt; asked: Placement): Double;",
+        "function TetrisError: PChar;",
+    ];
+    let bodies = [
+        "refused := key = 'depth'; Result := 1",
+        "Result := asked.column",
+        "Result := nil; if refused then Result := 'too deep'",
+    ];
+    let defined =
+        routines.iter().zip(bodies).map(|(head, body)| format!("{head} begin {body} end;"));
+    let parts = format!(
+        "{} implementation var refused: Boolean; {}",
+        routines.concat(),
+        defined.collect::<String>()
+    );
+    let source = modern_entry().replace("interface", "interface uses TetrisArena;");
+    desk.write("bot.pas", source.replace("implementation", &parts));
+    desk.arena("run bot.pas --params depth=9").refused(&["`depth` was refused: too deep"]);
+}
+
+#[test]
+#[ignore = "needs fpc"]
 fn an_exception_becomes_the_detail() {
     let desk = Desk::new();
     let source = modern_entry().replace("implementation", "{$R+} implementation");

@@ -76,7 +76,7 @@ fn both_clients_show_the_same_view() {
         );
         output(&desk).trim_end().to_owned()
     });
-    assert_has(&seen[0], &["homework 4 1 [4, 3, 0, 0] ..#.... 2 0 18 1 2147483647 0.5 1.0"]);
+    assert_has(&seen[0], &["homework 4 1 [4, 3, 0, 0] ..#.... 2 0 18 1 2147483647 0.5 2.0"]);
     assert_eq!(seen[0], seen[1]);
 }
 

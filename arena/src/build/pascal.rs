@@ -20,7 +20,7 @@ const FPC: Need = Need {
     install: "it (Debian and Ubuntu: `apt install fp-compiler`; macOS: `brew install fpc`)",
 };
 const FLAGS: &str = "-O2 -Cg -CX -XX -Sg -l- -v0e";
-/// Tried in turn, for source that has no `{$mode}`. The entries of 2001 were written on a Mac.
+/// Tried in turn, for source that has no `{$mode}`. A `.p` file is most likely from a Mac.
 const MODES: [&str; 3] = ["-Mobjfpc", "-Mmacpas", "-Mdelphi"];
 const WRAPPER: &str = include_str!("wrapper.pas");
 const WRAPPER_FILE: &str = "arenawrapper.pas";
@@ -53,12 +53,18 @@ pub fn build(file: &Path) -> Result<PathBuf> {
     let ours = support::pascal_files().into_iter().chain(ours);
     files.extend(ours.map(|File { name, bytes }| File { name: beside(&name), bytes }));
 
+    let mut modes = MODES;
+    let is_mac = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("p"));
+    if is_mac && !text.contains("{$mode") {
+        modes.swap(0, 1);
+    }
     let fpc = FPC.find()?;
-    let key = Key::new([&fpc.identity(), FLAGS, root]).for_machine(BuildOptions { portable: true });
+    let key = Key::new([&fpc.identity(), FLAGS, modes[0], root])
+        .for_machine(BuildOptions { portable: true });
     key.with_files(&files).get_or_make(|workshop| {
         support::write(&files, workshop)?;
         let (folder, mut complaints) = (workshop.join(&folder), Vec::new());
-        for mode in MODES {
+        for mode in modes {
             let mut command = fpc.limited_command(&folder);
             command.args(FLAGS.split(' ')).args([mode, "-B", &format!("-o{LIBRARY}"), root]);
             let output = tool::run(&mut command)?;
@@ -69,8 +75,7 @@ pub fn build(file: &Path) -> Result<PathBuf> {
                 String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
             );
         }
-        let is_mac = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("p"));
-        let said = complaints[usize::from(is_mac)].replace(&staged, &file_name(file));
+        let said = complaints[0].replace(&staged, &file_name(file));
         Err(tool::compile_error(file, &said))
     })
 }

@@ -1,13 +1,22 @@
 { Exports a contestant's unit as the functions of tetris.h. An exception becomes TetrisError's
   message. The macros in capitals are defined ahead of this text, from the unit's interface. }
-library ArenaWrapper;
-
 {$mode objfpc}{$H+}{$packrecords c}
+library ArenaWrapper;
 
 uses
   SysUtils, TetrisArena, ENTRY_UNIT;
 
 type
+  { Named here, where no argument of ours can hide one of the unit's types. }
+  {$ifdef PIECES_OF} ArenaPieces = array[0..127] of PIECES_OF; {$endif}
+  {$ifdef PIECES_TYPE} ArenaPieces = PIECES_TYPE; {$endif}
+  {$ifdef HAS_TETRIS} ArenaTickBoard = TICK_BOARD_TYPE; {$endif}
+  {$ifdef HAS_PLACETETRIS} ArenaPlaceBoard = PLACE_BOARD_TYPE; {$endif}
+  {$ifdef HAS_RATETETRIS}
+  ArenaRateBoard = RATE_BOARD_TYPE;
+  ArenaRatePlacement = RATE_PLACEMENT_TYPE;
+  {$endif}
+
   ArenaPlacement = record
     turns, column: SmallInt;
   end;
@@ -30,17 +39,13 @@ end;
 
 {$ifdef HAS_INITTETRIS}
 procedure ArenaInit(width, height, types: SmallInt; pieces: Pointer; time: PtrInt); cdecl;
-{$ifdef PIECES_OF}
-type
-  ArenaPieces = array[0..127] of PIECES_OF;
-{$endif}
 begin
   try
     {$ifdef PIECES_OF}
     ENTRY_UNIT.InitTetris(width, height, types, Slice(ArenaPieces(pieces^), types), time);
     {$else}
     ENTRY_UNIT.InitTetris(width, height, types,
-      PIECES_TYPE(ArenaArgument(pieces, SizeOf(PIECES_TYPE))^), time);
+      ArenaPieces(ArenaArgument(pieces, SizeOf(ArenaPieces))^), time);
     {$endif}
   except
     ArenaNoteException;
@@ -63,8 +68,6 @@ exports ArenaTerm name 'TermTetris';
 {$endif}
 
 {$ifdef HAS_TETRIS}
-type
-  ArenaTickBoard = TICK_BOARD_TYPE;
 {$if (SizeOf(ArenaTickBoard) <> 65536) and (SizeOf(ArenaTickBoard) <> SizeOf(Pointer))}
   {$fatal The board of Tetris must be 256 by 256 cells of one byte each}
 {$endif}
@@ -82,8 +85,6 @@ exports ArenaTick name 'Tetris';
 {$endif}
 
 {$ifdef HAS_PLACETETRIS}
-type
-  ArenaPlaceBoard = PLACE_BOARD_TYPE;
 {$if (SizeOf(ArenaPlaceBoard) <> 65536) and (SizeOf(ArenaPlaceBoard) <> SizeOf(Pointer))}
   {$fatal The board of PlaceTetris must be 256 by 256 cells of one byte each}
 {$endif}
@@ -112,12 +113,12 @@ exports ArenaPlace name 'PlaceTetris';
 {$ifdef HAS_RATETETRIS}
 function ArenaRate(cells: Pointer; active, next: SmallInt; asked: ArenaPlacement): Double; cdecl;
 var
-  own: RATE_PLACEMENT_TYPE;
+  own: ArenaRatePlacement;
 begin
   own.turns := asked.turns;
   own.column := asked.column;
   Result := ENTRY_UNIT.RateTetris(
-    RATE_BOARD_TYPE(ArenaArgument(cells, SizeOf(RATE_BOARD_TYPE))^), active, next, own);
+    ArenaRateBoard(ArenaArgument(cells, SizeOf(ArenaRateBoard))^), active, next, own);
 end;
 exports ArenaRate name 'RateTetris';
 {$endif}

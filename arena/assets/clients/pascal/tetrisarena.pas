@@ -1,7 +1,7 @@
 { The types of Tetris Arena's contestant interface. They have the layout of those in tetris.h. }
+{$mode objfpc}
 unit TetrisArena;
 
-{$mode objfpc}
 {$packrecords c}
 {$packenum 4}
 
