@@ -1,9 +1,9 @@
-//! The files that a student starts from, each as its name and its text.
+//! The files that come with the homework, each as its name and its text.
 
 /// One of the files in `assets/homework`.
 macro_rules! asset {
-    ($name:literal) => {
-        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/homework/", $name)))
+    ($name:literal $(in $folder:literal)?) => {
+        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/homework/", $($folder, "/",)? $name)))
     };
 }
 
@@ -14,6 +14,15 @@ pub const CLASSES: [(&str, &str); 4] = [
     asset!("TetrisFrame.java"),
     asset!("TetrisLogic.java"),
 ];
+
+/// What connects a Java submission to the arena.
+pub const ADAPTORS: [(&str, &str); 3] = [
+    asset!("ArenaExaminee.java" in "adaptors"),
+    asset!("ArenaPlayer.java" in "adaptors"),
+    asset!("ArenaSubmission.java" in "adaptors"),
+];
+
+pub const COMPILER: (&str, &str) = asset!("ArenaCompiler.java" in "adaptors");
 
 pub fn java_starter() -> Vec<(&'static str, &'static str)> {
     [asset!("Student.java")].into_iter().chain(CLASSES).collect()

@@ -1,0 +1,153 @@
+//! The same for Java, with the real compiler.
+
+use super::submissions::{JAVA_SLIPS, RIGHT_JAVA, edited, java, java_challenge, read, right_java};
+use super::{assert_caught, grade, marks, notes};
+use crate::support::{Desk, assert_has, exact};
+
+#[test]
+#[ignore = "needs a JDK"]
+fn subtly_wrong_classes_are_caught() {
+    assert_caught(&java(), "java", JAVA_SLIPS);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn differently_written_right_classes_get_full_marks_and_the_references_score() {
+    let desk = Desk::new();
+    desk.write("class/renamed by the server (1).java", java());
+    for name in RIGHT_JAVA {
+        desk.write(&format!("class/{name}.java"), right_java(name));
+    }
+    let rows = grade(&desk, "class --games 2");
+    assert_eq!(rows.len(), 5);
+    for row in rows.values() {
+        assert_eq!((marks(row), notes(row)), ([20, 25, 30], ""));
+        assert!(row["mean"].is_f64() && row["mean"] == row["reference"], "{row}");
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_class_plays_as_it_is_with_or_without_a_package_under_any_rules() {
+    let desk = Desk::new();
+    desk.write("plain.java", java());
+    desk.write("project/src/cs1/homework4/Percent.java", right_java("Percent"));
+    for rules in ["homework", "research", "challenge"] {
+        let games =
+            desk.games(&format!("plain.java project lowest --rules {rules} --games 1 --time none"));
+        assert_eq!(
+            [exact(&games[0]), exact(&games[1])],
+            [exact(&games[2]), exact(&games[2])],
+            "{rules}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_classs_own_three_methods_drive_its_game() {
+    let desk = Desk::new();
+    let flat = edited(&java(), "height(collapseRows(after))", "1");
+    desk.write("never.java", edited(&java(), "return true;", "return false;"));
+    desk.write("null.java", edited(&flat, "return result;", "return null;"));
+    desk.write(
+        "outside.java",
+        edited(
+            &edited(&flat, "if (left < 0", "if (left > 8) { return top == 0; } if (left < 0"),
+            "int row = position.getRow();",
+            "int row = 0; if (position.getColumn() > 8) { return 9; }",
+        ),
+    );
+    let games = desk.games("never.java null.java outside.java --rules homework --games 1");
+    assert_has(games[0]["detail"].as_str().unwrap(), &["isLegalPosition allows no move"]);
+    assert_has(games[1]["detail"].as_str().unwrap(), &["collapseRows returned null"]);
+    assert_eq!(games[2]["end"], "illegal_placement");
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_broken_class_loses_only_its_own_marks() {
+    let desk = Desk::new();
+    let quality = |first: &str| edited(&java(), "return 1.0 /", &format!("{first} return 1.0 /"));
+    desk.write(
+        "class/constructor.java",
+        edited(&java(), "TetrisLogic {", "TetrisLogic { int size = 1 / \"\".length();"),
+    );
+    desk.write("class/exits.java", quality("System.exit(3);"));
+    desk.write("class/fine.java", java());
+    desk.write(
+        "class/hangs.java",
+        quality("while (h == 0) { java.util.concurrent.locks.LockSupport.park(); }"),
+    );
+    desk.write(
+        "class/recurses.java",
+        quality("computeMoveQuality(board, piece, position, nextPiece);"),
+    );
+    desk.write("class/starter.java", read("arena/assets/homework/Student.java"));
+    desk.write("class/syntax.java", edited(&java(), "int top = 0;", "int top = 0"));
+    desk.write("class/throws.java", quality("board[-1] = null;"));
+    desk.write("class/unrelated.java", "class Hello {}");
+    let rows = grade(&desk, "class --games 1");
+    for (student, expected, note) in [
+        ("constructor", [0, 0, 0], "ArithmeticException: / by zero (constructor.java, line 2)"),
+        ("exits", [20, 25, 0], "exited with status 3"),
+        ("fine", [20, 25, 30], ""),
+        ("hangs", [20, 25, 14], "did not return"),
+        ("recurses", [20, 25, 0], "StackOverflowError"),
+        ("starter", [0, 0, 0], "should return false"),
+        ("syntax", [0, 0, 0], "syntax.java:52: error: ';' expected"),
+        ("throws", [20, 25, 0], "(throws.java, line 48)"),
+        ("unrelated", [0, 0, 0], "implements TetrisLogic"),
+    ] {
+        assert_eq!(marks(&rows[student]), expected, "{}", rows[student]);
+        assert_has(notes(&rows[student]), &[note]);
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_folder_may_hold_helpers_tests_and_edited_copies_of_our_classes() {
+    let desk = Desk::new();
+    desk.write("class/ann/src/Solution.java", edited(&java(), "1.0 / (1 + h)", "Helper.rate(h)"));
+    desk.write(
+        "class/ann/src/Helper.java",
+        "class Helper { static double rate(int h) { return -h; } }",
+    );
+    desk.write("class/ann/src/Cell.java", "this is not Java");
+    desk.write("class/ann/test/SolutionTest.java", "import org.junit.Test; class SolutionTest {}");
+    desk.write(
+        "class/bo/Solution.java",
+        format!("\u{feff}package bo;\r\nimport tetris.*;\r\n// Zoë\r\n{}", java()),
+    );
+    let rows = grade(&desk, "class --games 0");
+    assert_eq!(
+        [&rows["ann"], &rows["bo"]].map(|row| (marks(row), notes(row))),
+        [([20, 25, 30], ""); 2]
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn the_challenge_is_judged_by_its_play() {
+    let desk = Desk::new();
+    let (_, old, new, _) = JAVA_SLIPS.iter().find(|slip| slip.0 == "next_piece").unwrap();
+    desk.write("class/pretends.java", edited(&java(), old, new));
+    desk.write("class/solves.java", java_challenge());
+    let rows = grade(&desk, "class --games 2 --max-pieces 200");
+    assert_eq!(marks(&rows["solves"]), [20, 25, 30], "{}", rows["solves"]);
+    assert_has(notes(&rows["solves"]), &["judged by its play"]);
+    assert!(marks(&rows["pretends"])[2] < 30);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_class_is_confined_while_it_is_marked() {
+    let desk = Desk::new();
+    let target = desk.path("marks.csv");
+    let write = format!(
+        "try {{ new java.io.FileOutputStream({target:?}).close(); }} catch (java.io.IOException denied) {{ }} return result;"
+    );
+    desk.write("ann.java", edited(&java(), "return result;", &write));
+    assert_eq!(marks(&grade(&desk, "ann.java --games 1 --max-pieces 2")["ann"]), [20, 25, 30]);
+    assert_eq!(target.exists(), !cfg!(target_os = "linux"));
+}
