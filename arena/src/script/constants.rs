@@ -8,8 +8,7 @@ use rhai::{
 };
 
 use super::engine::{self, RhaiResult};
-use super::memory::Allowance;
-use super::{params, trace};
+use super::{memory, params, trace};
 
 /// What the top level leaves behind.
 pub struct TopLevel {
@@ -29,7 +28,7 @@ pub fn run_top_level(mut engine: Engine, ast: &AST, params: Map) -> RhaiResult<T
     });
     let functions = trace::functions(&mut engine, ast);
     let mut scope = Scope::new();
-    Allowance::resume();
+    memory::enter();
     engine.run_ast_with_scope(&mut scope, &AST::new(ast.statements().to_vec(), functions))?;
     for (name, is_constant, value) in scope.iter() {
         if is_constant {

@@ -27,6 +27,8 @@ pub enum Api {
     Whole(Rules),
     /// Nothing that moves a piece or collapses a row, as a student is to write that.
     Homework,
+    /// Rhai's own functions: `weights()` sees no board, and its games should start quickly.
+    Weights,
 }
 
 /// An engine that can compile a script, but not run it. It does not optimise.
@@ -44,16 +46,26 @@ pub fn parser() -> Engine {
 
 pub fn new(api: Api, allowance: Allowance) -> Engine {
     thread_local! {
-        static STANDARD: Shared<Module> = standard_library().into();
+        static LAZY: Shared<Module> = standard_library().into();
+        // A lazy library is searched through at every call that is not cached, and in a closure none
+        // is. Registering it all takes longer once, off the clock.
+        static REGISTERED: Shared<Module> = {
+            let mut library = standard_library();
+            library.register_lazy_functions().build_index();
+            library.into()
+        };
     }
     let mut engine = parser();
-    engine.register_global_module(STANDARD.with(Shared::clone));
+    let library = if api == Api::Weights { &LAZY } else { &REGISTERED };
+    engine.register_global_module(library.with(Shared::clone));
     engine.on_progress(move |_| allowance.excess().map(Dynamic::from));
     engine.on_print(print).on_debug(|text, _, position| {
         print(&format!("line {}: {text}", position.line().unwrap_or_default()));
     });
     mend_standard_library(&mut engine);
-    board::register(&mut engine);
+    if api != Api::Weights {
+        board::register(&mut engine);
+    }
     if let Api::Whole(rules) = api {
         board::register_moves(&mut engine);
         game::register(&mut engine, rules);
@@ -156,7 +168,7 @@ fn pad_string(text: &mut ImmutableString, length: i64, with: ImmutableString) ->
 fn within(length: i64, most: usize, excess: Excess) -> RhaiResult<usize> {
     let length = usize::try_from(length).unwrap_or(0);
     if length > most {
-        return Err(EvalAltResult::ErrorTerminated(Dynamic::from(excess), Position::NONE).into());
+        return Err(EvalAltResult::ErrorDataTooLarge(excess.to_string(), Position::NONE).into());
     }
     Ok(length)
 }

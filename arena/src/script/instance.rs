@@ -9,7 +9,7 @@ use rhai::{
 
 use super::constants::{self, TopLevel};
 use super::engine::{self, Api, RhaiResult};
-use super::memory::Allowance;
+use super::memory::{self, Allowance};
 use super::{board, message, params};
 use crate::runner::{Fault, Refusal};
 use crate::spec::Params;
@@ -139,7 +139,7 @@ impl Instance {
 
     fn evaluate(&mut self, function: Function, arguments: &mut [Dynamic]) -> RhaiResult<Dynamic> {
         let mut all: Vec<_> = std::iter::once(&mut self.state).chain(arguments).collect();
-        Allowance::resume();
+        memory::enter();
         EvalContext::new(&self.engine, &mut self.global, &mut self.caches, &mut self.scope, None)
             .call_fn_raw(function.name, true, true, &mut all)
             .or_else(|error| match *error {
@@ -161,7 +161,7 @@ impl Instance {
             {
                 Some("in the homework, moving pieces and collapsing rows is yours to write".into())
             }
-            _ => message::property_hint(&self.engine, error),
+            _ => message::hint(&self.engine, error),
         };
         let cause = [message::cause(error)].into_iter().chain(hint).collect::<Vec<_>>().join("; ");
         message::at(&self.source.name, position.or_else(function), &cause)

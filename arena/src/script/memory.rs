@@ -12,6 +12,8 @@ use std::cell::Cell;
 pub const MOST_STRING_BYTES: usize = 1 << 20;
 pub const MOST_ELEMENTS: usize = 1 << 20;
 const MOST_BYTES: u64 = 64 << 20;
+/// Of the 8 MiB that a runner or a worker has.
+const MOST_STACK_BYTES: usize = 6 << 20;
 
 /// What has grown too large.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,27 @@ thread_local! {
     /// Bytes that this thread has taken, less those that it has given back.
     static HELD: Cell<isize> = const { Cell::new(0) };
     static OVERSIZED: Cell<Option<Excess>> = const { Cell::new(None) };
+    static STACK_START: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Call this before each entry into a script. It forgets the large blocks that the arena itself has
+/// taken since the last.
+#[inline]
+pub fn enter() {
+    OVERSIZED.set(None);
+    STACK_START.set(stack_address());
+}
+
+/// Rhai limits calls and expressions apart, and both limits at once are more than a stack holds.
+#[inline]
+pub fn stack_is_spent() -> bool {
+    STACK_START.get().abs_diff(stack_address()) > MOST_STACK_BYTES
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let local = 0_u8;
+    (&raw const local).addr()
 }
 
 /// What a script on this thread may take from now on.
@@ -51,12 +74,6 @@ impl Allowance {
     pub fn within(memory: u64) -> Self {
         let bytes = (memory / 4).min(MOST_BYTES) as isize;
         Self { bytes, ceiling: HELD.get().wrapping_add(bytes) }
-    }
-
-    /// Forgets the large blocks that the arena itself has taken since the script last ran.
-    #[inline]
-    pub fn resume() {
-        OVERSIZED.set(None);
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Puts Rhai's errors in the author's terms: the place, the cause and the likely fix.
 
 use rhai::{Dynamic, Engine, EvalAltResult, LexError, ParseError, ParseErrorType, Position};
+use tetris_sdk::{Feature, Move};
 use unicode_width::UnicodeWidthStr;
 
 use super::engine::MOST_CALL_LEVELS;
@@ -73,8 +74,9 @@ pub fn cause(error: &EvalAltResult) -> String {
         EvalAltResult::ErrorTerminated(token, _) if token.is::<Excess>() => {
             token.clone_cast::<Excess>().to_string()
         }
+        EvalAltResult::ErrorDataTooLarge(excess, _) => excess.clone(),
         EvalAltResult::ErrorStackOverflow(_) => {
-            format!("stack overflow: calls are nested more than {MOST_CALL_LEVELS} deep")
+            format!("stack overflow: calls are nested too deeply (the limit is {MOST_CALL_LEVELS})")
         }
         EvalAltResult::ErrorRuntime(thrown, _) if !thrown.is_unit() => thrown.to_string(),
         EvalAltResult::ErrorUnboundThis(_) => {
@@ -82,12 +84,12 @@ pub fn cause(error: &EvalAltResult) -> String {
         }
         EvalAltResult::ErrorFunctionNotFound(call, _) => {
             let call = call.replace("&str | ImmutableString | String", "string");
-            let hint = if call.contains("(()") || call.contains("())") {
-                "; `()` is the value of a missing param or field"
-            } else {
-                ""
-            };
-            format!("there is no function `{call}`{hint}")
+            format!("there is no function `{call}`")
+        }
+        EvalAltResult::ErrorDotExpr(cause, _)
+            if let Some((name, kind)) = unknown_property(cause) =>
+        {
+            format!("`{kind}` has no property `{name}`")
         }
         _ => {
             let text = error.to_string();
@@ -96,23 +98,44 @@ pub fn cause(error: &EvalAltResult) -> String {
     }
 }
 
-/// A fix for a misspelt or miscalled property, by what the engine really has.
-pub fn property_hint(engine: &Engine, error: &EvalAltResult) -> Option<String> {
+/// The property and the type that Rhai's message names.
+fn unknown_property(cause: &str) -> Option<(&str, &str)> {
+    let mut quoted = cause.strip_prefix("Unknown property '")?.split('\'').step_by(2);
+    quoted.next().zip(quoted.next())
+}
+
+/// The likely fix for a common slip.
+pub fn hint(engine: &Engine, error: &EvalAltResult) -> Option<String> {
+    const OF_UNIT: &str =
+        "`()` is the value of a missing param or field, or of a hidden next piece";
+    const OF_PIECE: &str = "a Piece is not turned yet, so take its `.shape(turns)`";
     let properties = engine.collect_fn_metadata(
         None,
         |function| function.metadata.name.strip_prefix("get$").map(str::to_owned),
         false,
     );
+    let is_property = |name: &str| properties.iter().any(|property| property == name);
     match error {
-        EvalAltResult::ErrorDotExpr(cause, _) => {
-            let typed = cause.strip_prefix("Unknown property '")?.split('\'').next()?;
-            let nearest = text::nearest(typed, properties.iter().map(String::as_str))?;
-            (nearest != typed).then(|| format!("did you mean `{nearest}`?"))
-        }
-        EvalAltResult::ErrorFunctionNotFound(call, _) => {
-            let name = call.split(' ').next()?;
-            (!call.contains(',') && properties.iter().any(|property| property == name))
-                .then(|| format!("a property such as `.{name}` takes no brackets"))
+        EvalAltResult::ErrorDotExpr(cause, _) => match unknown_property(cause)? {
+            (_, "()") => Some(OF_UNIT.into()),
+            (_, "Piece") => Some(OF_PIECE.into()),
+            (name, "Candidate") if name.parse::<Feature>().is_ok() => {
+                Some(format!("did you mean `.after.{name}`?"))
+            }
+            (name @ ("width" | "height"), "Game") => Some(format!("did you mean `.board.{name}`?")),
+            (name, _) if is_property(name) => None,
+            (name, _) => text::nearest(name, properties.iter().map(String::as_str))
+                .map(|nearest| format!("did you mean `{nearest}`?")),
+        },
+        EvalAltResult::ErrorFunctionNotFound(call, _) => match call.split_once(" (")? {
+            (_, arguments) if arguments.contains("()") => Some(OF_UNIT.into()),
+            (name, arguments) if is_property(name) && !arguments.contains(',') => {
+                Some(format!("a property such as `.{name}` takes no brackets"))
+            }
+            (_, arguments) => arguments.contains("Piece").then(|| OF_PIECE.into()),
+        },
+        EvalAltResult::ErrorVariableNotFound(name, _) if name.starts_with("Move::") => {
+            Some(format!("the moves are {:?}", Move::ALL))
         }
         _ => None,
     }

@@ -58,6 +58,10 @@ pub fn load(
     let Some(form) = FORMS.into_iter().find(|&form| source.defines(form)) else {
         return Err(no_form(&source));
     };
+    if form == WEIGHTS {
+        let script = Instance::start(source, params, Api::Weights, memory)?;
+        return weights(script, params).map(Loaded::Weights);
+    }
     if form == QUALITY && source.defines(IS_LEGAL_POSITION) && source.defines(COLLAPSE_ROWS) {
         let script = Instance::start(source, params, Api::Homework, memory)?;
         return Ok(Loaded::Player(Box::new(Automatic::new(Box::new(Homework(script))))));
@@ -66,11 +70,7 @@ pub fn load(
         return Err(Refusal::new(fault));
     }
     let script = Instance::start(source, params, Api::Whole(rules), memory)?;
-    Ok(if form == WEIGHTS {
-        Loaded::Weights(weights(script, params)?)
-    } else {
-        Loaded::Player(Box::new(ScriptPlayer::new(script)))
-    })
+    Ok(Loaded::Player(Box::new(ScriptPlayer::new(script))))
 }
 
 /// Loads a submission. A function that it lacks fails when it is called, and nothing stands in.

@@ -112,7 +112,7 @@ fn state_lasts_from_call_to_call() {
 
 #[test]
 fn depth_limits_are_those_of_the_manual_in_any_build() {
-    assert_eq!(value("let x = 0;", &["this.x + 1"; 50].join(" + ")), "50");
+    assert_eq!(value("let x = 0;", &["this.x + 1"; 120].join(" + ")), "120");
     assert_eq!(value("fn f(n) { if n == 0 { 0 } else { 1 + f(n - 1) } }", "f(120)"), "120");
     let nested = format!("fn place(game) {{ {}1{} }}", "(".repeat(5000), ")".repeat(5000));
     assert_has(&answers(&nested).unwrap_err(), &["bot.rhai:1:", "nested too deeply"]);
@@ -159,6 +159,29 @@ fn a_broken_limit_names_its_line() {
 }
 
 #[test]
+fn growth_is_blamed_on_the_statement_that_grew() {
+    for body in [
+        "loop { n += 1;\n s += s;\n }",
+        "loop {\n s += s;\n n += 1; }",
+        "while n < 99 { n += 1;\n s += s;\n }",
+        "while true {\n s += s;\n }",
+        "for i in 0..99 { n += 1;\n s = s + s;\n }",
+        "do { if n == 0 {\n s.append(s);\n n = 0; } } while true",
+        "n += 1;\n s.pad(1 << 30, 'x');\n",
+    ] {
+        let fault = answers(&format!("fn place(game) {{ let s = \"x\"; let n = 0;\n{body}\n}}"));
+        assert_has(&format!("{body}: {}", fault.unwrap_err()), &["line 3: memory limit"]);
+    }
+}
+
+#[test]
+fn deep_calls_of_deep_expressions_do_not_overflow_the_real_stack() {
+    let sum = format!("f(n){}", " + n".repeat(240));
+    let fault = answers(&format!("fn place(game) {{ f(0) }}\nfn f(n) {{ {sum} }}"));
+    assert_has(&fault.unwrap_err(), &["line 2: stack overflow"]);
+}
+
+#[test]
 fn a_large_array_is_filled_in_linear_time() {
     // With Rhai's own limits this takes 4.5 * 10^10 steps.
     let before = "fn f() { let a = []; for i in 0..300000 { a.push(i); } a.len }";
@@ -174,6 +197,10 @@ fn a_mistake_at_run_time_gets_its_line_and_a_fix() {
         ("game.board", &["line 2", "returned a Board"]),
         ("game.board.hoels", &["line 3", "did you mean `holes`?"]),
         ("game.board.holes()", &["line 3", "takes no brackets"]),
+        ("game.candidates[0].holes", &["`Candidate` has no property `holes`", "`.after.holes`"]),
+        ("game.piece.width", &["line 3", "`.shape(turns)`"]),
+        ("game.board.after(game.piece, 0)", &["`after (Board, Piece, i64)`", "`.shape(turns)`"]),
+        ("Move::left", &["line 3", "the moves are [None, Left, "]),
         ("count + 1", &["line 3", "`this.count`"]),
         ("params.missing * 2", &["line 3", "missing param"]),
         ("game.piece.shape(4)", &["line 3", "0 to 3"]),

@@ -5,10 +5,11 @@
 //! the position to where Rhai leaves it alone.
 
 use rhai::{
-    AST, ASTNode, Dynamic, Engine, EvalAltResult, Expr, Module, Position, ScriptFuncDef, StmtBlock,
+    AST, ASTNode, Dynamic, Engine, EvalAltResult, Expr, FlowControl, Module, Position,
+    ScriptFuncDef, Stmt, StmtBlock,
 };
 
-use super::message;
+use super::{memory, message};
 
 const KEYWORD: &str = "arena_traced";
 
@@ -30,7 +31,10 @@ pub fn functions(engine: &mut Engine, ast: &AST) -> Module {
         .register_custom_syntax([KEYWORD, "$int$"], false, move |context, inputs| {
             let number = inputs[0].get_literal_value::<i64>().unwrap_or_default();
             let body = &bodies[number as usize];
-            context.eval_expression_tree(&body.into()).map_err(|error| keep(error, body.position()))
+            if memory::stack_is_spent() {
+                return Err(EvalAltResult::ErrorStackOverflow(body.position()).into());
+            }
+            context.eval_expression_tree(&body.into()).map_err(|error| keep(error, body))
         })
         .expect("the syntax is valid");
     let mut traced = Module::new();
@@ -55,10 +59,46 @@ fn body(function: &rhai::Shared<ScriptFuncDef>) -> Expr {
     Expr::Stmt(StmtBlock::new(statements, start, end).into())
 }
 
-fn keep(error: Box<EvalAltResult>, body: Position) -> Box<EvalAltResult> {
+fn keep(error: Box<EvalAltResult>, body: &Expr) -> Box<EvalAltResult> {
     if !error.is_system_exception() || Traced::of(&error).is_some() {
         return error;
     }
-    let traced = Traced(message::cause(&error), error.position().or_else(body));
+    let is_noticed_late =
+        matches!(&*error, EvalAltResult::ErrorTerminated(token, _) if token.is::<memory::Excess>());
+    let earlier = is_noticed_late.then(|| statement_before(error.position(), body)).flatten();
+    let position = earlier.unwrap_or(error.position()).or_else(body.position());
+    let traced = Traced(message::cause(&error), position);
     EvalAltResult::ErrorTerminated(Dynamic::from(traced), Position::NONE).into()
+}
+
+/// Growth is noticed at the next step. If that begins a statement or a loop's round, this is the
+/// statement that ran before it.
+fn statement_before(next: Position, body: &Expr) -> Option<Position> {
+    let within = |block: &[Stmt]| {
+        block.windows(2).find(|pair| pair[1].position() == next).map(|pair| pair[0].position())
+    };
+    let around = |FlowControl { expr, body, .. }: &FlowControl| {
+        let starts = [expr.position(), body.position(), body.statements().first()?.position()];
+        body.statements().last().filter(|_| starts.contains(&next)).map(Stmt::position)
+    };
+    let mut found = None;
+    body.walk(&mut Vec::new(), &mut |path| {
+        found = match path.last() {
+            Some(ASTNode::Expr(Expr::Stmt(block)) | ASTNode::Stmt(Stmt::Block(block))) => {
+                within(block.statements())
+            }
+            Some(ASTNode::Stmt(Stmt::If(flow, _) | Stmt::TryCatch(flow, _))) => {
+                within(flow.body.statements()).or_else(|| within(flow.branch.statements()))
+            }
+            Some(ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..))) => {
+                within(flow.body.statements()).or_else(|| around(flow))
+            }
+            Some(ASTNode::Stmt(Stmt::For(parts, _))) => {
+                within(parts.2.body.statements()).or_else(|| around(&parts.2))
+            }
+            _ => None,
+        };
+        found.is_none()
+    });
+    found
 }
