@@ -155,16 +155,17 @@ fn nothing_of_the_users_is_overwritten() {
 #[test]
 fn the_first_bot_of_the_manual_can_be_made_as_it_says() {
     let (desk, page) = (Desk::new(), "docs/first-bot.md");
-    let mut verbs = Vec::new();
+    let (mut verbs, mut said) = (Vec::new(), String::new());
     for command in code_blocks(page, "sh").concat().lines() {
         let arguments = command.strip_prefix("arena ").unwrap();
-        verbs.push(arguments.split(' ').next().unwrap().to_owned());
-        if arguments.starts_with("compare") {
+        let verb = arguments.split(' ').next().unwrap();
+        if verb == "compare" {
             desk.write("mine/bot.rhai", code_blocks(page, "rhai").concat());
-            assert_has(&desk.arena(arguments).ok().stdout, &["mine is better"]);
-        } else {
-            desk.arena(arguments).ok();
         }
+        let haste = if verb == "run" { "--time 10ms" } else { "" };
+        said = desk.arena(&format!("{arguments} {haste}")).ok().stdout;
+        verbs.push(verb.to_owned());
     }
+    assert_has(&said, &[&code_blocks(page, "text").concat()]);
     assert_eq!(verbs, ["new", "run", "check", "compare"]);
 }
