@@ -1,4 +1,5 @@
-//! What a large contest costs: to play, to keep and to merge. `ARENA_LOAD` is as in `load`.
+//! What a large contest costs: to play, to keep and to merge. Ten times `ARENA_LOAD` games are
+//! merged; see `load`.
 
 use rusqlite::Connection;
 
@@ -17,7 +18,7 @@ fn merge(games: u64) {
     let desk = Desk::new();
     let mut merge = desk.command("merge --db all.db");
     for number in 1..=SHARDS {
-        load::stock(&desk, &format!("{number}.db"), games, (number, SHARDS));
+        stock(&desk, &format!("{number}.db"), games, (number, SHARDS));
         merge.arg(format!("{number}.db"));
     }
     let (seconds, megabytes) = seconds_and_megabytes(&mut merge);
@@ -29,6 +30,30 @@ fn merge(games: u64) {
     );
     let bytes = desk.path("all.db").metadata().unwrap().len();
     figure("a game in the file, with `record: ends`", format!("{} bytes", bytes / games), "none");
+}
+
+/// Makes `db` shard `number` of `count` of a match of `games` games. One seed is played, at a
+/// length that fills a `record: ends`, and its rows are copied to the other seeds under random ids.
+fn stock(desk: &Desk, db: &str, games: u64, (number, count): (u64, u64)) {
+    if !desk.path("sample.db").exists() {
+        load::write_manifest(desk, 1050);
+        desk.arena("run load.yaml --games 1 --db sample.db").ok();
+    }
+    std::fs::copy(desk.path("sample.db"), desk.path(db)).unwrap();
+    let seeds = games / load::CONTESTANTS;
+    let sql = format!(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -100000;
+         CREATE TEMP TABLE sample AS SELECT * FROM games;
+         DELETE FROM games;
+         WITH seeds(n) AS (SELECT {number} UNION ALL SELECT n + {count} FROM seeds
+                           WHERE n + {count} <= {seeds})
+         INSERT INTO games SELECT random(), series, n, played + n, points + abs(random() % 1000),
+             pieces, rows, ticks, think_ns, end, flagged, whole, detail, output, record
+         FROM seeds CROSS JOIN sample;
+         UPDATE matches SET resolved = json_set(resolved, '$.games', {seeds});
+         PRAGMA journal_mode = WAL"
+    );
+    Connection::open(desk.path(db)).unwrap().execute_batch(&sql).unwrap();
 }
 
 fn play() {

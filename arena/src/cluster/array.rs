@@ -144,7 +144,7 @@ pub struct Array<'a> {
 
 impl Array<'_> {
     /// Submits it, waits for it and merges its games. Says whether it played them all.
-    pub fn play(self) -> Result<bool> {
+    pub fn play(self, fresh: bool) -> Result<bool> {
         let Request { folder, shards, array, .. } = &self.request;
         let id = self.request.submit().inspect_err(|_| remove(folder))?;
         Progress::say(&format!("submitted Slurm job {id}, with shards {array} of {shards}"));
@@ -154,7 +154,7 @@ impl Array<'_> {
         let ticket = folder.ticket()?;
         let mut left = self.cluster.store.missing(&ticket.plan.of, None)?;
         // Under --fresh, an older game may stand in for one that was not played.
-        let is_whole = !left.contains(&true) && folder.games_done() >= ticket.games();
+        let is_whole = !left.contains(&true) && (!fresh || folder.games_done() >= ticket.games());
         if is_whole {
             remove(folder);
         } else if !interrupt::requested() {

@@ -36,7 +36,9 @@ pub struct Request {
 
 impl Request {
     pub fn script(&self) -> Result<String> {
-        let folder = self.folder.0.to_str().filter(|path| !path.contains(char::is_control));
+        // Slurm takes a backslash out of a log's path, and then fills in no pattern.
+        let is_odd = |character: char| character.is_control() || character == '\\';
+        let folder = self.folder.0.to_str().filter(|path| !path.contains(is_odd));
         let folder = folder.ok_or_else(|| {
             bad_input!("a batch script cannot name {:?}; give --db a plainer path", self.folder.0)
         })?;
@@ -47,6 +49,9 @@ impl Request {
         };
         let Self { shards, array, workers: Workers { jobs, in_process }, .. } = self;
         let in_process = if *in_process { " --in-process" } else { "" };
+        // Slurm fills in patterns in the whole path, even the part that --chdir gives.
+        let output =
+            directive_word(&format!("--output={}/shard-%a.log", folder.replace('%', "%%")));
         let chdir = directive_word(&format!("--chdir={folder}"));
         let folder = shlex::try_quote(folder)?;
         Ok(format!(
@@ -56,7 +61,7 @@ impl Request {
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task={jobs}
 #SBATCH --requeue
-#SBATCH --output=shard-%a.log
+#SBATCH {output}
 #SBATCH --open-mode=append
 {options}#SBATCH {chdir}
 

@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let mut db = args.db.clone().unwrap_or("arena.db".into());
     // A build can take minutes, and a wrong file should not wait for it.
-    Store::open_if_any(&db)?;
+    Store::refuse_if_foreign(&db)?;
     let is_spread = args.shard.is_some() || args.cluster.slurm.is_some();
     let build = BuildOptions { portable: is_spread };
     let mut plan = plan::admit_manifest(&loaded, build, &db, args.keep_going)?;
@@ -139,7 +139,8 @@ fn play_on_slurm(
     let left = plan::count(&wanted);
     Progress::announce(&plan.of.name, left, wanted.len() as u64);
     if left == 0 || interrupt::requested() {
-        return Ok(Some(left == 0).filter(|&is_whole| !(is_whole && args.cluster.print_script)));
+        // Standings on standard output would end up in what was to be a script.
+        return Ok((left > 0 || !args.cluster.print_script).then_some(left == 0));
     }
     let WorkerFlags { jobs, in_process } = args.workers;
     let workers = Workers { jobs: jobs.map_or(1, usize::from), in_process };
@@ -148,7 +149,7 @@ fn play_on_slurm(
         std::io::stdout().write_all(array.script.as_bytes())?;
         return Ok(None);
     }
-    array.play().map(Some)
+    array.play(args.fresh).map(Some)
 }
 
 fn status(is_whole: bool) -> ExitCode {

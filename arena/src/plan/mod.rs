@@ -5,6 +5,7 @@ mod progress;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::hash::Hash;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -18,8 +19,8 @@ use crate::contestant::Version;
 use crate::machine;
 use crate::results::{Slot, Summary};
 use crate::runner::{Finish, Job, Workers};
-use crate::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Scenario, Seed, Source};
-use crate::store::Store;
+use crate::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Seed, Source};
+use crate::store::{Store, nameless};
 
 /// A match with the version of each of its contestants.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -151,17 +152,12 @@ fn describe(source: &Source) -> String {
 
 /// For each contestant and each scenario, all that differ from it only in name, itself included.
 struct Twins {
-    contestants: Vec<Vec<usize>>,
-    scenarios: Vec<Vec<usize>>,
+    contestants: Vec<Arc<Vec<usize>>>,
+    scenarios: Vec<Arc<Vec<usize>>>,
 }
 
 impl Twins {
     fn new(of: &Match) -> Self {
-        fn equals<T: PartialEq>(keys: Vec<T>) -> Vec<Vec<usize>> {
-            let equal_to = |key: &T| (0..keys.len()).filter(|&index| keys[index] == *key).collect();
-            keys.iter().map(equal_to).collect()
-        }
-        let nameless = |scenario: &Scenario| Scenario { name: String::new(), ..scenario.clone() };
         Self {
             contestants: equals(of.contestants.iter().map(|one| &one.version).collect()),
             scenarios: equals(of.scenarios.iter().map(nameless).collect()),
@@ -175,4 +171,13 @@ impl Twins {
             twins.map(move |&contestant| Slot { game: slot.game, scenario, contestant })
         })
     }
+}
+
+/// For each key, the indices of all that equal it.
+fn equals<T: Eq + Hash>(keys: Vec<T>) -> Vec<Arc<Vec<usize>>> {
+    let mut groups: HashMap<&T, Arc<Vec<usize>>> = HashMap::new();
+    for (index, key) in keys.iter().enumerate() {
+        Arc::make_mut(groups.entry(key).or_default()).push(index);
+    }
+    keys.iter().map(|key| groups[key].clone()).collect()
 }

@@ -55,6 +55,11 @@ impl Store {
         })
     }
 
+    /// Fails if [`open`](Self::open) would, as far as the file's first pages tell.
+    pub fn refuse_if_foreign(path: &Path) -> Result<()> {
+        Self::look_at(path, Sharing::WithOthers).map(drop)
+    }
+
     /// Opens the file for reading only. `None` if it is missing or blank.
     pub fn open_if_any(path: &Path) -> Result<Option<Self>> {
         Self::open_to_read(path, Sharing::WithOthers)
@@ -82,6 +87,14 @@ impl Store {
     }
 
     fn open_to_read(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
+        let Some(store) = Self::look_at(path, sharing)? else { return Ok(None) };
+        if path.metadata()?.len() <= CHECKED_BYTES {
+            store.read(|| store.check_pages("quick_check"))?;
+        }
+        Ok(Some(store))
+    }
+
+    fn look_at(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
         let size = match std::fs::metadata(path) {
             Ok(found) if found.is_file() => found.len(),
             Ok(_) => return Err(foreign(path)),
@@ -95,13 +108,7 @@ impl Store {
             _ => {}
         }
         let store = Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
-        let is_blank = store.read(|| {
-            let is_blank = store.recognise()?;
-            if size <= CHECKED_BYTES {
-                store.check_pages("quick_check")?;
-            }
-            Ok(is_blank)
-        })?;
+        let is_blank = store.read(|| store.recognise())?;
         Ok((!is_blank).then_some(store))
     }
 

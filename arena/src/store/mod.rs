@@ -22,6 +22,7 @@ pub use games::Series;
 pub use history::{PastVersion, ScenarioScore};
 pub use listing::{Filter, Sort, StoredGame};
 pub use merge::Merged;
+pub use rows::nameless;
 pub use verify::{Mismatch, Verdict};
 
 use crate::bad_input;

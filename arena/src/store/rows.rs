@@ -127,7 +127,7 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("what is stored is plain data")
 }
 
-/// A scenario's name is no part of any key.
+/// A scenario as it is in a key: JSON, without its name.
 pub fn nameless(scenario: &Scenario) -> String {
     json(&Scenario { name: String::new(), ..scenario.clone() })
 }
