@@ -1,5 +1,6 @@
 //! Rates every way to place the piece by the board that it leaves, and plays the best.
-//! The formula is Pierre Dellacherie's. `cargo doc -p tetris-sdk --open` shows what else there is.
+//! The formula is Pierre Dellacherie's. `cargo doc -p tetris-sdk --open` shows what else there is,
+//! such as `Linear`, which plays any weighted sum of features several times faster.
 
 use tetris_sdk::{Board, Features, Piece, Position, QualityPlayer, Shape};
 
