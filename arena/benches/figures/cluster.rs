@@ -59,7 +59,7 @@ fn stock(desk: &Desk, db: &str, games: u64, (number, count): (u64, u64)) {
 fn play() {
     const GAMES: u32 = 4;
     let desk = Desk::new();
-    for bot in ["dellacherie", "champion"] {
+    for bot in ["dellacherie", "dt10"] {
         let flags = format!("--games {GAMES} --jobs 1 --record full --db {bot}.db");
         let (seconds, _) = timed(|| desk.arena(&format!("run {bot} {flags}")).ok());
         let (verify_seconds, _) = timed(|| desk.arena(&format!("verify --db {bot}.db")).ok());
