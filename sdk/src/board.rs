@@ -4,6 +4,7 @@ use std::fmt;
 use std::hint::select_unpredictable;
 use std::str::FromStr;
 
+use crate::cells::STRIP;
 use crate::drawing::{DrawingFault, read_drawing, write_drawing};
 use crate::{Position, Shape};
 
@@ -28,7 +29,8 @@ pub struct Board {
     height: usize,
     /// Words a column. At least one bit above the top row is spare, and always clear.
     pub(crate) words: usize,
-    /// Column by column; bit 0 of a column's first word is on the floor. `QUAD - 1` words of 0 follow.
+    /// Column by column; bit 0 of a column's first word is on the floor. Words of 0 follow, so
+    /// that a `QUAD` can start at any column, and a `STRIP` at the first.
     bits: Vec<u64>,
     max_height: usize,
 }
@@ -49,7 +51,13 @@ impl Board {
             return Err(BoardError::Height(height));
         }
         let words = height / 64 + 1;
-        Ok(Self { width, height, words, bits: vec![0; width * words + QUAD - 1], max_height: 0 })
+        Ok(Self {
+            width,
+            height,
+            words,
+            bits: vec![0; (width * words + QUAD - 1).max(STRIP)],
+            max_height: 0,
+        })
     }
 
     /// The number of columns.
@@ -116,6 +124,17 @@ impl Board {
         self.max_height
     }
 
+    /// Whether any empty cell has a filled one somewhere above it. Much quicker than counting them.
+    #[inline]
+    pub fn has_holes(&self) -> bool {
+        if self.words == 1 {
+            return self.columns().iter().fold(0, |any, bits| any | bits & (bits + 1)) != 0;
+        }
+        let cells =
+            |words: &[u64]| words.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        self.columns().chunks(self.words).any(|words| cells(words) != height_of(words))
+    }
+
     /// Whether the shape is within the columns, above the floor and on no filled cell. Rows above
     /// the board count as empty; [`is_legal_position`](crate::is_legal_position) refuses them.
     #[inline]
@@ -169,32 +188,18 @@ impl Board {
         self.remove_rows(0, full)
     }
 
-    /// Overwrites this board with as many columns of `source` as it has, from `left` on. Rating a
-    /// narrower copy is how a contestant keeps a column free.
-    ///
-    /// ```
-    /// use tetris_sdk::Board;
-    ///
-    /// let mut right = Board::new(2, 2)?;
-    /// right.copy_columns(&"#../#.#".parse()?, 1);
-    /// assert_eq!(right, "../.#".parse()?);
-    /// # Ok::<(), tetris_sdk::BoardError>(())
-    /// ```
-    ///
-    /// # Panics
-    /// If the boards differ in height, or `source` has too few columns.
-    #[inline]
-    pub fn copy_columns(&mut self, source: &Self, left: usize) {
-        assert_eq!(self.height, source.height, "the boards' heights");
-        let from = &source.columns()[left * self.words..][..self.width * self.words];
-        self.overwrite(|words| words.copy_from_slice(from));
-    }
-
     /// Lets `write` set every word of every column.
     #[inline]
     pub(crate) fn overwrite(&mut self, write: impl FnOnce(&mut [u64])) {
         write(self.columns_mut());
         self.measure();
+    }
+
+    /// For a board of one word a column that a strip covers. Words past its width must be 0.
+    #[inline]
+    pub(crate) fn overwrite_strip(&mut self, columns: [u64; STRIP]) {
+        self.bits[..STRIP].copy_from_slice(&columns);
+        self.max_height = bit_length(columns.iter().fold(0, |any, bits| any | bits));
     }
 
     /// Whether the shape is within the columns, with its leftmost cell in this one.
@@ -241,7 +246,7 @@ impl Board {
         &self.columns()[column * self.words..][..self.words]
     }
 
-    /// The words of all columns, and up to three of 0.
+    /// The words of all columns, and some of 0.
     #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(crate) fn quads(&self) -> &[[u64; QUAD]] {

@@ -75,18 +75,15 @@ impl Cells {
     /// Overwrites `board` with the top-left cells, as many as it has.
     #[inline]
     pub fn read_into(&self, board: &mut Board) {
-        let (words, rows) = (board.words, &self.0[..board.height()]);
+        let (width, words, rows) = (board.width(), board.words, &self.0[..board.height()]);
+        if words == 1 && width <= STRIP {
+            return board.overwrite_strip(read_strip(rows, 0, width));
+        }
         board.overwrite(|bits| {
-            if words == 1 && bits.len() <= STRIP {
-                return bits
-                    .iter_mut()
-                    .zip(&read_strip(rows, 0))
-                    .for_each(|(bits, read)| *bits = *read);
-            }
             bits.fill(0);
             for (word, rows) in rows.rchunks(64).enumerate() {
                 for (strip, columns) in bits.chunks_mut(STRIP * words).enumerate() {
-                    let read = read_strip(rows, strip);
+                    let read = read_strip(rows, strip, STRIP);
                     columns
                         .chunks_mut(words)
                         .zip(&read)
@@ -97,12 +94,12 @@ impl Cells {
     }
 }
 
-/// Up to 64 rows of one strip of columns, as bits. The last row is bit 0.
+/// Up to 64 rows of a strip's first `width` columns, as bits. The last row is bit 0.
 #[cfg(any(test, not(target_arch = "x86_64")))]
-fn read_strip_portably(rows: &[[i8; SIDE]], strip: usize) -> [u64; STRIP] {
+fn read_strip_portably(rows: &[[i8; SIDE]], strip: usize, width: usize) -> [u64; STRIP] {
     let mut columns = [0; STRIP];
     for row in rows {
-        for (bits, &cell) in columns.iter_mut().zip(&row.as_chunks::<STRIP>().0[strip]) {
+        for (bits, &cell) in columns[..width].iter_mut().zip(&row.as_chunks::<STRIP>().0[strip]) {
             *bits = *bits << 1 | u64::from(cell >= 0);
         }
     }
@@ -120,7 +117,8 @@ mod tests {
         let rows = [(); 64].map(|()| [(); SIDE].map(|()| (rng.below(4) as i8 - 1).min(1) * 127));
         for height in 1..=rows.len() {
             let (rows, strip) = (&rows[..height], height % (SIDE / STRIP));
-            assert_eq!(read_strip(rows, strip), read_strip_portably(rows, strip));
+            let width = 1 + rng.below(STRIP);
+            assert_eq!(read_strip(rows, strip, width), read_strip_portably(rows, strip, width));
         }
     }
 }

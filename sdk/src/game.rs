@@ -4,8 +4,8 @@ use crate::order::Dealer;
 use crate::rules::named;
 use crate::view::spawn;
 use crate::{
-    Board, Falling, Move, Order, PieceIndex, PlacePlayer, Placement, Position, Rules, Setup, Shape,
-    TickPlayer, View, abi,
+    Board, Cells, Falling, Move, Order, PieceIndex, PlacePlayer, Placement, Position, Rules, Setup,
+    Shape, TickPlayer, View, abi,
 };
 
 const EMPTY_BOARD_BONUS: u64 = 1000;
@@ -279,6 +279,35 @@ impl Game {
             self.tick(player.tetris(&self.view()));
         }
         self.score
+    }
+
+    /// Lets a [raw](abi::RawPlayer) player play to the end, untimed, and shows it what a host would.
+    pub fn play_raw(&mut self, player: &mut impl abi::RawPlayer) -> Score {
+        let mut cells = Cells::empty();
+        cells.fill(&self.board, PieceIndex::default());
+        player.init(&self.setup);
+        while self.end.is_none() {
+            let lock = if self.setup.rules() == Rules::Challenge {
+                let Falling { turns, position } = self.falling;
+                let shape = self.setup.piece(self.piece).shape(turns);
+                cells.draw(shape, position, Some(self.piece));
+                let answer = player.tetris(&self.call(&cells));
+                cells.draw(shape, position, None);
+                self.tick(answer)
+            } else {
+                self.place(player.place(&self.call(&cells)))
+            };
+            if let Some(lock) = lock {
+                cells.settle(&lock, &self.board);
+            }
+        }
+        self.score
+    }
+
+    #[inline]
+    fn call<'a>(&self, cells: &'a Cells) -> abi::Call<'a> {
+        let View { piece, next, points, time_to_go_ms, .. } = self.view();
+        abi::Call { cells, piece, next_piece: next, points, time_to_go_ms }
     }
 
     fn pilot(&mut self, goal: Placement) -> Option<Lock> {

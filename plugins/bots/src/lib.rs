@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod champion;
 mod lookahead;
 mod lowest;
 mod published;
@@ -12,6 +13,7 @@ mod random;
 use tetris_sdk::abi::Table;
 use tetris_sdk::{Linear, table};
 
+pub use champion::Champion;
 pub use lookahead::Lookahead;
 pub use lowest::Lowest;
 pub use published::{Bcts, Dellacherie, Dt10, Dt20};
@@ -90,6 +92,13 @@ pub const BUILTINS: &[Builtin] = &[
         summary: "a weighted sum of features; its params are the weights",
         table: || table!(place: Linear),
         numeric_params: published::zero_weights,
+    },
+    Builtin {
+        name: "champion",
+        revision: 1,
+        summary: "the one to beat: quick while the stack is low, and looks ahead in danger",
+        table: || table!(raw: Champion),
+        numeric_params: champion::default_params,
     },
 ];
 

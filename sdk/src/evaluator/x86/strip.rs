@@ -6,9 +6,13 @@ use std::mem::transmute;
 use crate::Board;
 use crate::cells::STRIP;
 
-/// Up to 64 rows of one strip of columns, as bits. The last row is bit 0.
-#[inline]
-pub(crate) fn read_strip(rows: &[[i8; Board::MAX_SIDE]], strip: usize) -> [u64; STRIP] {
+/// Up to 64 rows of a strip's first `width` columns, as bits. The last row is bit 0.
+#[inline(always)]
+pub(crate) fn read_strip(
+    rows: &[[i8; Board::MAX_SIDE]],
+    strip: usize,
+    width: usize,
+) -> [u64; STRIP] {
     // SAFETY: every x86-64 processor has SSE2, and the arrays that become vectors, or the vectors
     // that become arrays, are plain numbers of the same size.
     unsafe {
@@ -18,15 +22,17 @@ pub(crate) fn read_strip(rows: &[[i8; Board::MAX_SIDE]], strip: usize) -> [u64; 
                 _mm_sub_epi8(_mm_add_epi8(bits, bits), _mm_cmpgt_epi8(cells, _mm_set1_epi8(-1)))
             })
         };
+        let lanes = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+        let wanted = _mm_cmplt_epi8(lanes, _mm_set1_epi8(width as i8));
         // Each band of eight rows gives a byte a column.
-        let mut rest = rows;
-        let mut bands = [_mm_setzero_si128(); 8];
-        for band in &mut bands {
-            let Some((above, rows)) = rest.split_last_chunk::<8>() else {
-                *band = gather(rest);
-                break;
-            };
-            (*band, rest) = (gather(rows), above);
+        let (top, whole) = rows.as_rchunks::<8>();
+        let mut bands = [_mm_and_si128(gather(top), wanted); 8];
+        for (at, band) in bands.iter_mut().enumerate() {
+            if at < whole.len() {
+                *band = _mm_and_si128(gather(&whole[whole.len() - 1 - at]), wanted);
+            } else if at > whole.len() {
+                *band = _mm_setzero_si128();
+            }
         }
         // Interleaving three times turns 8 bands of 16 columns into 16 columns of 8 bands.
         for _ in 0..3 {
