@@ -5,6 +5,24 @@ use crate::{Candidate, PlacePlayer, Placement, QualityPlayer, Setup, View};
 /// Rates every [candidate](View::candidates) and plays the first best, by turn and then by column.
 /// NaN ranks below every number. A candidate that tops out is not rated, and is played only if
 /// all do.
+///
+/// ```
+/// use tetris_sdk::{Board, Chooser, Game, Order, PlacePlayer, QualityPlayer, Rules, Setup};
+/// use tetris_sdk::{Piece, Position, Shape};
+///
+/// struct Rightmost;
+///
+/// impl QualityPlayer for Rightmost {
+///     fn compute_move_quality(&mut self, _: &Board, _: &Shape, at: Position, _: Option<&Piece>) -> f64 {
+///         at.column.into()
+///     }
+/// }
+///
+/// // The first piece is the bar, which reaches column 9 once it is upright.
+/// let game = Game::new(&Setup::standard(Rules::Homework), &Order::Bag, 1);
+/// let placement = Chooser(Rightmost).place(&game.view());
+/// assert_eq!((placement.turns.get(), placement.column), (1, 9));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Chooser<Q>(pub Q);
 
@@ -40,6 +58,14 @@ impl<Q: QualityPlayer> PlacePlayer for Chooser<Q> {
 
 impl View<'_> {
     /// The placement that the [`Chooser`] would play if this were its quality function.
+    ///
+    /// ```
+    /// use tetris_sdk::{Game, Order, Placement, Rules, Setup, Turn};
+    ///
+    /// let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
+    /// let deepest = game.view().choose(|candidate| candidate.landing.row.into());
+    /// assert_eq!(deepest, Placement::new(Turn::NONE, 0));
+    /// ```
     #[inline]
     pub fn choose(&self, mut quality: impl FnMut(&Candidate) -> f64) -> Placement {
         let mut best: Option<(Placement, f64)> = None;

@@ -40,6 +40,14 @@ impl Rng {
 }
 
 /// How a game draws its pieces.
+///
+/// ```
+/// use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
+///
+/// let s_and_z = Order::List([3, 4].into_iter().filter_map(PieceIndex::new).collect());
+/// let game = Game::new(&Setup::standard(Rules::Homework), &s_and_z, 1);
+/// assert_eq!(game.view().piece().to_string(), ".##/##.");
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Order {

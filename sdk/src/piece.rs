@@ -12,6 +12,13 @@ const PENTOMINOES: &str = ".##/##./.#. ##./.##/.#. ##### ...#/#### #.../#### ##.
     ##./.#./.## .##/.#./##.";
 
 /// A piece type's place in its game's list, from 0 to 127.
+///
+/// ```
+/// use tetris_sdk::{PieceIndex, Rules, Setup};
+///
+/// let square = PieceIndex::new(1).unwrap();
+/// assert_eq!(Setup::standard(Rules::Challenge).piece(square).to_string(), "##/##");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PieceIndex(pub(crate) u8);
 
@@ -30,6 +37,13 @@ impl PieceIndex {
 }
 
 /// From none to three clockwise quarter turns.
+///
+/// ```
+/// use tetris_sdk::Turn;
+///
+/// assert_eq!(Turn::NONE.counter_clockwise().get(), 3);
+/// assert_eq!(Turn::new(4), None);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Turn(u8);
 
@@ -67,6 +81,17 @@ impl Turn {
 
 /// A piece in one of its four turns, cut to its tight bounding box. Two shapes are equal if their
 /// cells are, wherever they lie in the 7x7 box.
+///
+/// ```
+/// use tetris_sdk::{Piece, Turn};
+///
+/// let piece: Piece = "#../###".parse()?;
+/// let shape = piece.shape(Turn::NONE);
+/// assert_eq!((shape.width(), shape.height()), (3, 2));
+/// assert_eq!(shape.cells().collect::<Vec<_>>(), [(1, 0), (0, 0), (1, 1), (1, 2)]);
+/// assert_eq!(shape.columns(), [0b11, 0b01, 0b01]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Shape {
     /// Bit 0 is the shape's lowest row.

@@ -6,6 +6,15 @@ use crate::{Falling, Move, PlacePlayer, Placement, Setup, TickPlayer, View};
 
 impl Falling {
     /// The pilot's next move toward `goal`: turn first, then shift, then drop.
+    ///
+    /// ```
+    /// use tetris_sdk::{Falling, Move, Placement, Position, Turn};
+    ///
+    /// let falling = Falling { turns: Turn::NONE, position: Position::new(0, 4) };
+    /// assert_eq!(falling.steer(Placement::new(Turn::ALL[3], 0)), Move::CounterClockwise);
+    /// assert_eq!(falling.steer(Placement::new(Turn::NONE, 0)), Move::Left);
+    /// assert_eq!(falling.steer(Placement::new(Turn::NONE, 4)), Move::Drop);
+    /// ```
     #[inline]
     pub fn steer(self, goal: Placement) -> Move {
         if self.turns.counter_clockwise() == goal.turns {
@@ -26,6 +35,15 @@ impl Falling {
 ///
 /// The arena does this by itself for a contestant that has no `Tetris`. Export a `Pilot` for a
 /// host that knows only the three functions of 2001.
+///
+/// ```
+/// use tetris_sdk::{Feature, Game, Linear, Order, Pilot, Rules, Setup, Weights};
+///
+/// let mut player = Linear::new(Weights::new([(Feature::LandingHeight, -1.0)]));
+/// let game = Game::new(&Setup::standard(Rules::Challenge), &Order::Bag, 1).with_max_pieces(10);
+/// let by_placements = game.clone().play(&mut player);
+/// assert_eq!(game.clone().play_ticks(&mut Pilot::new(player)), by_placements);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Pilot<P> {
     player: P,

@@ -28,6 +28,22 @@ macro_rules! preparation {
 pub(crate) use preparation;
 
 /// Answers every tick with a move. Plays `challenge` only.
+///
+/// ```
+/// use tetris_sdk::{Game, Move, Order, Rules, Setup, TickPlayer, View};
+///
+/// struct Leftward;
+///
+/// impl TickPlayer for Leftward {
+///     fn tetris(&mut self, view: &View) -> Move {
+///         if view.falling().position.column > 0 { Move::Left } else { Move::Drop }
+///     }
+/// }
+///
+/// let mut game = Game::new(&Setup::standard(Rules::Challenge), &Order::Bag, 1).with_max_pieces(1);
+/// game.play_ticks(&mut Leftward);
+/// assert!(game.board().is_filled(19, 0));
+/// ```
 pub trait TickPlayer {
     preparation!();
 
@@ -36,6 +52,24 @@ pub trait TickPlayer {
 }
 
 /// Answers once a piece with a placement. Plays every rule set.
+///
+/// ```
+/// use tetris_sdk::{Features, Game, Order, PlacePlayer, Placement, Rules, Setup, View};
+///
+/// struct Careful;
+///
+/// impl PlacePlayer for Careful {
+///     fn place(&mut self, view: &View) -> Placement {
+///         view.choose(|candidate| {
+///             let after = Features::after(view.board(), &candidate.shape, candidate.landing);
+///             -after.landing_height - f64::from(after.row_transitions + 8 * after.holes)
+///         })
+///     }
+/// }
+///
+/// let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
+/// assert!(game.with_max_pieces(50).play(&mut Careful).rows >= 10);
+/// ```
 pub trait PlacePlayer {
     preparation!();
 
@@ -51,6 +85,21 @@ pub trait PlacePlayer {
 }
 
 /// Rates one candidate at a time; the [`Chooser`](crate::Chooser) plays the best. Plays every rule set.
+///
+/// ```
+/// use tetris_sdk::{Board, Chooser, Game, Order, Piece, Position, QualityPlayer, Rules, Setup, Shape};
+///
+/// struct Deep;
+///
+/// impl QualityPlayer for Deep {
+///     fn compute_move_quality(&mut self, board: &Board, piece: &Shape, at: Position, _: Option<&Piece>) -> f64 {
+///         board.landing(piece, at).row.into()
+///     }
+/// }
+///
+/// let game = Game::new(&Setup::standard(Rules::Homework), &Order::Bag, 1);
+/// assert_eq!(game.with_max_pieces(20).play(&mut Chooser(Deep)).points, 20);
+/// ```
 pub trait QualityPlayer {
     preparation!();
 

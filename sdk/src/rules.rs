@@ -6,6 +6,13 @@ use std::sync::Arc;
 use crate::{Board, BoardError, Piece, PieceIndex, Turn};
 
 /// Which game is played.
+///
+/// ```
+/// use tetris_sdk::Rules;
+///
+/// assert_eq!("Homework".parse(), Ok(Rules::Homework));
+/// assert_eq!(Rules::default().to_string(), "challenge");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rules {
@@ -75,6 +82,16 @@ impl fmt::Display for UnknownName {
 impl std::error::Error for UnknownName {}
 
 /// The rules, the board's size and the piece types: all that is known before the first piece.
+///
+/// ```
+/// use tetris_sdk::{Piece, Rules, Setup, SetupError};
+///
+/// let setup = Setup::new(Rules::Research, 12, 30, Piece::pentominoes())?;
+/// assert_eq!(setup.pieces().len(), 18);
+/// let narrow = Setup::new(Rules::Research, 3, 30, Piece::tetrominoes());
+/// assert!(matches!(narrow, Err(SetupError::TooWide(_))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setup {
     rules: Rules,

@@ -5,6 +5,16 @@ use std::time::Duration;
 use crate::{Board, Falling, Piece, PieceIndex, Position, Rules, Setup, Turn};
 
 /// The game as a contestant may see it. [`Game::view`](crate::Game::view) makes one for a test.
+///
+/// ```
+/// use tetris_sdk::{Game, Order, Rules, Setup};
+///
+/// let game = Game::new(&Setup::standard(Rules::Challenge), &Order::Bag, 1);
+/// let view = game.view();
+/// assert_eq!(view.piece().to_string(), "####");
+/// assert_eq!(view.next_piece().unwrap().to_string(), ".#./###");
+/// assert!(view.is_new_piece() && view.board().max_height() == 0);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     pub(crate) setup: &'a Setup,
