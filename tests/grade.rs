@@ -27,7 +27,7 @@ fn notes(row: &Value) -> &str {
     row["notes"].as_str().unwrap_or_default()
 }
 
-/// Each slip costs marks under its own property, but never all marks.
+/// Each slip costs marks under its own property, and in no other method.
 fn assert_caught(solution: &str, extension: &str, slips: &[Slip]) {
     let desk = Desk::new();
     for (name, old, new, _) in slips {
@@ -37,7 +37,8 @@ fn assert_caught(solution: &str, extension: &str, slips: &[Slip]) {
     assert!(rows.len() >= 15);
     for (name, _, _, property) in slips {
         let row = &rows[*name];
-        assert!((20..75).contains(&row["total"].as_u64().unwrap()), "{row}");
+        let full = marks(row).into_iter().zip([20, 25, 30]).filter(|(marks, worth)| marks == worth);
+        assert_eq!(full.count(), 2, "{row}");
         assert_has(notes(row), &[&format!(" {property}"), " ["]);
     }
 }

@@ -7,6 +7,7 @@ mod counterexample;
 mod examinee;
 mod java;
 mod marking;
+mod mend;
 mod paper;
 mod play;
 mod report;
@@ -14,6 +15,7 @@ mod rubric;
 mod shrink;
 mod starter;
 mod submission;
+mod work;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,13 +29,10 @@ pub use play::Games;
 pub use starter::{java_starter, rhai_starter};
 
 use self::case::Method;
-use self::examinee::Examinee;
-use self::marking::Verdict;
 use self::paper::Paper;
-use self::submission::{Submission, has_extension};
-use crate::build::{self, BuildOptions};
+use self::submission::Submission;
+use self::work::Work;
 use crate::contestant::{Program, Version};
-use crate::error::is_bad_input;
 use crate::runner::Workers;
 
 /// How many times the reference's mean solves the challenge problem. Luck does not give that much.
@@ -44,19 +43,6 @@ pub struct Class {
     works: Vec<Work>,
     /// The mean score of the reference solution.
     reference: Option<f64>,
-}
-
-#[derive(Default)]
-struct Work {
-    student: String,
-    is_java: bool,
-    /// One a method; none if the submission does not load.
-    verdicts: Vec<Verdict>,
-    /// What plays its automatic games, if it is fit to.
-    version: Option<Arc<Version>>,
-    uses_next_piece: bool,
-    mean: Option<f64>,
-    notes: Vec<String>,
 }
 
 impl Class {
@@ -108,7 +94,10 @@ fn mark_all(submissions: &[Submission], jobs: usize) -> Result<Vec<Work>> {
     let (waiting, queue) = crossbeam_channel::unbounded();
     submissions.iter().enumerate().for_each(|one| _ = waiting.send(one));
     let mark_some = || -> Result<Vec<_>> {
-        queue.try_iter().map(|(index, one)| Ok((index, mark(one, &paper, &compiler)?))).collect()
+        queue
+            .try_iter()
+            .map(|(index, one)| Ok((index, Work::mark(one, &paper, &compiler)?)))
+            .collect()
     };
     let mut works = Vec::new();
     std::thread::scope(|scope| {
@@ -121,49 +110,4 @@ fn mark_all(submissions: &[Submission], jobs: usize) -> Result<Vec<Work>> {
     })?;
     works.sort_by_key(|(index, _)| *index);
     Ok(works.into_iter().map(|(_, work)| work).collect())
-}
-
-fn mark(submission: &Submission, paper: &Paper, compiler: &java::Compiler) -> Result<Work> {
-    let is_java = submission.main.as_ref().is_some_and(|main| has_extension(main, "java"));
-    let mut work = Work { student: submission.student.clone(), is_java, ..Work::default() };
-    let (program, mut examinee) = match load(submission, compiler)? {
-        Ok(loaded) => loaded,
-        Err(why) => return Ok(Work { notes: vec![format!("No marks: {why}")], ..work }),
-    };
-    for method in Method::ALL {
-        work.verdicts.push(Verdict::of(method, paper, &mut examinee)?);
-    }
-    if examinee.has_hung() {
-        work.notes.push("It hangs, so it played no automatic games.".into());
-        return Ok(work);
-    }
-    work.uses_next_piece = !work.verdicts[Method::ComputeMoveQuality as usize].failures.is_empty()
-        && marking::uses_next_piece(paper, &mut examinee)?;
-    work.version = Some(Arc::new(Version::new(program, Vec::new())));
-    Ok(work)
-}
-
-/// The inner error is the submission's fault.
-fn load(
-    submission: &Submission,
-    compiler: &java::Compiler,
-) -> Result<Result<(Program, Examinee), String>> {
-    let Some(main) = &submission.main else {
-        return Ok(Err("it is neither Java that implements TetrisLogic nor a .rhai file; unpack an archive first".into()));
-    };
-    let (program, words) = if has_extension(main, "java") {
-        match java::build(&submission.path, main, compiler)? {
-            Ok(built) => (built.program, built.examinee),
-            Err(why) => return Ok(Err(why)),
-        }
-    } else {
-        let program = match build::path(main, BuildOptions::default()) {
-            Err(error) if is_bad_input(&error) => return Ok(Err(format!("{error:#}"))),
-            built => built?,
-        };
-        let arena = std::env::current_exe()?.to_string_lossy().into_owned();
-        let words = [arena, ROLE.into()].into_iter().chain(program.files.clone()).collect();
-        (program, words)
-    };
-    Ok(Examinee::start(words, program.folder.clone())?.map(|examinee| (program, examinee)))
 }

@@ -117,9 +117,9 @@ impl Property {
             })
         };
         match (across <= edge, down <= edge) {
-            (false, false) if lies_over(false) => Gaps,
-            (false, false) => Overlaps,
+            _ if edge == 0 && lies_over(false) => Gaps,
             _ if edge == 0 && lies_over(true) => Overlaps,
+            (false, false) => Overlaps,
             (true, false) => Sides,
             (false, true) => TopAndFloor,
             (true, true) => Corners,

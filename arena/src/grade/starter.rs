@@ -24,6 +24,9 @@ pub const ADAPTORS: [(&str, &str); 3] = [
 
 pub const COMPILER: (&str, &str) = asset!("ArenaCompiler.java" in "adaptors");
 
+pub const JAVA_SOLUTION: &str = asset!("Solution.java" in "solution").1;
+pub const RHAI_SOLUTION: &str = asset!("solution.rhai" in "solution").1;
+
 pub fn java_starter() -> Vec<(&'static str, &'static str)> {
     [asset!("Student.java")].into_iter().chain(CLASSES).collect()
 }

@@ -8,6 +8,9 @@ use super::java;
 use crate::bad_input;
 use crate::build::files_under;
 
+/// For one source file.
+pub const MOST_BYTES: u64 = 1 << 20;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Submission {
     pub student: String,
@@ -15,6 +18,10 @@ pub struct Submission {
     pub path: PathBuf,
     /// The file with the three methods, if there is one.
     pub main: Option<PathBuf>,
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn has_extension(file: &Path, extension: &str) -> bool {
@@ -64,7 +71,7 @@ fn search(path: PathBuf, found: &mut Vec<(PathBuf, Option<PathBuf>)>) {
     let entries =
         std::fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_litter = |entry: &PathBuf| {
-        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        let name = file_name(entry);
         name.starts_with('.') || name == "__MACOSX"
     };
     // Code that is not a solution gets a row too, so that no student goes missing unnoticed.

@@ -6,17 +6,17 @@ mod source;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 pub use compiler::Compiler;
 
+use super::case::Method;
+use super::mend::mended;
 use super::starter::{ADAPTORS, CLASSES};
-use super::submission::has_extension;
+use super::submission::{MOST_BYTES, file_name, has_extension};
 use crate::build::{files_under, java};
 use crate::contestant::{File, Kind, Program};
 use crate::{bad_input, text};
-
-const MOST_BYTES: u64 = 1 << 20;
 
 /// A compiled submission.
 pub struct Built {
@@ -50,18 +50,26 @@ pub fn java_program(path: &Path) -> Result<Program> {
             "{count} files in {path} implement TetrisLogic; name the one to play"
         ));
     };
-    let built = build(path, main, &Compiler::default())?;
+    let built = build(path, main, &[], &Compiler::default())?;
     Ok(built.map_err(|why| bad_input!("{}: {why}", main.display()))?.program)
 }
 
-/// `main` is `path`, or lies in it. The inner error is the submission's fault.
-pub fn build(path: &Path, main: &Path, compiler: &Compiler) -> Result<Result<Built, String>> {
+/// `main` is `path`, or lies in it. The `wrong` methods are [`mended`]. The inner error is the
+/// submission's fault.
+pub fn build(
+    path: &Path,
+    main: &Path,
+    wrong: &[Method],
+    compiler: &Compiler,
+) -> Result<Result<Built, String>> {
     let client = java::client_classes()?;
     let mut sources = match gather(path, main) {
         Ok(sources) => sources,
         Err(error) => return Ok(Err(error.to_string())),
     };
-    let package = source::homework_package(&String::from_utf8_lossy(&sources[0].bytes));
+    let text = mended(&String::from_utf8_lossy(&sources[0].bytes), wrong, true);
+    let package = source::homework_package(&text);
+    sources[0].bytes = text.into();
     // On the first line, so that line numbers stay.
     let (heading, prefix) = match package.as_str() {
         "" => Default::default(),
@@ -77,9 +85,14 @@ pub fn build(path: &Path, main: &Path, compiler: &Compiler) -> Result<Result<Bui
         Err(message) => return Ok(Err(format!("it does not compile:\n{message}"))),
     };
     let adaptors: Vec<_> = CLASSES.iter().chain(&ADAPTORS).map(ours).collect();
-    let adaptors = compiler.compile(&adaptors, &client)?;
-    let adaptors =
-        adaptors.map_err(|message| anyhow!("cannot compile the homework's classes: {message}"))?;
+    let adaptors = match compiler.compile(&adaptors, &client)? {
+        Ok(adaptors) => adaptors,
+        Err(message) => {
+            return Ok(Err(format!(
+                "the arena's classes do not compile in its package:\n{message}"
+            )));
+        }
+    };
     classes.retain(|class| adaptors.iter().chain(&client).all(|other| other.name != class.name));
 
     let names = classes.iter().map(|class| class.name.trim_end_matches(".class").replace('/', "."));
@@ -132,8 +145,7 @@ fn gather(path: &Path, main: &Path) -> Result<Vec<File>> {
                 && text::read(other, MOST_BYTES).is_ok_and(declares)
         };
         waiting.extend(unused.extract_if(.., is_needed));
-        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        sources.push(File { name, bytes: text.into() });
+        sources.push(File { name: file_name(&file), bytes: text.into() });
     }
     Ok(sources)
 }
