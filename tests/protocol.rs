@@ -43,7 +43,7 @@ fn play_script(desk: &Desk, source: &str, flags: &str) -> Value {
 /// All that is stored of the newest game.
 fn newest(desk: &Desk) -> Value {
     let listed = desk.arena("games -n 1 --json").ok().json();
-    listed.get("games").unwrap_or(&listed)[0].clone()
+    listed[0].clone()
 }
 
 #[track_caller]

@@ -28,7 +28,7 @@ pub fn play(desk: &Desk, bot: &str, cache: &str) -> (u64, String) {
     let mut arena = desk.command(&format!("run {bot} {ONE_GAME} --fresh"));
     Ran::of(arena.env("ARENA_CACHE", desk.path(cache))).ok();
     let listed = desk.arena("games -n 1 --json").ok().json();
-    let game = &listed.get("games").unwrap_or(&listed)[0];
+    let game = &listed[0];
     (game["pieces"].as_u64().unwrap(), game["version"].as_str().unwrap().into())
 }
 
@@ -79,6 +79,17 @@ fn arenas_that_build_at_once_compile_once_with_the_flags_of_the_manual() {
     let (flags, _) = log.split_once(" -I ").unwrap();
     for flag in flags.split(' ') {
         assert!(manual.contains(&flag.replace("-mcpu", "-march")), "{flag} is not in the manual");
+    }
+}
+
+#[test]
+fn a_build_for_a_cluster_assumes_nothing_of_this_processor() {
+    let desk = Desk::new();
+    write_bot(&desk, "a", 0);
+    write_compiler(&desk, r#"echo "$@" > "$LOG""#);
+    for (flags, is_native) in [("", true), ("--shard 1/1", false)] {
+        Ran::of(&mut with_compiler(&desk, flags)).ok();
+        assert_eq!(desk.read("log").contains("=native"), is_native);
     }
 }
 

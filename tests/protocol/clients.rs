@@ -201,6 +201,19 @@ fn a_python_file_brings_its_modules_and_no_others() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn java_that_speaks_for_itself_keeps_its_standard_output() {
+    let desk = Desk::new();
+    let source = r#"// Written for the arena.
+        class Raw { public static void main(String[] words) {
+            for (var lines = new java.util.Scanner(System.in); lines.hasNextLine(); lines.nextLine())
+                System.out.println("{'protocol':1,'level':'place','turns':1,'column':0}".replace('\'', '"'));
+        } }"#;
+    desk.write("raw.java", source);
+    assert_eq!(play(&desk, "path: raw.java", BARS)["pieces"], 5);
+}
+
+#[test]
 #[ignore = "needs python3"]
 fn the_manuals_contestant_plays_with_no_client() {
     let desk = Desk::new();

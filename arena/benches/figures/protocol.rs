@@ -7,7 +7,7 @@ use crate::measure::{figure, median, timed};
 use crate::support::{Desk, checkout};
 
 const PIECES: usize = 5000;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 const ECHO: &str = "
 import os, sys
@@ -27,14 +27,14 @@ from itertools import cycle
 from tetris_arena import Placement
 columns = cycle([0, 2, 4, 6, 8])
 def place(view):
-    return Placement(0, next(columns))
+    column = next(columns)
+    return Placement(0, column)
 ";
-
+const PICK: &str = "view.candidates[column]";
 const SQUARES: &str = "--order 1";
 
 pub fn run() {
     let desk = Desk::new();
-    desk.write("trivial.py", TRIVIAL);
     let charged = |bot: &str, flags: &str| {
         let flags = format!("--rules homework --games 1 --max-pieces {PIECES} --fresh {flags}");
         let game = desk.games(&format!("{bot} {flags}")).remove(0);
@@ -42,13 +42,20 @@ pub fn run() {
         game["think_ms"].as_f64().unwrap() * 1000.0 / PIECES as f64
     };
     let message = message(&desk);
-    let rounds = [(); ROUNDS].map(|()| (charged("trivial.py", SQUARES), echo(&desk, &message)));
-    let (bot, bare) = (median(rounds.map(|pair| pair.0)), median(rounds.map(|pair| pair.1)));
-    figure(
-        "a round trip to a trivial Python bot, over a bare pipe echo",
-        format!("{:.2}x ({bot:.1} us and {bare:.1} us, {} bytes)", bot / bare, message.len()),
-        "at most 3x",
-    );
+    let bots = [
+        ("a trivial Python bot", TRIVIAL.into(), "at most 3x"),
+        ("one that picks a candidate", TRIVIAL.replace("Placement(0, column)", PICK), "none"),
+    ];
+    for (name, source, target) in bots {
+        desk.write("bot.py", source);
+        let rounds = [(); ROUNDS].map(|()| (charged("bot.py", SQUARES), echo(&desk, &message)));
+        let (bot, bare) = (median(rounds.map(|pair| pair.0)), median(rounds.map(|pair| pair.1)));
+        figure(
+            &format!("a round trip to {name}, over a bare pipe echo"),
+            format!("{:.2}x ({bot:.1} us and {bare:.1} us, {} bytes)", bot / bare, message.len()),
+            target,
+        );
+    }
 
     for plugin in ["plugins/python", "plugins/java"] {
         let micros = median([(); 3].map(|()| charged(&format!("{:?}", checkout(plugin)), "")));
@@ -68,7 +75,7 @@ fn message(desk: &Desk) -> String {
     desk.write("match.yaml", "contestants: [{name: e, command: [sh, eavesdropper.sh]}]");
     desk.games(&format!("match.yaml --rules homework --games 1 {SQUARES}"));
     let listed = desk.arena("games -n 1 --json").ok().json();
-    let line = listed.get("games").unwrap_or(&listed)[0]["output"].as_str().unwrap().trim_end();
+    let line = listed[0]["output"].as_str().unwrap().trim_end();
     assert!(line.starts_with(r#"{"type":"place""#) && line.ends_with("]}}"), "{line}");
     format!("{line}\n")
 }

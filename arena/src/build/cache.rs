@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -11,6 +12,9 @@ use super::BuildOptions;
 use crate::contestant::File;
 use crate::hash::Hasher;
 use crate::machine;
+
+/// A workshop of this age was left by a build that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The name of one build's result.
 pub struct Key(Hasher);
@@ -78,6 +82,12 @@ impl Key {
 /// An empty folder on the cache's file system.
 pub fn workshop() -> Result<TempDir> {
     let parent = machine::cache("workshops")?;
+    for left in fs::read_dir(&parent).into_iter().flatten().flatten() {
+        let age = left.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+        if age > Some(ABANDONED_AFTER) {
+            let _ = fs::remove_dir_all(left.path());
+        }
+    }
     TempDir::with_prefix_in("build-", &parent)
         .with_context(|| format!("cannot write in {}", parent.display()))
 }

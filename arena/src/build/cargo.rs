@@ -188,7 +188,6 @@ impl Job<'_> {
         &self,
         packages: &BTreeMap<PathBuf, String>,
     ) -> Result<Vec<(PathBuf, String)>> {
-        let mut clean = self.cargo("clean")?;
         let mut stamps = Vec::new();
         for (folder, name) in packages {
             let stamp = self.target.with_extension(format!("{name}.stamp"));
@@ -196,11 +195,12 @@ impl Job<'_> {
             if *folder == self.folder || fs::read_to_string(&stamp).ok().as_ref() != Some(&content)
             {
                 fs::write(&stamp, "")?;
-                clean.arg(format!("--package={name}"));
+                // This fails for an optional dependency that is not in use, and for faults that
+                // the build will report.
+                tool::run(self.cargo("clean")?.args(["--release", &format!("--package={name}")]))?;
                 stamps.push((stamp, content));
             }
         }
-        tool::compile(clean.args(["--release", "--quiet"]), self.shown)?;
         Ok(stamps)
     }
 

@@ -166,9 +166,12 @@ fn add_clients(words: &mut Vec<String>, files: &mut Vec<File>) -> Result<()> {
             .iter()
             .filter(is_python)
             .filter(|file| words.iter().any(|word| word.trim_start_matches("./") == file.name));
-        for beside in scripts.map(|script| &*script.name).chain(["script"]) {
+        // Python looks beside a script, and with `-m` in the working folder.
+        for folder in
+            scripts.filter_map(|script| Path::new(&script.name).parent()).chain(["".as_ref()])
+        {
             clients.extend(support::python_files().into_iter().map(|File { name, bytes }| File {
-                name: Path::new(beside).with_file_name(name).to_string_lossy().into(),
+                name: folder.join(name).to_string_lossy().into(),
                 bytes,
             }));
         }
@@ -180,8 +183,7 @@ fn add_clients(words: &mut Vec<String>, files: &mut Vec<File>) -> Result<()> {
         let flags =
             java::JAVA_FLAGS.iter().filter(|flag| !(chooses_collector && flag.ends_with("GC")));
         words.splice(1..1, flags.map(|flag| flag.to_string()));
-        let is_code = |file: &&File| file.name.ends_with(".java") || file.name.ends_with(".class");
-        if files.iter().filter(is_code).any(|file| java::uses_client(&file.bytes)) {
+        if files.iter().any(java::uses_client) {
             clients.extend(java::client_classes()?);
         }
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::cache::Key;
+use super::language::Language;
 use super::sources::{self, Sources, files_under, folder_of};
 use super::support;
 use super::tokens::{self, Syntax};
@@ -79,7 +80,7 @@ pub(super) fn build(file: &Path) -> Result<Program> {
     let mut types = outline.types.iter().map(|name| format!("{}{name}", outline.package));
     let first = types.next().ok_or_else(|| bad_input!("{} declares no class", file.display()))?;
 
-    let uses_client = files.iter().any(|source| uses_client(&source.bytes));
+    let uses_client = files.iter().any(uses_client);
     let client = if uses_client { client_classes()? } else { Vec::new() };
     let mut classes = compile(&files, &client, file)?;
     classes.extend(client);
@@ -92,9 +93,14 @@ pub(super) fn build(file: &Path) -> Result<Program> {
     Program::stage(Kind::Command { words }, classes)
 }
 
-/// Whether source or a class file names the package `arena`.
-pub(super) fn uses_client(bytes: &[u8]) -> bool {
-    bytes.windows(6).any(|word| word == b"arena." || word == b"arena/")
+/// Whether this is source or a class file that names the package `arena`.
+pub(super) fn uses_client(file: &File) -> bool {
+    if file.name.ends_with(".class") {
+        return file.bytes.windows(6).any(|word| word == b"arena/");
+    }
+    let names_it = |text: &str| tokens(text).windows(2).any(|pair| pair == ["arena", "."]);
+    Language::by_name(file.name.as_ref()) == Some(Language::Java)
+        && names_it(&String::from_utf8_lossy(&file.bytes))
 }
 
 /// The class files of `sources`. `shown` names them in a compile error.

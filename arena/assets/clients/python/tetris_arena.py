@@ -222,11 +222,24 @@ class Candidate:
         return f"Candidate({self.placement}, {self.features})"
 
 
+class _Lists(dict[str, list[int]]):
+    """The lists in `candidates`, each parsed when it is first used."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def __missing__(self, key: str) -> list[int]:
+        found: list[int] = _part(self.text, f'"{key}":')
+        self[key] = found
+        return found
+
+
 class _Candidates(Sequence[Candidate]):
     def __init__(self, setup: Setup, line: str) -> None:
         self._setup = setup
         self._line = line
-        self.lists: dict[str, list[int]] = _part(line, '"candidates":')
+        self.lists = _Lists()
+        self.lists.text = line[line.index('"candidates":') :]
 
     @cached_property
     def piece(self) -> Piece:
@@ -265,7 +278,7 @@ class _Candidates(Sequence[Candidate]):
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
         if isinstance(index, slice):
             return list(self)[index]
-        return Candidate(self, range(len(self))[index])
+        return Candidate(self, range(len(self.lists["turns"]))[index])
 
 
 class View:
@@ -419,7 +432,10 @@ class _Client:
 
 def _placement(answer: Any) -> bytes:
     try:
-        turns, column = answer.placement if type(answer) is Candidate else answer
+        if type(answer) is Candidate:
+            lists, index = answer._all.lists, answer._index
+            answer = lists["turns"][index], lists["column"][index]
+        turns, column = answer
         return b'{"turns":%d,"column":%d}\n' % (turns.__index__(), column.__index__())
     except (TypeError, ValueError, AttributeError):
         raise TypeError(f"`place` must return a Placement of integers, not {answer!r}") from None
