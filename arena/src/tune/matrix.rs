@@ -59,6 +59,10 @@ pub fn unit(row: usize, column: usize) -> f64 {
     f64::from(row == column)
 }
 
+pub fn length(vector: &[f64]) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

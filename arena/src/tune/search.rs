@@ -127,7 +127,7 @@ impl Search<'_> {
             return Ok(false);
         }
         let (validation, training) = points.split_at(heats);
-        state.strategy.update(&draws, training);
+        state.strategy.update(&draws, training, space.origin().as_deref());
         space.confine(&mut state.strategy.centre);
         state.generations.push(Generation {
             games: played + draws.len() as u64,

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use serde::Serialize;
+use tetris_sdk::Feature;
 
 use crate::spec::Params;
 use crate::{bad_input, text};
@@ -79,6 +80,10 @@ pub struct Axis {
 }
 
 impl Axis {
+    fn is_free_weight(&self) -> bool {
+        self.key.parse::<Feature>().is_ok() && self.ends.is_none() && !self.is_whole
+    }
+
     pub fn make_whole(&mut self) -> Result<()> {
         self.ends = self.ends.map(|(low, high)| (low.ceil(), high.floor()));
         if self.ends.is_some_and(|(low, high)| low > high) {
@@ -92,7 +97,7 @@ impl Axis {
     /// A value as the contestant is given it, and as it is printed: what is pasted is what played.
     pub fn text(&self, value: f64) -> String {
         let (low, high) = self.ends.unwrap_or((-LARGEST, LARGEST));
-        let decimals = if self.is_whole { 0.0 } else { (2.0 - self.step.log10().floor()).max(1.0) };
+        let decimals = if self.is_whole { 0.0 } else { (3.0 - self.step.log10().floor()).max(1.0) };
         let rounded = format!("{value:.*}", decimals as usize).parse().unwrap_or(value);
         // Adding zero turns -0 into 0. A script tells 2.0 from 2, so a fraction keeps its point.
         let value = rounded.clamp(low, high) + 0.0;
@@ -109,6 +114,8 @@ impl Axis {
 pub struct Space {
     pub axes: Vec<Axis>,
     held: Params,
+    /// Whether the axes are all of a linear controller's weights, so that only their ratios count.
+    is_linear: bool,
 }
 
 impl Space {
@@ -160,9 +167,13 @@ impl Space {
                 "there is no numeric param to search; name one, as in --range depth=1..5"
             )),
             1..=MOST_AXES => {
-                let is_searched = |key| axes.iter().any(|axis| axis.key.eq_ignore_ascii_case(key));
+                let is_searched =
+                    |key: &str| axes.iter().any(|axis| axis.key.eq_ignore_ascii_case(key));
                 let held = given.iter().filter(|(key, _)| !is_searched(key)).cloned().collect();
-                Ok(Self { axes, held })
+                let is_linear = !defaults.is_empty()
+                    && starts.iter().all(|&(key, start)| is_searched(key) || start == Some(0.0))
+                    && axes.iter().all(Axis::is_free_weight);
+                Ok(Self { axes, held, is_linear })
             }
             count => Err(bad_input!("{count} params are too many; search {MOST_AXES} at most")),
         }
@@ -179,6 +190,11 @@ impl Space {
 
     pub fn start(&self) -> Params {
         self.params(&vec![0.0; self.axes.len()])
+    }
+
+    /// The point where every value is 0, if only the values' ratios count.
+    pub fn origin(&self) -> Option<Vec<f64>> {
+        self.is_linear.then(|| self.axes.iter().map(|axis| -axis.start / axis.step).collect())
     }
 
     /// Brings a point back within the ranges. Beyond them nothing changes, so nothing would lead it back.
@@ -243,6 +259,17 @@ mod tests {
         let ranged = space(&[("known", 9.0), ("unnamed", 1.0)], &["KNOWN=0..4", "new=10..20"]);
         assert_eq!(ranged.start(), [("known".into(), "4.0".into()), ("new".into(), "15.0".into())]);
         assert_eq!(values(&ranged, &[-1.0, 0.2]), ["2.0", "16.0"]);
+    }
+
+    #[test]
+    fn only_ratios_count_when_every_weight_is_free() {
+        let weights = [("holes", -4.0), ("wells", 0.0)];
+        assert_eq!(space(&weights, &[]).origin(), Some(vec![2.0, 0.0]));
+        assert!(space(&weights, &["holes"]).origin().is_some());
+        assert!(space(&weights, &["wells"]).origin().is_none());
+        assert!(space(&weights, &["holes=-9..0", "wells"]).origin().is_none());
+        assert!(space(&[("holes", -4.0), ("danger", 9.0)], &[]).origin().is_none());
+        assert!(space(&[], &["holes"]).origin().is_none());
     }
 
     #[test]

@@ -12,7 +12,7 @@
 use serde::{Deserialize, Serialize};
 use tetris_sdk::Rng;
 
-use super::matrix::{Matrix, unit};
+use super::matrix::{Matrix, length, unit};
 
 /// This many candidates play one seed and are judged against each other. That takes out the luck
 /// of the seed, while many seeds in a generation keep it from fitting any one of them.
@@ -22,11 +22,14 @@ pub const HEAT: usize = 16;
 const STRIDE: f64 = 1.5;
 /// How much variance is added, shared among the dimensions. The distribution stops shrinking where
 /// its candidates fall short of its centre by about half this many mean deviations of a score.
-const ADDED_VARIANCE: f64 = 0.6;
+const ADDED_VARIANCE: f64 = 0.8;
 /// No generation decides more than this share of the covariance.
-const MOST_LEARNING: f64 = 0.5;
+const MOST_LEARNING: f64 = 0.25;
 /// The distribution's overall size is one number, so it can be learnt faster than its shape.
 const LEAST_SIZE_LEARNING: f64 = 0.2;
+/// Where only direction counts, the centre is kept within this many of the widest spread from the
+/// origin. Further out, steps would turn it too little to follow a long, flat ridge.
+const RADIUS: f64 = 2.0;
 
 /// A normal distribution, which starts as the standard one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,8 +69,9 @@ impl Strategy {
         self.factor.norm() / (self.centre.len() as f64).sqrt()
     }
 
-    /// Learns from one score for each draw, higher being better.
-    pub fn update(&mut self, draws: &[Draw], scores: &[f64]) {
+    /// Learns from one score for each draw, higher being better. If there is an `origin`, a score
+    /// depends only on the direction from there.
+    pub fn update(&mut self, draws: &[Draw], scores: &[f64], origin: Option<&[f64]>) {
         let (size, n) = (self.centre.len(), self.centre.len() as f64);
         let weights = weights(scores);
         let weighted = |term: &dyn Fn(&[f64]) -> f64| -> f64 {
@@ -75,11 +79,13 @@ impl Strategy {
         };
         self.centre = self.point(&Draw((0..size).map(|i| STRIDE * weighted(&|z| z[i])).collect()));
 
-        // The added variance fades out at the first spread, or a param that has no effect would
+        // The added variance fades out at a widest spread, or a param that has no effect would
         // spread without end.
+        let widest = origin.map_or(1.0, |origin| (length(origin) / RADIUS).max(1.0));
         let variance = self.factor.transposed().times(&self.factor);
         let gradient = Matrix::from_fn(size, |i, j| {
-            weighted(&|z| z[i] * z[j]) + ADDED_VARIANCE / n * (unit(i, j) - variance.at(i, j))
+            let room = unit(i, j) - variance.at(i, j) / (widest * widest);
+            weighted(&|z| z[i] * z[j]) + ADDED_VARIANCE / n * room
         });
         let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
         let learning = (1.0 + (n + 2.0).powi(2) * squares).recip().min(MOST_LEARNING);
@@ -88,6 +94,18 @@ impl Strategy {
             Matrix::from_fn(size, |i, j| learning * gradient.at(i, j) + growth * unit(i, j));
         // Multiplying keeps the covariance positive definite, whatever the negative weights do.
         self.factor = self.factor.times(&change.exponential(0.5 / change.norm().max(1.0)));
+        if let Some(origin) = origin {
+            self.shrink_towards(origin, RADIUS * widest);
+        }
+    }
+
+    /// Scales the whole distribution, so that its directions from `origin` stay as they are.
+    fn shrink_towards(&mut self, origin: &[f64], radius: f64) {
+        let offset: Vec<f64> = self.centre.iter().zip(origin).map(|(at, from)| at - from).collect();
+        let scale = (radius / length(&offset)).min(1.0);
+        self.centre =
+            origin.iter().zip(offset).map(|(from, offset)| from + scale * offset).collect();
+        self.factor = Matrix::from_fn(origin.len(), |i, j| scale * self.factor.at(i, j));
     }
 }
 
@@ -125,7 +143,7 @@ mod tests {
             let draws = strategy.draw(heats, &mut rng);
             let scores: Vec<_> =
                 draws.iter().map(|draw| score(&strategy.point(draw), &mut rng)).collect();
-            strategy.update(&draws, &scores);
+            strategy.update(&draws, &scores, None);
         }
         strategy
     }
@@ -150,6 +168,20 @@ mod tests {
         let strategy = optimise(4, 100, 16, |x, rng| -mean(x) * uniform(rng).ln());
         assert!(mean(&strategy.centre) > 0.93, "{}", mean(&strategy.centre));
         assert!(strategy.spread() > 0.1, "{}", strategy.spread());
+    }
+
+    #[test]
+    fn where_only_direction_counts_the_centre_turns_and_keeps_its_length() {
+        let (mut strategy, mut rng, origin) = (Strategy::new(2), Rng::new(1), [-10.0, 0.0]);
+        let offset = |x: &[f64]| [x[0] - origin[0], x[1] - origin[1]];
+        let upward = |x: &[f64]| offset(x)[1] / length(&offset(x));
+        for _ in 0..60 {
+            let draws = strategy.draw(2, &mut rng);
+            let scores: Vec<_> = draws.iter().map(|draw| upward(&strategy.point(draw))).collect();
+            strategy.update(&draws, &scores, Some(&origin));
+        }
+        assert!(upward(&strategy.centre) > 0.999, "{strategy:?}");
+        assert!((5.0..10.001).contains(&length(&offset(&strategy.centre))), "{strategy:?}");
     }
 
     #[test]
