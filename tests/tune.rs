@@ -73,7 +73,7 @@ fn from_zero_weights_it_learns_to_play_and_its_params_paste_into_flags_and_manif
 
 #[test]
 fn it_finds_the_best_params_of_a_library_and_keeps_whole_numbers_whole() {
-    let arguments = "--range x=-5..5 --range n=0..10 --params \"label=it's: #1\" --generations 12";
+    let arguments = "--range x=-5..5 --range n=0..10 --params \"label=it's: #1\" --generations 16";
     let desk = with_hill();
     let found = tune(&desk, &format!("hill.c {NARROW} {arguments}"));
     assert!((param(&found, "x") - 3.0).abs() < 0.3, "{found}");

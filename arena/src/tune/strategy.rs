@@ -23,6 +23,9 @@ const STRIDE: f64 = 1.5;
 /// How much variance is added, shared among the dimensions. The distribution stops shrinking where
 /// its candidates fall short of its centre by about half this many mean deviations of a score.
 const ADDED_VARIANCE: f64 = 0.8;
+/// With fewer dimensions than this, each gets no more stride or variance than it would among so
+/// many, or the centre would keep overshooting. The covariance is also learnt faster.
+const FEW: f64 = 9.0;
 /// No generation decides more than this share of the covariance.
 const MOST_LEARNING: f64 = 0.25;
 /// The distribution's overall size is one number, so it can be learnt faster than its shape.
@@ -73,11 +76,12 @@ impl Strategy {
     /// depends only on the direction from there.
     pub fn update(&mut self, draws: &[Draw], scores: &[f64], origin: Option<&[f64]>) {
         let (size, n) = (self.centre.len(), self.centre.len() as f64);
-        let weights = weights(scores);
+        let fewness = (FEW / n).sqrt().max(1.0);
+        let (weights, stride) = (weights(scores), STRIDE / fewness);
         let weighted = |term: &dyn Fn(&[f64]) -> f64| -> f64 {
             draws.iter().zip(&weights).map(|(draw, weight)| weight * term(&draw.0)).sum()
         };
-        self.centre = self.point(&Draw((0..size).map(|i| STRIDE * weighted(&|z| z[i])).collect()));
+        self.centre = self.point(&Draw((0..size).map(|i| stride * weighted(&|z| z[i])).collect()));
 
         // The added variance fades out at a widest spread, or a param that has no effect would
         // spread without end.
@@ -85,10 +89,10 @@ impl Strategy {
         let variance = self.factor.transposed().times(&self.factor);
         let gradient = Matrix::from_fn(size, |i, j| {
             let room = unit(i, j) - variance.at(i, j) / (widest * widest);
-            weighted(&|z| z[i] * z[j]) + ADDED_VARIANCE / n * room
+            weighted(&|z| z[i] * z[j]) + ADDED_VARIANCE / n.max(FEW) * room
         });
         let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
-        let learning = (1.0 + (n + 2.0).powi(2) * squares).recip().min(MOST_LEARNING);
+        let learning = (1.0 + (n + 2.0).powi(2) * squares).recip().min(MOST_LEARNING * fewness);
         let growth = (LEAST_SIZE_LEARNING - learning).max(0.0) * gradient.trace() / n;
         let change =
             Matrix::from_fn(size, |i, j| learning * gradient.at(i, j) + growth * unit(i, j));
@@ -192,7 +196,8 @@ mod tests {
             true => 102.0,
             false => 100.0,
         };
-        assert!(optimise(1, 30, 8, score).centre[0] < -1.0);
+        let centre = optimise(1, 30, 8, score).centre;
+        assert!(centre[0] < -1.0, "{centre:?}");
     }
 
     #[test]
