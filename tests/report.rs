@@ -63,7 +63,7 @@ fn it_has_the_standings_the_hashes_the_machine_and_each_best_and_worst_game() {
     let replayed = replayed_ids(&html);
     for row in run["standings"].as_array().unwrap() {
         assert_has(&html, &[row["version"].as_str().unwrap()]);
-        let figures = between(&html, "class=\"sortable standings\"", "</table>").replace(',', "");
+        let figures = between(&html, "class=\"sortable standings", "</table>").replace(',', "");
         assert_has(
             &figures,
             &[

@@ -138,7 +138,7 @@ fn hostile_names_and_output_stay_text() {
     let mut browser = open(&hostile_match(), 1280);
     browser.value("$$('details').forEach(one => one.open = true)");
     for place in
-        ["h1", ".standings .name", "#contestant", ".strips", ".matrix", ".entries", "#versions h3"]
+        ["h1", ".standings .name", "#contestant", ".strips", ".ends", ".entries", "#versions h3"]
     {
         assert_has(&browser.texts(place).concat(), &[HOSTILE]);
     }

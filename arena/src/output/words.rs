@@ -1,6 +1,7 @@
 //! What the terminal, Markdown and the report say alike. Users' text is not yet escaped here.
 
 use tetris_sdk::{Order, Piece};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Cell;
 use crate::spec::{Contestant, Match, Ranking, Scenario};
@@ -163,4 +164,24 @@ pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
 /// At most this many characters, and an ellipsis for the rest.
 pub fn cut(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or(text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+}
+
+/// At most this many columns. It leaves out the middle, as alike names mostly differ at an end.
+pub fn shortened(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let (start, end) =
+        (fitting(text.chars(), width / 2), fitting(text.chars().rev(), (width - 1) / 2));
+    format!("{}…{}", &text[..start], &text[text.len().saturating_sub(end).max(start)..])
+}
+
+/// How many bytes of these characters fit in this many columns.
+pub fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= width
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
 }

@@ -13,7 +13,7 @@ use crate::store::Store;
 use crate::text::{self, grouped};
 
 /// For all faults together. Every contestant that has any gets an equal part, and its first.
-const MOST_BYTES: usize = 1_200_000;
+const MOST_BYTES: usize = 1_000_000;
 /// What the page's mark-up adds to each of these.
 const KIND_BYTES: usize = 120;
 const OUTPUT_BYTES: usize = 50;

@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::output::words;
 use crate::spec::Ranking;
 use crate::standings::{Sample, Standing};
 
 const MOST_CONTESTANTS: usize = 40;
+const MOST_LABEL_COLUMNS: usize = 18;
 /// The stylesheet has this many shades on either side of an even result.
 const SHADES: f64 = 3.0;
 
@@ -24,7 +26,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, ranking: Ranking) -> Option<Va
     };
     let row = |a: &Standing<'_>| {
         let cells = leaders.iter().map(|b| (a.index != b.index).then(|| cell(a.index, b.index)));
-        json!({"name": a.contestant.name, "cells": cells.collect::<Vec<_>>()})
+        json!({"name": a.contestant.name, "label": words::shortened(&a.contestant.name, MOST_LABEL_COLUMNS), "cells": cells.collect::<Vec<_>>()})
     };
     (leaders.len() > 1).then(|| {
         json!({"rows": leaders.iter().map(row).collect::<Vec<_>>(), "is_cut": leaders.len() < rows.len()})

@@ -33,6 +33,7 @@ pub fn html(store: &Store, results: &Results) -> Result<String> {
         standings.notes.iter().map(|note| &note.text).chain(&scopes.notes).chain(&replays.notes);
     let content = json!({
         "name": of.name,
+        "ranking": of.ranking,
         "plan": words::plan(of),
         "last_run": date(store.last_run(&of.name)?),
         "arena": env!("CARGO_PKG_VERSION"),

@@ -14,7 +14,7 @@ use crate::store::Store;
 use crate::text::printable;
 
 /// For all replays together.
-const MOST_BYTES: usize = 1_800_000;
+const MOST_BYTES: usize = 1_600_000;
 /// What a replay takes if it is not shortened, on a small board.
 const USUAL_BYTES: usize = 6000;
 

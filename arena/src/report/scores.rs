@@ -3,11 +3,13 @@
 use serde_json::{Value, json};
 
 use super::axis::{Axis, brief};
+use crate::output::words;
 use crate::spec::Ranking;
 use crate::standings::{Sample, Standing};
 
 /// Beyond this, the dots are evenly spaced quantiles.
 const MOST_DOTS: usize = 100;
+const MOST_LABEL_COLUMNS: usize = 60;
 
 /// `sample` is not empty. `scale` chooses between points and shares of the best.
 pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
@@ -39,7 +41,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
             format!("M{} {}h0", axis.place(value), 4 + (at * 8 + 6) % 13)
         };
         json!({
-            "name": row.contestant.name,
+            "name": words::shortened(&row.contestant.name, MOST_LABEL_COLUMNS),
             "places": five.map(|value| axis.place(value)),
             "labels": five.map(brief),
             "dots": (0..count).map(dot).collect::<String>(),

@@ -9,7 +9,11 @@ use crate::results::{Results, Slot, Summary};
 /// Whether the game's author will want to know. A game may end well and still have a detail, such
 /// as a crash in `TermTetris`.
 pub fn is_fault(game: &Summary) -> bool {
-    matches!(game.end, End::Crashed | End::Hung | End::IllegalPlacement) || game.detail.is_some()
+    is_faulty_end(game.end) || game.detail.is_some()
+}
+
+pub fn is_faulty_end(end: End) -> bool {
+    matches!(end, End::Crashed | End::Hung | End::IllegalPlacement)
 }
 
 /// One contestant's faults with one kind of end.

@@ -10,7 +10,7 @@ mod tests;
 use std::collections::HashSet;
 
 pub use estimate::Estimate;
-pub use faults::{Faults, is_fault};
+pub use faults::{Faults, is_fault, is_faulty_end};
 pub use notes::Note;
 pub use sample::{Sample, Tally};
 

@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use tetris_sdk::End;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Column, GAP, Ink, Style, head, line, width};
-use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK};
+use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK, fitting, shortened};
 use crate::spec::Ranking;
-use crate::standings::{Leaderboard, Standing, Standings};
+use crate::standings::{Leaderboard, Standing, Standings, is_faulty_end};
 use crate::text::printable;
 
 const PAGE: usize = 100;
@@ -99,7 +98,7 @@ impl<W: Write> Page<'_, W> {
             cells.extend(row.figures.iter().map(|figure| (Ink::Plain, &**figure)));
             cells.extend([(Ink::Yellow, row.mark), (Ink::Cyan, &bar)]);
             for part in joined(&row.ends, ends.width) {
-                let last = (if row.has_failed { Ink::Red } else { Ink::Dim }, &*part);
+                let last = (if row.has_faults { Ink::Red } else { Ink::Dim }, &*part);
                 writeln!(
                     self.out,
                     "{}",
@@ -121,12 +120,11 @@ struct Row {
     ends: Vec<String>,
     score: f64,
     has_prize: bool,
-    has_failed: bool,
+    has_faults: bool,
 }
 
 impl Row {
     fn of(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) -> Self {
-        let is_failure = |end| matches!(end, End::Crashed | End::Hung | End::IllegalPlacement);
         Self {
             rank: row.rank.to_string(),
             name: printable(&row.contestant.name).into_owned(),
@@ -135,7 +133,7 @@ impl Row {
             ends: words::ends(&row.tally),
             score: row.score(ranking).mean.unwrap_or(0.0),
             has_prize: row.prize.is_some(),
-            has_failed: row.tally.ends().any(|(end, count)| count > 0 && is_failure(end)),
+            has_faults: row.tally.ends().any(|(end, count)| count > 0 && is_faulty_end(end)),
         }
     }
 }
@@ -198,24 +196,4 @@ fn wrapped(mut text: &str, width: usize) -> Vec<&str> {
         lines.push(first);
         text = rest.trim_start();
     }
-}
-
-/// Leaves out the middle, as names that are alike mostly differ at an end.
-fn shortened(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
-    }
-    let (start, end) =
-        (fitting(text.chars(), width / 2), fitting(text.chars().rev(), (width - 1) / 2));
-    format!("{}…{}", &text[..start], &text[text.len().saturating_sub(end).max(start)..])
-}
-
-/// How many bytes of these characters fit in this many columns.
-fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
-    let mut used = 0;
-    let fits = |character: &char| {
-        used += character.width().unwrap_or(0);
-        used <= width
-    };
-    characters.take_while(fits).map(char::len_utf8).sum()
 }
