@@ -14,18 +14,18 @@ cat >"$desk/spring-cup.yaml" <<MANIFEST
 games: 20
 ranking: relative
 contestants:
-  - {builtin: champion, recent_winner: true}
-  - {builtin: dellacherie}
+  - {builtin: dellacherie, recent_winner: true}
   - {builtin: bcts}
   - {builtin: dt10}
   - {builtin: dt20}
   - {builtin: lookahead}
   - {builtin: lowest}
+  - {builtin: random}
   - {name: c-classic, path: "$checkout/plugins/c/classic.c"}
   - {name: rhai-weights, path: "$checkout/scripts/weights.rhai"}
 scenarios:
-  - {name: pentominoes, pieces: pentominoes, width: 12, time: 20ms}
-  - {name: classic, time: 20ms}
+  - {name: pentominoes, pieces: pentominoes, time: none}
+  - {name: classic, time: none, max_pieces: 500}
 MANIFEST
 "$arena" run "$desk/spring-cup.yaml" --db "$desk/arena.db"
 "$arena" report --db "$desk/arena.db" --out "$desk/report.html"
@@ -33,6 +33,6 @@ MANIFEST
 set -- --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --user-data-dir="$desk/profile"
 [ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
-chromium "$@" --hide-scrollbars --window-size=1200,1352 --force-device-scale-factor=1.5 \
+chromium "$@" --hide-scrollbars --window-size=1200,1330 --force-device-scale-factor=1.5 \
     --virtual-time-budget=5000 --screenshot="$desk/report.png" "file://$desk/report.html"
 pngquant --force --strip --nofs --output docs/images/report.png "$desk/report.png"
