@@ -1,11 +1,58 @@
 //! `arena play`.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use clap::builder::{Arg, ArgPredicate};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+use super::flags::DbFlag;
+use crate::bad_input;
+use crate::manifest::MatchFlags;
+use crate::tui::{self, Lineup, Play};
+
+const OTHER_SOURCES: [&str; 3] = ["builtin", "path", "command"];
+
+/// Play by hand in the terminal, or let a contestant take over
+///
+/// Left and right move the piece, up turns it, and space drops it. `a` switches between manual and
+/// automatic mode, and `?` lists every key.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena play\n  \
+                        arena play --bot dellacherie --pieces pentominoes --width 12")]
+#[command(mut_args = adapt)]
+pub struct Args {
+    /// Who plays in automatic mode: a path, a builtin's name, NAME@prev or NAME@HASH
+    #[arg(long, default_value = "lowest", conflicts_with_all = OTHER_SOURCES)]
+    #[arg(default_value_ifs = OTHER_SOURCES.map(|flag| (flag, ArgPredicate::IsPresent, None)))]
+    bot: Option<String>,
+
+    #[command(flatten)]
+    db: DbFlag,
+
+    #[command(flatten)]
+    keys: MatchFlags,
+}
+
+fn adapt(flag: Arg) -> Arg {
+    match flag.get_id().as_str() {
+        "rules" => flag.default_value("homework"),
+        "seed" => Lineup::adapt(flag).default_value("random").help("The game's seed, or `random`"),
+        "builtin" | "path" => flag.hide(true),
+        "command" => flag.help("In place of --bot: a program that speaks the arena's protocol"),
+        "params" => flag.help("A param for the contestant. May be repeated"),
+        _ => Lineup::adapt(flag),
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    tui::require_terminal("play", "let contestants play with `arena run`")?;
+    let Lineup { games, is_seed_fixed } =
+        Lineup::admit(args.bot.as_slice(), &args.keys, &args.db.path)?;
+    let Ok([(bot, job)]) = <[_; 1]>::try_from(games) else {
+        return Err(bad_input!("one contestant can take over; `arena watch` shows several"));
+    };
+    let summary = Play::new(job, bot, is_seed_fixed, args.db.path)?.run()?;
+    writeln!(io::stdout(), "{summary}")?;
+    Ok(ExitCode::SUCCESS)
 }

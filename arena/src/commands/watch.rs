@@ -1,11 +1,93 @@
 //! `arena watch`.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anyhow::Result;
+use clap::{ArgGroup, value_parser};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+use super::flags::DbFlag;
+use crate::bad_input;
+use crate::manifest::MatchFlags;
+use crate::store::{Sort, Store};
+use crate::tui::{self, Lineup, Watch, Watched};
+
+/// A stored game has settled all of these.
+const LIVE_ONLY: [&str; 15] = [
+    "builtin",
+    "path",
+    "command",
+    "params",
+    "seed",
+    "rules",
+    "width",
+    "height",
+    "pieces",
+    "order",
+    "time",
+    "max_pieces",
+    "memory",
+    "startup",
+    "grace",
+];
+
+/// Watch contestants play, or replay a stored game
+///
+/// Space pauses, the arrows step by tick and by piece, and `?` lists every key. Watching is not
+/// charged to the clock, and nothing is stored.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena watch dellacherie lowest\n  arena watch mine --worst")]
+#[command(mut_args = Lineup::adapt)]
+#[command(group = ArgGroup::new("stored").conflicts_with_all(LIVE_ONLY))]
+pub struct Args {
+    /// Contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. All get the same pieces
+    #[arg(value_name = "BOT", required_unless_present_any = ["game", "builtin", "path", "command"])]
+    bots: Vec<String>,
+
+    /// Replay the stored game whose id starts so; `arena games` lists them
+    #[arg(long, value_name = "ID", group = "stored", conflicts_with = "bots")]
+    game: Option<String>,
+
+    /// Replay the stored game in which the contestant's latest version scored least
+    #[arg(long, group = "stored")]
+    worst: bool,
+
+    /// Show up to this many of the best candidates. With 0, a replay runs no contestant
+    #[arg(long, value_name = "N", default_value = "3", value_parser = value_parser!(u8).range(..=16))]
+    candidates: u8,
+
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
+
+    #[command(flatten)]
+    db: DbFlag,
+
+    #[command(flatten)]
+    keys: MatchFlags,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let games = args.games()?;
+    tui::require_terminal("watch", "write replays to a page with `arena report`")?;
+    for line in Watch::new(games, args.candidates.into(), args.paused).run()? {
+        writeln!(io::stdout(), "{line}")?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn games(&self) -> Result<Vec<Watched>> {
+        if self.game.is_none() && !self.worst {
+            let games = Lineup::admit(&self.bots, &self.keys, &self.db.path)?.games;
+            return Ok(games.into_iter().map(|(name, job)| Watched::live(name, job)).collect());
+        }
+        let store = Store::open_existing(&self.db.path)?;
+        let game = match (&self.game, &self.bots[..]) {
+            (Some(id), _) => store.game(id)?,
+            (None, [bot]) => store.top_game(bot, Sort::Worst)?,
+            (None, _) => return Err(bad_input!("--worst replays one game; name one contestant")),
+        };
+        Ok(vec![Watched::stored(&store, game, self.candidates > 0)])
+    }
 }

@@ -1,0 +1,103 @@
+//! Draws a page: its panes, and the lines above and below them.
+
+mod cells;
+mod layout;
+mod pane;
+mod table;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wrap};
+
+use self::cells::Canvas;
+use super::page::{Hint, Page};
+use crate::text::printable;
+
+const MOST_NOTICE_LINES: u16 = 4;
+
+/// Says whether there was room.
+pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
+    let (screen, canvas) = (buffer.area, &mut Canvas { buffer, has_colour });
+    let setup = page.panes[0].picture.game.view().setup();
+    let is_rated = page.panes.iter().any(|pane| pane.ranking.is_some());
+    let candidates = if is_rated { page.candidates } else { 0 };
+    let body = Rect { height: screen.height.saturating_sub(1), ..screen };
+    let Some((plan, places)) = layout::arrange(body, setup, page.panes.len(), candidates) else {
+        let least = layout::least(setup);
+        let text =
+            format!("Too small: needs {}x{}. Paused; q quits.", least.width, least.height + 1);
+        Paragraph::new(text).centered().wrap(Wrap { trim: true }).render(screen, canvas.buffer);
+        return false;
+    };
+    if places[0].y > 0 {
+        let heading = ["Tetris Arena  ".bold(), printable(&page.heading).into_owned().dim()];
+        canvas.line(screen, 0, Line::from(heading.to_vec()).centered());
+    }
+    for (pane, &place) in page.panes.iter().zip(&places) {
+        pane::draw(canvas, place, &plan, pane, candidates);
+    }
+    footer(canvas, page, page.panes.len() - places.len());
+    if let Some(text) = &page.notice {
+        notice(canvas, text);
+    }
+    if let Some(hints) = page.help {
+        help(canvas, hints);
+    }
+    true
+}
+
+fn footer(canvas: &mut Canvas, page: &Page, panes_left_out: usize) {
+    let (screen, accent) = (canvas.buffer.area, canvas.accent());
+    let hint = |&(key, deed): &Hint| ["  ".into(), key.bold(), " ".into(), deed.dim()];
+    let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
+    let mut spans = vec![Span::styled(format!(" {} ", page.status), accent.reversed())];
+    if panes_left_out > 0 {
+        spans.push(Span::styled(format!("  {panes_left_out} more by tab"), accent));
+    }
+    let last = [hint(&("?", "keys")), hint(&("q", "quit"))].concat();
+    for next in page.hints.iter().map(hint) {
+        if width(&spans) + width(&next) + width(&last) > screen.width.into() {
+            break;
+        }
+        spans.extend(next);
+    }
+    let line = Line::from([spans, last].concat());
+    let line = if line.width() <= screen.width.into() { line.centered() } else { line };
+    canvas.line(screen, screen.bottom() - 1, line);
+}
+
+fn notice(canvas: &mut Canvas, text: &str) {
+    let (screen, text) = (canvas.buffer.area, printable(text));
+    let lines = (Line::from(&*text).width() / usize::from(screen.width - 2)).min(99) as u16 + 1;
+    let area = Rect { height: lines.min(MOST_NOTICE_LINES), ..screen };
+    canvas.wipe(area);
+    let paragraph = Paragraph::new(text).centered().wrap(Wrap { trim: true });
+    paragraph.style(Style::new().reversed()).render(area, canvas.buffer);
+}
+
+fn help(canvas: &mut Canvas, hints: &[Hint]) {
+    let keys = hints.iter().map(|(key, _)| key.chars().count()).max().unwrap_or_default();
+    let line = |&(key, deed): &Hint| {
+        Line::from(vec![Span::styled(format!("{key:>keys$}  "), canvas.accent()), deed.into()])
+    };
+    let lines: Vec<_> = hints.iter().map(line).collect();
+    let width = lines.iter().map(Line::width).max().unwrap_or_default() as u16 + 6;
+    let size = [width, lines.len() as u16 + 2].map(Constraint::Length);
+    let area = canvas.buffer.area.centered(size[0], size[1]);
+    let frame = Block::bordered().border_type(BorderType::Rounded).title(" Keys ");
+    canvas.wipe(area);
+    Paragraph::new(lines).block(frame.padding(Padding::horizontal(2))).render(area, canvas.buffer);
+}
+
+impl Canvas<'_> {
+    /// Writes on the screen's line `y`, if that is within `area`.
+    fn line(&mut self, area: Rect, y: u16, line: Line) {
+        line.render(Rect { y, height: 1, ..area }.intersection(area), self.buffer);
+    }
+
+    fn wipe(&mut self, area: Rect) {
+        Clear.render(area.intersection(self.buffer.area), self.buffer);
+    }
+}

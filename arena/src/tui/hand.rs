@@ -1,0 +1,223 @@
+//! A game that a person plays.
+
+use std::time::Duration;
+
+use tetris_sdk::{End, Falling, Game, Move, Position, Rules, Score};
+
+use super::scene::{Picture, Pose, Scene};
+use crate::record::Answer;
+
+/// The time for a row starts at the first of these, and closes in on the second.
+const SLOWEST: Duration = Duration::from_millis(700);
+const FASTEST: Duration = Duration::from_millis(70);
+const QUICKENING: f64 = 0.99;
+
+pub struct Hand {
+    /// As the active piece appeared, which is where a contestant takes over.
+    scene: Scene,
+    /// Ahead of `scene` by this piece's ticks.
+    game: Game,
+    falling: Falling,
+    /// A piece has come to rest above the board, which the referee is not told.
+    has_topped_out: bool,
+}
+
+impl Hand {
+    pub fn new(scene: Scene) -> Self {
+        Self::in_mid_fall(scene.game.clone(), scene)
+    }
+
+    /// `game` is the scene's, some ticks later.
+    pub fn in_mid_fall(game: Game, scene: Scene) -> Self {
+        Self { scene, falling: game.view().falling(), game, has_topped_out: false }
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn score(&self) -> Score {
+        self.game.score()
+    }
+
+    pub fn end(&self) -> Option<End> {
+        self.game.end().or(self.has_topped_out.then_some(End::ToppedOut))
+    }
+
+    /// How long the active piece takes to fall a row.
+    pub fn row_time(&self) -> Duration {
+        FASTEST + (SLOWEST - FASTEST).mul_f64(QUICKENING.powf(self.score().pieces as f64))
+    }
+
+    /// `Move::None` lets the piece fall a row. Says whether the wait for the next row starts anew.
+    pub fn make(&mut self, wanted: Move) -> bool {
+        if self.end().is_some() {
+            return false;
+        }
+        if self.rules() == Rules::Challenge {
+            self.tick(wanted);
+            return true;
+        }
+        let Falling { mut turns, position } = self.falling;
+        let shifted = |rows, columns| Falling {
+            position: Position::new(position.row + rows, position.column + columns),
+            ..self.falling
+        };
+        match wanted {
+            Move::Left => _ = self.go(shifted(0, -1)),
+            Move::Right => _ = self.go(shifted(0, 1)),
+            // At worst, the fourth turn brings it back to where it is.
+            Move::Clockwise | Move::CounterClockwise => loop {
+                let is_clockwise = wanted == Move::Clockwise;
+                turns = if is_clockwise { turns.clockwise() } else { turns.counter_clockwise() };
+                if self.go(Falling { turns, position }) {
+                    break;
+                }
+            },
+            Move::None if self.go(shifted(1, 0)) => {}
+            Move::None | Move::Drop => self.lock(),
+        }
+        matches!(wanted, Move::None | Move::Drop)
+    }
+
+    pub fn picture(&self) -> Picture<'_> {
+        let piece = Pose::of(&self.game, self.falling);
+        Picture {
+            stack: &self.scene.stack,
+            game: self.game.clone(),
+            piece: (self.end() != Some(End::PieceLimit)).then_some(piece),
+            landing: self.end().is_none().then(|| self.landing()),
+        }
+    }
+
+    fn rules(&self) -> Rules {
+        self.game.view().setup().rules()
+    }
+
+    fn tick(&mut self, answer: Move) {
+        let piece = self.game.view().piece_index();
+        if let Some(lock) = Answer::Move(answer).apply(&mut self.game) {
+            self.scene.stack.settle(piece, lock.into());
+            self.scene.game = self.game.clone();
+        }
+        self.falling = self.game.view().falling();
+    }
+
+    /// Says whether the piece fits there.
+    fn go(&mut self, to: Falling) -> bool {
+        let fits = self.game.board().fits(&Pose::of(&self.game, to).shape, to.position);
+        if fits {
+            self.falling = to;
+        }
+        fits
+    }
+
+    fn landing(&self) -> Pose {
+        let Pose { shape, position } = Pose::of(&self.game, self.falling);
+        Pose { shape, position: self.game.board().landing(&shape, position) }
+    }
+
+    /// The referee knows only straight falls, so it takes the game up again after each piece.
+    fn lock(&mut self) {
+        let landing = self.landing();
+        if landing.position.row < 0 {
+            (self.falling.position, self.has_topped_out) = (landing.position, true);
+            return;
+        }
+        let (mut board, before) = (self.game.board().clone(), self.score());
+        board.add_piece(&landing.shape, landing.position);
+        let rows = board.collapse_rows() as u64;
+        let score = Score {
+            points: before.points + if self.rules() == Rules::Homework { 1 } else { rows },
+            pieces: before.pieces + 1,
+            rows: before.rows + rows,
+            ticks: before.ticks + 1,
+        };
+        self.scene.stack.settle(self.game.view().piece_index(), landing);
+        self.game = self.game.clone().resumed(board, score);
+        self.scene.game = self.game.clone();
+        self.falling = self.game.view().falling();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tetris_sdk::{Board, Order, Placement, Rng, Setup, Turn};
+
+    use super::super::scene::Cell;
+    use super::*;
+
+    fn hand(rules: Rules, board: &str, piece: &str) -> Hand {
+        let board: Board = board.parse().unwrap();
+        let setup = Setup::new(rules, board.width(), board.height(), vec![piece.parse().unwrap()]);
+        let game = Game::new(&setup.unwrap(), &Order::Uniform, 1);
+        Hand::new(Scene::of(game.resumed(board, Score::default())))
+    }
+
+    fn after(mut hand: Hand, moves: &[Move]) -> Hand {
+        moves.iter().for_each(|&wanted| _ = hand.make(wanted));
+        hand
+    }
+
+    #[test]
+    fn a_turn_keeps_the_top_left_cell_and_goes_on_until_it_is_legal() {
+        let free = after(hand(Rules::Homework, "...../...../.....", ".#./###"), &[Move::Clockwise]);
+        assert_eq!(free.falling, Falling { turns: Turn::ALL[1], position: Position::new(0, 1) });
+        let low = after(hand(Rules::Homework, "...../.....", ".#./###"), &[Move::Clockwise]);
+        assert_eq!(low.falling, Falling { turns: Turn::ALL[2], position: Position::new(0, 1) });
+        let stuck = after(hand(Rules::Homework, "#.#/...", ".#./###"), &[Move::Clockwise]);
+        assert_eq!(stuck.falling.turns, Turn::NONE);
+    }
+
+    #[test]
+    fn a_piece_can_be_slid_under_another_and_clear_its_row() {
+        let moves = [Move::None, Move::None, Move::Left, Move::Left, Move::None];
+        let hand = after(hand(Rules::Homework, ".../#../..#", "#"), &moves);
+        assert_eq!(*hand.game.board(), ".../#../#.#".parse().unwrap());
+        let hand = after(hand, &[Move::Drop]);
+        assert_eq!(*hand.game.board(), ".../.../#..".parse().unwrap());
+        assert_eq!(hand.score(), Score { points: 2, pieces: 2, rows: 1, ticks: 2 });
+    }
+
+    #[test]
+    fn under_challenge_every_move_is_a_tick() {
+        let start = Hand::new(Scene::of(crate::spec::Scenario::standard(Rules::Challenge).game(1)));
+        let hand = after(start, &[Move::Left, Move::Left, Move::Drop]);
+        assert_eq!(hand.score(), Score { points: 18, pieces: 0, rows: 0, ticks: 3 });
+        assert_eq!(hand.scene().game.score(), Score::default());
+        assert_eq!(after(hand, &[Move::None]).scene().game.score().pieces, 1);
+    }
+
+    #[test]
+    fn straight_drops_score_and_end_as_the_referee_says() {
+        for (seed, rules) in (0..60).zip([Rules::Homework, Rules::Research].into_iter().cycle()) {
+            let pieces = ["##", "#/#", "##/#."].map(|drawing| drawing.parse().unwrap()).to_vec();
+            let setup = Setup::new(rules, 4, 8, pieces).unwrap();
+            let mut referee = Game::new(&setup, &Order::Bag, seed).with_max_pieces(25);
+            let (mut hand, mut rng) = (Hand::new(Scene::of(referee.clone())), Rng::new(seed));
+            while referee.end().is_none() {
+                hand.make([Move::Left, Move::Right, Move::Clockwise][rng.below(3)]);
+                let Falling { turns, position } = hand.falling;
+                let locked = referee.place(Placement::new(turns, position.column as usize));
+                hand.make(Move::Drop);
+                assert_eq!((hand.game.board(), hand.end()), (referee.board(), referee.end()));
+                assert!(locked.is_none() || hand.score() == referee.score());
+                for (row, column) in (0..8).flat_map(|row| (0..4).map(move |column| (row, column)))
+                {
+                    let is_coloured = hand.scene.stack.get(row, column) != Some(Cell::Empty);
+                    assert_eq!(is_coloured, referee.board().is_filled(row as _, column as _));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn each_piece_is_slightly_faster_than_the_last() {
+        let mut hand = hand(Rules::Homework, "./.", "#");
+        for _ in 0..500 {
+            let before = hand.row_time();
+            hand.make(Move::Drop);
+            assert!((before.mul_f64(0.98)..before).contains(&hand.row_time()));
+        }
+    }
+}

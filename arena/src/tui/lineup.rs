@@ -1,0 +1,68 @@
+//! Turns a command line into contestants that are ready to play one game.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Arg;
+
+use crate::build::BuildOptions;
+use crate::contestant::Admission;
+use crate::manifest::{self, MatchFlags};
+use crate::runner::Job;
+use crate::spec::{Entry, RecordMode, Seed};
+use crate::{bad_input, plan, text};
+
+/// Each has a runner or two of its own, all at once.
+const MOST_CONTESTANTS: usize = 16;
+
+pub struct Lineup {
+    /// Names and games; at least one.
+    pub games: Vec<(String, Job)>,
+    pub is_seed_fixed: bool,
+}
+
+impl Lineup {
+    /// The flags are those of `arena run`, so that a game is asked for alike wherever it is played.
+    /// This hides the ones that speak of a whole match.
+    pub fn adapt(flag: Arg) -> Arg {
+        match flag.get_id().as_str() {
+            "name" | "games" | "ranking" | "record" | "author" | "recent_winner" => flag.hide(true),
+            "seed" => {
+                flag.help("The game's seed, or `random` [default: 1]").help_heading("Scenario")
+            }
+            _ => flag,
+        }
+    }
+
+    /// `bots` or `flags` names a contestant.
+    pub fn admit(bots: &[String], flags: &MatchFlags, db: &Path) -> Result<Self> {
+        if let Some(file) = bots.iter().find(|bot| manifest::is_manifest(Path::new(bot))) {
+            return Err(bad_input!(
+                "`{}` is a manifest; name contestants, or replay a match's game with `arena watch \
+                 --game ID`",
+                text::printable(file)
+            ));
+        }
+        let asked = manifest::load(bots, flags)?.manifest;
+        if asked.contestants.len() > MOST_CONTESTANTS {
+            return Err(bad_input!("at most {MOST_CONTESTANTS} contestants are shown; name fewer"));
+        }
+        let seed = match asked.seed {
+            Seed::Fixed(seed) => seed,
+            Seed::Random => plan::draw_seed()?,
+        };
+        let (scenario, limits) = (Arc::new(asked.scenarios[0].clone()), asked.limits);
+        let rules = &[scenario.setup.rules()];
+        let admission = Admission { rules, limits, build: BuildOptions::default(), db };
+        let game = |entry: &Entry| {
+            let (version, scenario) = (admission.admit(entry)?.version, Arc::clone(&scenario));
+            Ok((
+                entry.name.clone(),
+                Job { version, scenario, seed, limits, record: RecordMode::Ends },
+            ))
+        };
+        let games = asked.contestants.iter().map(game).collect::<Result<_>>()?;
+        Ok(Self { games, is_seed_fixed: asked.seed != Seed::Random })
+    }
+}

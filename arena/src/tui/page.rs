@@ -1,0 +1,70 @@
+//! What is on the screen, in the game's terms. `draw` finds the room and the characters for it.
+
+use tetris_sdk::{End, Score};
+
+use super::candidates::Ranking;
+use super::feed::Ending;
+use super::scene::Picture;
+use crate::output::words::counted;
+
+/// A key's name, and what it does.
+pub type Hint = (&'static str, &'static str);
+
+/// Any text here may be a user's; it is made harmless when it is drawn.
+pub struct Page<'a> {
+    /// For the terminal's title bar.
+    pub title: String,
+    pub heading: String,
+    /// At least one, all of one scenario.
+    pub panes: Vec<Pane<'a>>,
+    /// How many candidates to show, if there is room.
+    pub candidates: usize,
+    pub status: String,
+    /// The most useful first: the bottom line has as many as fit.
+    pub hints: Vec<Hint>,
+    /// Every key, if the user has asked for them.
+    pub help: Option<&'static [Hint]>,
+    pub notice: Option<String>,
+}
+
+/// One board and what stands beside it.
+pub struct Pane<'a> {
+    pub name: &'a str,
+    pub picture: Picture<'a>,
+    /// Labels and values, for below the score.
+    pub figures: Vec<(&'static str, String)>,
+    /// Lines to lay over the board.
+    pub banner: Vec<String>,
+    pub ranking: Option<&'a Ranking>,
+    /// Whether the ranking is of the piece in the picture.
+    pub is_ranking_current: bool,
+}
+
+/// As in "topped out".
+pub fn in_words(end: End) -> String {
+    end.name().replace('_', " ")
+}
+
+/// As in "120 points, 6 pieces, 1 row".
+pub fn score_in_words(Score { points, pieces, rows, .. }: Score) -> String {
+    [counted(points, "point"), counted(pieces, "piece"), counted(rows, "row")].join(", ")
+}
+
+impl Ending {
+    /// As in "mine: crashed: stack overflow".
+    pub fn account(&self, name: &str) -> String {
+        let detail = self.detail.as_ref().map(|detail| format!(": {detail}"));
+        format!("{name}: {}{}", in_words(self.end), detail.unwrap_or_default())
+    }
+
+    /// Tells an author all that is known of a fault, now that the screen is theirs again.
+    pub fn report(&self, name: &str) {
+        if self.detail.is_some() {
+            let output = match self.output.trim_end() {
+                "" => String::new(),
+                output => format!("\nits last output was:\n    {}", output.replace('\n', "\n    ")),
+            };
+            crate::note!("{}{output}", self.account(name));
+        }
+    }
+}
