@@ -1,0 +1,121 @@
+//! `arena play`. Pieces fall while a test waits, so its boards are tall or its keys come at once.
+
+use super::FAILS;
+use super::tmux::{Tmux, figures, stack};
+use crate::support::{Desk, assert_has};
+
+fn play<'a>(desk: &'a Desk, flags: &str) -> Tmux<'a> {
+    let tmux = Tmux::start(desk, &format!("play {flags}"));
+    tmux.shows(&["points", "manual"]);
+    tmux
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_keys_move_turn_and_drop_and_the_title_has_the_score() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--order 0");
+    tmux.shows(&["next", "[][][][]"]);
+    tmux.press("r Left Left Left Left Space Right Space Up Right Right Right Right Right Space p");
+    let expected = "........#./........#./........#./#########.";
+    tmux.until(expected, |screen| stack(screen) == expected);
+    assert_eq!(tmux.variable("pane_title"), "Tetris: 3 points");
+    tmux.press("p Up Right Right Right Right Right Right Space p").counts("rows", &[1]);
+    assert_has(&tmux.press("q").is_restored(0), &["4 points, 4 pieces, 1 row: a personal best"]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_piece_falls_by_itself_but_not_in_a_pause() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--pieces '#' --height 3");
+    let paused = tmux.press("r p").shows(&["PAUSED", "quit"]);
+    tmux.press("Left Space");
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    assert_eq!(tmux.screen(), paused);
+    tmux.press("p").until("a point", |screen| figures(screen, "points") >= vec![1]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_game_ends_and_restarts_and_its_best_is_there_next_time() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--order 1");
+    assert!(!desk.path("arena.db").exists());
+    tmux.press(&"Space ".repeat(12)).shows(&["GAME OVER", "personal best!"]);
+    tmux.counts("points", &[10]);
+    tmux.press("r p").counts("points", &[0]);
+    tmux.press("p").press(&"Space ".repeat(12)).shows(&["GAME OVER", "topped out"]);
+    tmux.press("q").is_restored(0);
+    play(&desk, "--order 1").counts("your best", &[10]);
+    play(&desk, "--order 1 --width 9").counts("your best", &[0]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_contestant_takes_over_the_same_board_and_earns_no_personal_best() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--order 1 --max-pieces 6");
+    let by_hand = "Right Right Right Right Space ".repeat(2);
+    tmux.press(&format!("r {by_hand} a + + +")).shows(&["lowest", "automatic 8×", "piece limit"]);
+    tmux.until("the person's pieces", |screen| stack(screen) == ["####....##"; 4].join("/"));
+    tmux.counts("points", &[6]);
+    tmux.counts("your best", &[2]);
+    assert_has(&tmux.press("q").is_restored(0), &["6 points", "with the help of lowest"]);
+    play(&desk, "--order 1 --max-pieces 6").counts("your best", &[2]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_person_takes_the_board_back() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--bot dellacherie --rules challenge");
+    tmux.press("a + + + +").until("rows", |screen| figures(screen, "rows") > vec![3]);
+    let screen = tmux.press("a p").shows(&["manual", "PAUSED", "you"]);
+    let pieces = figures(&screen, "pieces")[0];
+    assert!(pieces >= 10, "{screen}");
+    tmux.press("p Space Space p").counts("pieces", &[pieces + 1]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_contestant_that_crashes_hands_the_game_back() {
+    let desk = Desk::new();
+    desk.write("fails.rhai", FAILS);
+    let tmux = play(&desk, "--bot fails.rhai --order 0");
+    tmux.press("r a + + +").shows(&["fails: crashed", "no more", "manual", "PAUSED"]);
+    tmux.press("p Space p").counts("points", &[4]);
+    assert_has(&tmux.press("q").is_restored(0), &["fails: crashed", "last words"]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn under_challenge_each_move_costs_a_row_and_a_drop_earns_the_rest() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--rules challenge --order 0 --width 6 --height 12");
+    let screen = tmux.press("r Left Down Space Space p").counts("pieces", &[1]);
+    assert_eq!((figures(&screen, "points"), &*stack(&screen)), (vec![10], "####.."));
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_largest_board_is_seen_through_a_window_on_the_stack() {
+    let desk = Desk::new();
+    let tmux = play(&desk, "--width 256 --height 256 --pieces pentominoes");
+    tmux.shows(&["rows 214-255", "columns ", "░"]);
+    tmux.press(&"Left ".repeat(130)).press("Space p p").counts("points", &[1]);
+    tmux.press(&"Left ".repeat(130)).shows(&["columns 0-"]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn bad_input_is_refused_before_the_screen_is_taken() {
+    let desk = Desk::new();
+    desk.write("notes.db", "not a database, but long enough to be looked at");
+    for (flags, words) in
+        [("--bot lowset", "lowest"), ("--width 3", "wider"), ("--db notes.db", "notes.db")]
+    {
+        assert_has(&Tmux::start(&desk, &format!("play {flags}")).is_restored(2), &[words]);
+    }
+    assert_has(&Tmux::with(&desk, (80, 24), "TERM=dumb", "play").is_restored(2), &["TERM"]);
+}
