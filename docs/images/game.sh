@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 [ -n "${ARENA-}" ] || cargo build --release --bin arena
 arena=${ARENA:-${CARGO_TARGET_DIR:-target}/release/arena}
 desk=$(mktemp -d)
-columns=168 lines=27 pieces=46
+columns=168 lines=27 pieces=44
 terminal() { tmux -u -f /dev/null -S "$desk/tmux" "$@"; }
 trap 'terminal kill-server; rm -rf "$desk"' EXIT
 
@@ -24,7 +24,7 @@ terminal new-session -d -x $columns -y $lines env -u NO_COLOR \
     "$arena" watch dellacherie lowest --seed 3 --paused
 await rating
 terminal send-keys -N $pieces Down
-terminal send-keys Right Right Right
+terminal send-keys Right Right
 await "│ $pieces "
 # The ratings come a moment after the board.
 sleep 1

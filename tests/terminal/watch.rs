@@ -66,7 +66,7 @@ fn a_pause_is_not_charged_to_the_clock() {
     let desk = Desk::new();
     let tmux = watch(&desk, "dellacherie --time 1s --grace 100ms --max-pieces 1000");
     std::thread::sleep(std::time::Duration::from_secs(2));
-    assert_has(&tmux.press("End").shows(&["GAME OVER", " over "]), &["piece limit"]);
+    tmux.press("End").shows(&["over 1×", "piece limit"]);
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn a_crash_is_shown_harmlessly_and_told_in_full_afterwards() {
     let desk = Desk::new();
     desk.write("fails.rhai", FAILS);
     let tmux = watch(&desk, "fails.rhai --rules homework --order 0");
-    tmux.press("Space").shows(&["GAME OVER", "fails: crashed", "[2J"]);
+    tmux.press("Space").shows(&["─ crashed ─", "fails: crashed", "[2J"]);
     let screen = tmux.press("q").is_restored(0);
     assert_has(&screen, &["last words", "fails: 3 points, 3 pieces, 0 rows (crashed)"]);
 }

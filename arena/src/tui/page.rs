@@ -35,6 +35,8 @@ pub struct Pane<'a> {
     pub figures: Vec<(&'static str, String)>,
     /// Lines to lay over the board.
     pub banner: Vec<String>,
+    /// How the game ended, for the frame, where it hides no cell.
+    pub end: Option<End>,
     pub ranking: Option<&'a Ranking>,
     /// Whether the ranking is of the piece in the picture.
     pub is_ranking_current: bool,

@@ -257,6 +257,7 @@ impl App for Play {
                 picture,
                 figures: vec![("your best", grouped(self.bests.points))],
                 banner: self.banner(),
+                end: None,
                 ranking: None,
                 is_ranking_current: false,
             }],

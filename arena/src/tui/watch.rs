@@ -113,12 +113,12 @@ impl Watch {
         let clock = |think: Duration| ("clock", format!("{:.1} ms", think.as_secs_f64() * 1e3));
         figures.extend(lane.think().map(clock));
         let ranking = ranker.and_then(Ranker::latest).filter(|_| self.shows_candidates);
-        let banner = lane.ending().map(|ending| vec!["GAME OVER".into(), in_words(ending.end)]);
         Pane {
             name: &self.names[index],
             picture,
             figures,
-            banner: banner.unwrap_or_default(),
+            banner: Vec::new(),
+            end: lane.ending().map(|ending| ending.end),
             is_ranking_current: ranking.is_some_and(|ranking| ranking.is_of(lane.scene())),
             ranking,
         }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
 use tetris_sdk::{Position, Turn};
 
@@ -11,7 +11,7 @@ use super::layout::{Plan, SIDE_WIDTH};
 use super::table;
 use crate::output::words;
 use crate::text::{grouped, printable};
-use crate::tui::page::Pane;
+use crate::tui::page::{Pane, in_words};
 use crate::tui::scene::{Cell, Picture, Pose};
 
 /// `candidates` is how many to list beside the board if the plan has no table.
@@ -20,6 +20,11 @@ pub fn draw(canvas: &mut Canvas, place: Rect, plan: &Plan, pane: &Pane, candidat
     let frame = Rect::new(place.x, top, size.width, size.height);
     well(canvas, frame, plan, &pane.picture);
     banner(canvas, frame, &pane.banner);
+    if let Some(end) = pane.end {
+        let label =
+            Line::from(Span::styled(format!(" {} ", in_words(end)), canvas.accent().reversed()));
+        canvas.line(widened(frame, label.width() as u16), frame.bottom() - 1, label.centered());
+    }
     let beside = Rect::new(frame.right() + 1, top, SIDE_WIDTH, place.bottom() - top);
     side(canvas, beside, pane, if plan.candidates == 0 { candidates } else { 0 });
     if plan.candidates > 0 {
@@ -85,20 +90,25 @@ fn corner(plan: &Plan, picture: &Picture) -> Position {
     )
 }
 
-/// Lays lines over the upper part of a board. On a narrow one they stick out to the right.
+/// Lays lines over the upper part of a board.
 fn banner(canvas: &mut Canvas, frame: Rect, lines: &[String]) {
     let Some(widest) = lines.iter().map(|line| line.len() as u16).max() else { return };
-    let (width, height) = (frame.width - 2, lines.len() as u16);
+    let height = lines.len() as u16;
     let padding = u16::from(frame.height > 16);
     let top = frame.y + 1 + frame.height.saturating_sub(height + 2) / 3;
-    // Beside the board stands the score, which must stay in sight.
-    let left = (frame.x + 1).saturating_sub(widest.saturating_sub(width + 1));
-    let area = Rect::new(left, top, width.max(widest), height + 2 * padding);
+    let inside = widened(frame.inner(Margin::new(1, 0)), widest);
+    let area = Rect { y: top, height: height + 2 * padding, ..inside };
     canvas.wipe(area);
     for (y, line) in (top + padding..).zip(lines) {
         let style = if y == top + padding { canvas.accent() } else { Style::new() };
         canvas.line(area, y, Line::styled(line, style).centered());
     }
+}
+
+/// It grows to the left, since the score on the right must stay in sight.
+fn widened(area: Rect, least: u16) -> Rect {
+    let width = area.width.max(least);
+    Rect { x: area.right().saturating_sub(width), width, ..area }
 }
 
 fn side(canvas: &mut Canvas, area: Rect, pane: &Pane, candidates: usize) {
