@@ -36,7 +36,8 @@ impl Slurm {
              SlurmctldPort={controller}
              SlurmdPort={node}
              CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-             AuthInfo=socket={home}munge.socket
+             # A requeued task waits for its old credential to expire.
+             AuthInfo=socket={home}munge.socket,cred_expire=15
              SlurmUser={user}
              SlurmdUser={user}
              StateSaveLocation={home}state
@@ -203,9 +204,6 @@ fn a_task_that_is_requeued_goes_on_from_where_it_was() {
     let run = slurm.run(&desk, SLOW);
     wait_for_games(&desk);
     slurm.ask("scontrol requeue 1_2").ok();
-    wait_until("it is pending", || slurm.ask("squeue -h -j 1_2 -o %T").stdout.trim() == "PENDING");
-    // Slurm would keep it waiting for two minutes.
-    slurm.ask("scontrol update JobId=1_2 StartTime=now").ok();
     assert_whole(&desk, &finish(run).ok());
     assert_has(&slurm.ask("scontrol show job 1_2").stdout, &["Restarts=1"]);
 }
