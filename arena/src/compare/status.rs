@@ -20,7 +20,7 @@ impl Status {
     pub fn new(first: &str) -> Self {
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         let bar = (std::io::stderr().is_terminal() && !is_dumb).then(|| {
-            let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
+            let style = ProgressStyle::with_template("{spinner} {wide_msg}");
             let style = style.expect("the template is sound");
             let bar = ProgressBar::new_spinner().with_style(style).with_message(first.to_owned());
             bar.enable_steady_tick(REDRAW_EVERY);
