@@ -162,6 +162,19 @@ fn long_games_and_huge_boards_do_not_bloat_it() {
 }
 
 #[test]
+fn a_flood_of_output_hides_no_detail() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/report/crasher.c");
+    desk.arena(&format!("run crasher.c --games 8 {QUICK}")).ok();
+    let flood =
+        "UPDATE games SET output = seed || hex(zeroblob(100000)), detail = 'cause ' || seed";
+    rusqlite::Connection::open(desk.path("arena.db")).unwrap().execute(flood, []).unwrap();
+    let html = report(&desk, "");
+    assert_has(&html, &["cause 1", "<pre>1000", "cause 8", "their output is left out"]);
+    assert!(html.len() < 1_000_000, "{} bytes", html.len());
+}
+
+#[test]
 fn a_damaged_record_costs_only_its_replay() {
     let desk = Desk::new();
     desk.arena(&format!("run lowest random --games 1 {QUICK}")).ok();

@@ -23,8 +23,10 @@ contestants:
   - {builtin: random}
   - {name: c-classic, path: "$checkout/plugins/c/classic.c"}
   - {name: rhai-weights, path: "$checkout/scripts/weights.rhai"}
+  - {name: rhai-quality, path: "$checkout/scripts/quality.rhai"}
+  - {name: rhai-place, path: "$checkout/scripts/place.rhai"}
 scenarios:
-  - {name: pentominoes, pieces: pentominoes, time: none}
+  - {name: pento, pieces: pentominoes, time: none}
   - {name: classic, time: none, max_pieces: 500}
 MANIFEST
 "$arena" run "$desk/spring-cup.yaml" --db "$desk/arena.db"
@@ -33,6 +35,6 @@ MANIFEST
 set -- --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --user-data-dir="$desk/profile"
 [ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
-chromium "$@" --hide-scrollbars --window-size=1200,1330 --force-device-scale-factor=1.5 \
+chromium "$@" --hide-scrollbars --window-size=1200,1366 --force-device-scale-factor=1.5 \
     --virtual-time-budget=5000 --screenshot="$desk/report.png" "file://$desk/report.html"
 pngquant --force --strip --nofs --output docs/images/report.png "$desk/report.png"

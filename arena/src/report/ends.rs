@@ -52,7 +52,8 @@ struct Kind<'a> {
 }
 
 struct Output {
-    text: String,
+    /// `None` if there was no room for it.
+    text: Option<String>,
     count: u64,
     games: Vec<Value>,
 }
@@ -80,7 +81,8 @@ pub fn faults(store: &Store, standings: &Standings<'_>, replays: &Replays) -> Re
     faulty.iter().map(view).collect()
 }
 
-/// Takes games until they fill `allowance` bytes of the page.
+/// Takes games until they fill `allowance` bytes of the page. The last quarter of that is for
+/// details alone, so that a flood of output does not hide them.
 fn gather<'a>(
     store: &Store,
     of: &Match,
@@ -91,6 +93,7 @@ fn gather<'a>(
     let (mut kinds, mut spent) = (Vec::<Kind<'_>>::new(), 0);
     for (slot, game) in games.iter().take(MOST_GAMES) {
         let (end, detail) = (game.end, game.detail.as_deref());
+        let has_room = spent < allowance / 4 * 3;
         let kind = find_or_add(
             &mut kinds,
             |kind| (kind.end, kind.detail) == (end, detail),
@@ -99,12 +102,12 @@ fn gather<'a>(
                 Kind { end, detail, outputs: Vec::new() }
             },
         );
-        let text = store.game_by_id(game.id)?.output;
+        let text = if has_room { Some(store.game_by_id(game.id)?.output) } else { None };
         let output = find_or_add(
             &mut kind.outputs,
             |output| output.text == text,
             || {
-                spent += OUTPUT_BYTES + escaped_size(&text);
+                spent += OUTPUT_BYTES + text.as_deref().map_or(0, escaped_size);
                 Output { text: text.clone(), count: 0, games: Vec::new() }
             },
         );
