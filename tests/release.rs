@@ -1,1 +1,34 @@
-//! Not written yet.
+//! What was written against a release still works. The fixtures are never edited; the result file
+//! and the manifest among them are tried with the store and the manifests.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, checkout, exact};
+
+fn play(contestant: &str, rules: &str) -> Value {
+    exact(&Desk::new().games(&format!("{contestant} --rules {rules} --games 1 --time none --max-pieces 300"))[0])
+}
+
+#[test]
+fn a_rust_plugin_of_the_first_sdk_builds_and_plays() {
+    let plugin = format!("{:?}", checkout("tests/fixtures/release/plugin.rs"));
+    for rules in ["challenge", "homework", "research"] {
+        let game = play(&plugin, rules);
+        assert_eq!(game[5], "piece_limit");
+        assert_eq!(game, play("dellacherie", rules));
+    }
+}
+
+#[test]
+fn a_c_plugin_of_the_first_abi_builds_and_plays() {
+    let plugin = format!("{:?} --params stride=5", checkout("tests/fixtures/release/c/plugin.c"));
+    assert_eq!(play(&plugin, "challenge"), json!([1, 89, 11, 0, 51, "topped_out"]));
+    assert_eq!(play(&plugin, "research"), json!([1, 0, 16, 0, 17, "topped_out"]));
+}
+
+#[test]
+fn a_plugin_of_a_later_abi_is_refused() {
+    let desk = Desk::new();
+    desk.write("later.c", "int TetrisAbiVersion(void) { return 2; }");
+    desk.arena("run later.c").refused(&["ABI version 2", "update the arena"]);
+}
