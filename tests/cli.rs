@@ -8,7 +8,10 @@ use crate::support::{Desk, Ran, assert_has};
 pub fn commands(desk: &Desk) -> Vec<String> {
     let help = desk.arena("--help").ok().stdout;
     let list = help.split_once("Commands:\n").unwrap().1.split_once("\n\n").unwrap().0;
-    let names = list.lines().filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    let names = list
+        .lines()
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next());
     names.filter(|&name| name != "help").map(String::from).collect()
 }
 
@@ -40,7 +43,10 @@ fn bash_completes_commands_and_flags() {
             "source arena.bash; COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _arena arena \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
-        assert_eq!(Ran::of(desk.program("bash").args(["-c", &script])).ok().stdout.trim(), completion);
+        assert_eq!(
+            Ran::of(desk.program("bash").args(["-c", &script])).ok().stdout.trim(),
+            completion
+        );
     }
     for shell in ["zsh", "fish"] {
         assert_has(&desk.arena(&format!("completions {shell}")).ok().stdout, &["keep-going"]);
@@ -51,10 +57,22 @@ fn bash_completes_commands_and_flags() {
 fn a_closed_pipe_is_no_error() {
     let desk = Desk::new();
     let run = "run lowest --games 1";
-    for arguments in [run, "leaderboard --format csv", "games", "history lowest", "verify", "schema", "completions bash"] {
+    for arguments in [
+        run,
+        "leaderboard --format csv",
+        "games",
+        "history lowest",
+        "verify",
+        "schema",
+        "completions bash",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ran = Ran::of(desk.command(arguments).stdout(writer).stderr(Stdio::piped())).ok();
-        assert!(!ran.stderr.contains("error") && !ran.stderr.contains("panic"), "{arguments}: {}", ran.stderr);
+        assert!(
+            !ran.stderr.contains("error") && !ran.stderr.contains("panic"),
+            "{arguments}: {}",
+            ran.stderr
+        );
     }
 }

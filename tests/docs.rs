@@ -7,14 +7,20 @@ use crate::support::{Desk, assert_has, checkout, code_blocks};
 
 /// Each page's path in the checkout, and its text.
 fn pages() -> Vec<(String, String)> {
-    let names = std::fs::read_dir(checkout("docs")).unwrap().map(|entry| entry.unwrap().file_name());
-    let pages = names.map(|name| format!("docs/{}", name.display())).filter(|page| page.ends_with(".md"));
+    let names =
+        std::fs::read_dir(checkout("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let pages =
+        names.map(|name| format!("docs/{}", name.display())).filter(|page| page.ends_with(".md"));
     let read = |page: String| (page.clone(), std::fs::read_to_string(checkout(&page)).unwrap());
     pages.chain(["README.md".into()]).map(read).collect()
 }
 
 fn anchor(heading: &str) -> String {
-    let kept = heading.trim_start_matches('#').trim().chars().filter(|&one| one.is_alphanumeric() || " -_".contains(one));
+    let kept = heading
+        .trim_start_matches('#')
+        .trim()
+        .chars()
+        .filter(|&one| one.is_alphanumeric() || " -_".contains(one));
     kept.collect::<String>().to_lowercase().replace(' ', "-")
 }
 
@@ -25,11 +31,18 @@ fn every_link_leads_somewhere() {
         let links = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { checkout(&page) } else { checkout(&page).with_file_name(file) };
+            let target = if file.is_empty() {
+                checkout(&page)
+            } else {
+                checkout(&page).with_file_name(file)
+            };
             assert!(target.exists(), "{page} links to {link}");
             if !heading.is_empty() {
                 let text = std::fs::read_to_string(target).unwrap();
-                assert!(text.lines().any(|line| line.starts_with('#') && anchor(line) == heading), "{page} links to {link}");
+                assert!(
+                    text.lines().any(|line| line.starts_with('#') && anchor(line) == heading),
+                    "{page} links to {link}"
+                );
             }
         }
     }
@@ -53,7 +66,11 @@ fn every_flag_that_a_page_shows_exists() {
         for (page, text) in &pages {
             for rest in text.replace("\\\n", " ").split(&format!("arena {command} ")).skip(1) {
                 let line = rest.split(['\n', '`', '|', '&', '#', '\'', '"']).next().unwrap();
-                for flag in line.split([' ', '=']).take_while(|&word| word != "--").filter(|word| word.starts_with("--")) {
+                for flag in line
+                    .split([' ', '='])
+                    .take_while(|&word| word != "--")
+                    .filter(|word| word.starts_with("--"))
+                {
                     assert!(known.contains(&flag), "{page}: arena {command} has no {flag}");
                     flags += 1;
                 }
@@ -69,7 +86,11 @@ fn the_readmes_first_bot_works() {
     let block = blocks.iter().find(|block| block.contains("arena new")).unwrap();
     let desk = Desk::new();
     // The terminal's tests cover the commands that need one.
-    for line in block.lines().filter_map(|line| line.strip_prefix("arena ")).filter(|line| !line.starts_with("watch")) {
+    for line in block
+        .lines()
+        .filter_map(|line| line.strip_prefix("arena "))
+        .filter(|line| !line.starts_with("watch"))
+    {
         desk.arena(line.split('#').next().unwrap()).ok();
     }
     assert_has(&desk.read("report.html"), &["mine", "dellacherie"]);

@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 use crate::support::{Desk, checkout, exact};
 
 fn play(contestant: &str, rules: &str) -> Value {
-    exact(&Desk::new().games(&format!("{contestant} --rules {rules} --games 1 --time none --max-pieces 300"))[0])
+    exact(
+        &Desk::new()
+            .games(&format!("{contestant} --rules {rules} --games 1 --time none --max-pieces 300"))
+            [0],
+    )
 }
 
 #[test]

@@ -1,35 +1,35 @@
 //! The program behind the `arena` command. Contestants are written against `tetris-sdk`; this
 //! crate has no interface but its command line.
 
-pub mod build;
-pub mod check;
-pub mod cli;
-pub mod cluster;
-pub mod commands;
-pub mod compare;
-pub mod contestant;
-pub mod error;
-pub mod grade;
-pub mod hash;
-pub mod interrupt;
-pub mod machine;
-pub mod manifest;
-pub mod output;
-pub mod plan;
-pub mod protocol;
-pub mod record;
-pub mod report;
-pub mod results;
-pub mod runner;
-pub mod sandbox;
-pub mod scaffold;
-pub mod script;
-pub mod spec;
-pub mod standings;
-pub mod store;
-pub mod text;
-pub mod tui;
-pub mod tune;
+mod build;
+mod check;
+mod cli;
+mod cluster;
+mod commands;
+mod compare;
+mod contestant;
+mod error;
+mod grade;
+mod hash;
+mod interrupt;
+mod machine;
+mod manifest;
+mod output;
+mod plan;
+mod protocol;
+mod record;
+mod report;
+mod results;
+mod runner;
+mod sandbox;
+mod scaffold;
+mod script;
+mod spec;
+mod standings;
+mod store;
+mod text;
+mod tui;
+mod tune;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -1,7 +1,5 @@
 //! Stopwatches, and the one form in which a figure is printed.
 
-#![allow(dead_code)]
-
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;

@@ -29,7 +29,6 @@ pub use draft::{LimitFlags, ScenarioFlags};
 pub use flags::{MatchFlags, ParamFlags};
 pub use numbers::{count, duration};
 pub use schema::json as schema;
-pub use values::seed;
 
 use self::draft::{Draft, EntryDraft, Places};
 use self::problem::{Page, Problem};

@@ -1,7 +1,7 @@
 //! A command that runs confined, as the one who started it holds it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -15,7 +15,6 @@ use crate::bad_input;
 pub struct Confined {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
-    pub stderr: Option<ChildStderr>,
     keeper: Child,
     memory: u64,
     _scratch: Scratch,
@@ -40,9 +39,8 @@ impl Confined {
             .stderr(stderr)
             .spawn()
             .context("cannot start the command's keeper")?;
-        let (stdin, stdout, stderr) =
-            (keeper.stdin.take(), keeper.stdout.take(), keeper.stderr.take());
-        Ok(Self { stdin, stdout, stderr, keeper, memory, _scratch: scratch })
+        let (stdin, stdout) = (keeper.stdin.take(), keeper.stdout.take());
+        Ok(Self { stdin, stdout, keeper, memory, _scratch: scratch })
     }
 
     /// How the command ended, to be read after a subject; `None` if it still runs after `patience`.

@@ -18,7 +18,6 @@ use std::time::Instant;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode};
 
-pub use games::Series;
 pub use history::{PastVersion, ScenarioScore};
 pub use listing::{Filter, Sort, StoredGame};
 pub use merge::Merged;
