@@ -73,6 +73,7 @@ fn a_broken_class_loses_only_its_own_marks() {
         "class/constructor.java",
         edited(&java(), "TetrisLogic {", "TetrisLogic { int size = 1 / \"\".length();"),
     );
+    desk.write("class/empty.java", "");
     desk.write("class/exits.java", quality("System.exit(3);"));
     desk.write("class/fine.java", java());
     desk.write(
@@ -90,6 +91,7 @@ fn a_broken_class_loses_only_its_own_marks() {
     let rows = grade(&desk, "class --games 1");
     for (student, expected, note) in [
         ("constructor", [0, 0, 0], "ArithmeticException: / by zero (constructor.java, line 2)"),
+        ("empty", [0, 0, 0], "it has no class"),
         ("exits", [20, 25, 0], "exited with status 3"),
         ("fine", [20, 25, 30], ""),
         ("hangs", [20, 25, 14], "did not return"),

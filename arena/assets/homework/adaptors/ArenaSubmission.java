@@ -33,6 +33,8 @@ final class ArenaSubmission {
             }
         } catch (InvocationTargetException | ExceptionInInitializerError thrown) {
             throw new Fault("its constructor threw " + describe(thrown.getCause()));
+        } catch (ClassNotFoundException none) {
+            throw new Fault("it has no class");
         } catch (ReflectiveOperationException none) {
             throw new Fault("its class needs a constructor without arguments");
         }
