@@ -125,6 +125,14 @@ impl Board {
     }
 
     /// Whether any empty cell has a filled one somewhere above it. Much quicker than counting them.
+    ///
+    /// ```
+    /// use tetris_sdk::Board;
+    ///
+    /// assert!("#./.#".parse::<Board>()?.has_holes());
+    /// assert!(!"#./#.".parse::<Board>()?.has_holes());
+    /// # Ok::<(), tetris_sdk::BoardError>(())
+    /// ```
     #[inline]
     pub fn has_holes(&self) -> bool {
         if self.words == 1 {

@@ -15,6 +15,20 @@ const EMPTY: i8 = -1;
 ///
 /// A host keeps one in step with its [`Game`](crate::Game) by passing each [`Lock`] to
 /// [`settle`](Self::settle).
+///
+/// ```
+/// use tetris_sdk::{Cells, Game, Order, Placement, Rules, Setup};
+///
+/// let setup = Setup::standard(Rules::Research);
+/// let (mut game, mut cells) = (Game::new(&setup, &Order::Bag, 1), Cells::empty());
+/// let lock = game.place(Placement::default()).expect("there is room");
+/// cells.settle(&lock, game.board());
+/// assert_eq!(cells.get(19, 0), Some(lock.piece));
+///
+/// let mut board = setup.empty_board();
+/// cells.read_into(&mut board);
+/// assert_eq!(&board, game.board());
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Cells([[i8; SIDE]; SIDE]);

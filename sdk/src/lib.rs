@@ -8,6 +8,9 @@
 //! | [`PlacePlayer`] | a [`Placement`], once a piece | all |
 //! | [`QualityPlayer`] | a rating of one candidate | all |
 //!
+//! [`Features`] describes the board that a move leaves. An [`Evaluator`] rates all of a piece's
+//! placements by them at once, and [`Linear`] is a whole contestant made of one.
+//!
 //! [`Game`] is the referee that the arena itself uses, so a contestant is tested with no host:
 //!
 //! ```

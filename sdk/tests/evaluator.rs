@@ -180,6 +180,7 @@ proptest! {
         let setup = any_setup(rng);
         let board = any_board(rng, &setup);
         let features = Features::of(&board);
+        prop_assert_eq!(board.has_holes(), features.holes > 0);
         let found: Vec<_> = Feature::ALL[2..12].iter().map(|&feature| features.get(feature) as usize).collect();
         prop_assert_eq!(found, features_by_cell(&board), "{:?}", board);
     }

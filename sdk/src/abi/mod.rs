@@ -112,6 +112,28 @@ pub struct Call<'a> {
 
 /// The C prototype in safe Rust, for a contestant that keeps its own board and wants nothing done
 /// on its clock. It answers both `Tetris` and `PlaceTetris`.
+///
+/// The board need not be empty at the first call: a contestant may take over a person's game.
+///
+/// ```
+/// use tetris_sdk::abi::{Call, RawPlayer};
+/// use tetris_sdk::{Game, Move, Order, Placement, Rules, Setup};
+///
+/// struct Dropper;
+///
+/// impl RawPlayer for Dropper {
+///     fn tetris(&mut self, _: &Call) -> Move {
+///         Move::Drop
+///     }
+///
+///     fn place(&mut self, _: &Call) -> Placement {
+///         Placement::default()
+///     }
+/// }
+///
+/// let game = Game::new(&Setup::standard(Rules::Challenge), &Order::Uniform, 1);
+/// assert_eq!(game.with_max_pieces(3).play_raw(&mut Dropper).ticks, 6);
+/// ```
 pub trait RawPlayer {
     preparation!();
 

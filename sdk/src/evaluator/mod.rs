@@ -30,7 +30,7 @@ pub struct Rated {
 /// Rates [candidates](Board::candidates) by a weighted sum of their features, many at a time.
 ///
 /// It picks the widest vector instructions that the processor has, and gives the same ratings on
-/// every machine. Features whose weight is 0 cost little or nothing. Make one in `init` and keep it:
+/// every machine. Make one in `init` and keep it:
 /// it builds a table for each piece type when it first meets that type.
 ///
 /// ```

@@ -154,7 +154,8 @@ impl State {
 
     fn outlook<'a>(&self, call: &Call, params: &'a Params) -> Outlook<'a> {
         let beyond = self.board.max_height() as isize >= self.peril_height;
-        Outlook { next: call.next_piece, beyond, weights: &params.danger }
+        let margin = if beyond { f32::INFINITY } else { params.danger_margin };
+        Outlook { next: call.next_piece, beyond, margin, weights: &params.danger }
     }
 
     /// Where the piece should lock; `None` if it tops out anywhere.

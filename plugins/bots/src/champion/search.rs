@@ -46,6 +46,8 @@ pub(super) struct Outlook<'a> {
     pub(super) next: Option<PieceIndex>,
     /// Whether to go on past the next piece.
     pub(super) beyond: bool,
+    /// A placement of this piece that rates so much below the best is not followed up.
+    pub(super) margin: f32,
     pub(super) weights: &'a Weights,
 }
 
@@ -99,6 +101,10 @@ impl Search {
     }
 
     fn choose(&mut self, board: &Board, piece: PieceIndex, outlook: Outlook) -> Option<Falling> {
+        keep_close(&mut self.choices[0], outlook.margin);
+        if let [only] = self.choices[0][..] {
+            return Some(only.at);
+        }
         keep_best(&mut self.choices[0], if outlook.beyond { IN_PERIL[0] } else { IN_DANGER });
         let mut best: Option<Choice> = None;
         for index in 0..self.choices[0].len() {
@@ -114,7 +120,7 @@ impl Search {
     }
 
     /// What can be made of the first scratch board.
-    fn prospect(&mut self, Outlook { next, beyond, weights }: Outlook) -> f32 {
+    fn prospect(&mut self, Outlook { next, beyond, weights, .. }: Outlook) -> f32 {
         let Self { setup, evaluator, boards: [board, after], choices: [_, replies] } = self;
         let Some(next) = next else { return average(setup, evaluator, board, weights) };
         if !beyond {
@@ -148,6 +154,20 @@ fn list(
 ) {
     choices.clear();
     choices.extend(evaluator.rate_all(board, piece, weights).map(Choice::from));
+}
+
+/// Leaves the best, and those within the margin of it.
+fn keep_close(choices: &mut Vec<Choice>, margin: f32) {
+    let higher =
+        |most: f32, choice: &Choice| if choice.rating > most { choice.rating } else { most };
+    let least = choices.iter().fold(f32::NEG_INFINITY, higher) - margin.max(0.0);
+    // Unlike `retain`, this has no branch to mispredict.
+    let mut kept = 0;
+    for index in 0..choices.len() {
+        choices[kept] = choices[index];
+        kept += 1 - usize::from(choices[index].rating < least);
+    }
+    choices.truncate(kept);
 }
 
 /// Leaves so many, the best first.

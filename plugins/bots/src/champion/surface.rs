@@ -175,3 +175,75 @@ struct Effect {
     level: u8,
     cleared: u8,
 }
+
+#[cfg(test)]
+mod tests {
+    use tetris_sdk::{Piece, Rng, Rules};
+
+    use super::super::params::Params;
+    use super::*;
+
+    /// What the weights make of a whole board without holes, a column at a time.
+    fn value(board: &Board, weights: &SurfaceWeights) -> i32 {
+        let heights: Vec<i32> = board.heights().map(|height| height as i32).collect();
+        let rise = |to: usize| Some(heights.get(to)? - heights[to.checked_sub(1)?]);
+        (0..heights.len()).map(|column| weights.of_column(rise(column), rise(column + 1))).sum()
+    }
+
+    /// The surface never looks at the board again, so it must not slip.
+    #[test]
+    fn it_finds_rates_and_plays_the_flush_placements_of_the_real_board() {
+        let (mut rng, weights) = (Rng::new(1), Params::default().surface);
+        let mut pieces = Piece::tetrominoes();
+        pieces.extend(["#", "##", "###", "##/#."].map(|drawing| drawing.parse::<Piece>().unwrap()));
+        for width in [8, 9, 10, 11, 12, 13, 23, 24, 25, 40, MOST_WIDTH] {
+            let setup = Setup::new(Rules::Research, width, 20, pieces.clone()).unwrap();
+            let (mut board, mut surface) =
+                (setup.empty_board(), Surface::new(&setup, &weights).unwrap());
+            let mut fresh = surface.clone();
+            surface.begin(&board);
+            for _ in 0..20_000 / width {
+                let index = PieceIndex::new(rng.below(pieces.len())).unwrap();
+                let piece = &surface.types[index.get()];
+                let mut flush = Vec::new();
+                for candidate in board.candidates(Rules::Research, setup.piece(index)) {
+                    let Placement { turns, column } = candidate.placement;
+                    let mut after = board.clone();
+                    after.add_piece(&candidate.shape, candidate.landing);
+                    let found = surface.flush(piece, column - column % STRIDE);
+                    assert_eq!(
+                        found >> (column % STRIDE * 4 + turns.get()) & 1 == 0,
+                        after.has_holes()
+                    );
+                    let cleared = after.collapse_rows();
+                    if found >> (column % STRIDE * 4 + turns.get()) & 1 == 0 {
+                        continue;
+                    }
+                    if after.max_height() <= MOST_HEIGHT {
+                        let played = weights.of_top(20 - candidate.landing.row as usize)
+                            + weights.of_rows(cleared);
+                        let gain = value(&after, &weights) - value(&board, &weights) + played;
+                        assert_eq!(surface.effect(piece, 4 * column + turns.get()).value, gain);
+                    }
+                    flush.push((candidate.placement, after));
+                }
+                let played = surface.play(index, index);
+                assert_eq!(played.is_none(), flush.is_empty());
+                if let Some(played) = played {
+                    board =
+                        flush.into_iter().find(|(placement, _)| *placement == played).unwrap().1;
+                    assert_eq!(surface.max_height(), board.max_height());
+                }
+                if board.max_height() > MOST_HEIGHT {
+                    board = setup.empty_board();
+                    surface.begin(&board);
+                }
+                fresh.begin(&board);
+                assert_eq!(
+                    (surface.steps, surface.tally, surface.rows),
+                    (fresh.steps, fresh.tally, fresh.rows)
+                );
+            }
+        }
+    }
+}
