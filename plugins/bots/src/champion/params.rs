@@ -5,8 +5,8 @@ use tetris_sdk::Weights;
 /// Every param with its default. The weights are the output of `arena tune`, as
 /// `docs/controllers.md` describes.
 const DEFAULTS: &[(&str, f64)] = &[
-    ("surface_height", 5.0),
-    ("danger_height", 8.0),
+    ("surface_height", 6.0),
+    ("danger_height", 9.0),
     ("danger_margin", 20.0),
     ("peril_height", 12.0),
     ("surface_step_1", -3.117),
