@@ -153,7 +153,10 @@ impl State {
     }
 
     fn outlook<'a>(&self, call: &Call, params: &'a Params) -> Outlook<'a> {
-        let beyond = self.board.max_height() as isize >= self.peril_height;
+        // About a hundred of the deepest searches: with less left, playing on earns more.
+        let reserve_ms = self.setup.pieces().len() * self.setup.width().pow(2) / 40;
+        let beyond = self.board.max_height() as isize >= self.peril_height
+            && call.time_to_go_ms >= reserve_ms as u64;
         let margin = if beyond { f32::INFINITY } else { params.danger_margin };
         Outlook { next: call.next_piece, beyond, margin, weights: &params.danger }
     }
