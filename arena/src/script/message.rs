@@ -70,6 +70,11 @@ pub fn cause(error: &EvalAltResult) -> String {
     if let Some(Traced(cause, _)) = Traced::of(error) {
         return cause;
     }
+    if let EvalAltResult::ErrorDotExpr(cause, _) = error
+        && let Some((name, kind)) = unknown_property(cause)
+    {
+        return format!("`{kind}` has no property `{name}`");
+    }
     match error {
         EvalAltResult::ErrorTerminated(token, _) if token.is::<Excess>() => {
             token.clone_cast::<Excess>().to_string()
@@ -85,11 +90,6 @@ pub fn cause(error: &EvalAltResult) -> String {
         EvalAltResult::ErrorFunctionNotFound(call, _) => {
             let call = call.replace("&str | ImmutableString | String", "string");
             format!("there is no function `{call}`")
-        }
-        EvalAltResult::ErrorDotExpr(cause, _)
-            if let Some((name, kind)) = unknown_property(cause) =>
-        {
-            format!("`{kind}` has no property `{name}`")
         }
         _ => {
             let text = error.to_string();
