@@ -1,18 +1,14 @@
 //! What the arena needs to know of the machine that it runs on.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 /// The physical cores that this process may use, given its affinity and its cgroup.
 pub fn cores() -> usize {
-    static CORES: LazyLock<usize> = LazyLock::new(|| {
-        let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-        allowed.min(num_cpus::get_physical()).max(1)
-    });
-    *CORES
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    allowed.min(num_cpus::get_physical()).max(1)
 }
 
 /// The kind of machine. Timed games are comparable only within one kind.

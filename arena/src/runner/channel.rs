@@ -37,8 +37,6 @@ pub struct Shared {
     /// The worker's pace: answers to a batch, and whether it wants ratings.
     pub ratings: AtomicU8,
     pub batch: AtomicU32,
-    /// Whether the runner may play the next batch while the worker replays the last.
-    pub overlap: AtomicU8,
     /// Bytes that have gone into the ring; that the runner waits to have read; that have been read.
     pub written: AtomicU64,
     pub flushed: AtomicU64,

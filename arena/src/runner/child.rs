@@ -97,21 +97,20 @@ struct Ring {
 impl Ring {
     fn take_pace(&mut self) {
         let shared = self.cursor.shared;
-        // Two batches fit in the ring, each with the answer that fills it; or one, with any ratings.
-        self.flush_at = self.cursor.at + RING_BYTES as u64 / 2 - 1;
+        // Half the ring leaves room for the longest event.
+        self.flush_at = self.cursor.at + RING_BYTES as u64 / 2;
         self.answers_left = shared.batch.load(Relaxed).max(1);
         self.ratings = shared.ratings.load(Relaxed) != 0;
     }
 
-    /// Hands a batch over. Unless a core is spare, it waits off the clock while the worker replays
-    /// it; else the worker would take the core from some contestant in the middle of a call.
+    /// Waits, off the clock, while the worker replays the batch. If the two ran at once, the
+    /// worker would take the core from some contestant in the middle of a call.
     #[cold]
     fn flush(&mut self) {
         let shared = self.cursor.shared;
-        let last_batch = shared.flushed.swap(self.cursor.at, Release);
-        let due = if shared.overlap.load(Relaxed) != 0 { last_batch } else { self.cursor.at };
+        shared.flushed.store(self.cursor.at, Release);
         let _ = self.bell.write(&[0]);
-        while shared.read.load(Acquire) < due {
+        while shared.read.load(Acquire) < self.cursor.at {
             // The contestant may have closed the socket; the worker looks by itself now and then.
             if !self.bell.read(&mut [0; 64]).is_ok_and(|count| count > 0) {
                 std::thread::sleep(Duration::from_millis(1));

@@ -3,8 +3,8 @@
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -21,14 +21,11 @@ use super::{Abilities, Counter, Job, Observer, Outcome, Pace, Refusal};
 use crate::contestant::{Kind, Version};
 use crate::record::Snapshot;
 use crate::spec::{Limits, Scenario};
-use crate::{interrupt, machine, sandbox};
+use crate::{interrupt, sandbox};
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// A look that comes this late means that the whole machine stood still.
 const FROZEN: Duration = Duration::from_millis(750);
-
-/// Each game in progress holds a clone.
-static PLAYING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
 
 /// A game that was played to its end.
 pub struct Supervised {
@@ -56,7 +53,6 @@ pub fn game(
     let mut replay =
         Replayer { scorer: Scorer::new(job, start)?, observer, counter, read: 0, is_sound: true };
     let mut disturbed = false;
-    let playing = Arc::clone(&PLAYING);
 
     let overstay = loop {
         let before = Instant::now();
@@ -85,8 +81,6 @@ pub fn game(
                 set_pace(shared, pace);
             }
             if replay.read > before {
-                let is_core_spare = 2 * (Arc::strong_count(&playing) - 1) <= machine::cores();
-                shared.overlap.store((is_core_spare && replay.observer.is_none()).into(), Relaxed);
                 shared.read.store(replay.read, Release);
                 runner.ring();
                 watchdog.excuse(woke.elapsed());
