@@ -105,6 +105,22 @@ fn a_build_that_was_killed_leaves_nothing_in_the_way() {
 }
 
 #[test]
+fn a_compiler_that_passes_its_time_costs_only_its_own_contestant() {
+    let desk = Desk::new();
+    write_bot(&desk, "a", 0);
+    desk.write("b.rs", "");
+    // It notes the limit that it was given, and runs into a shorter one.
+    let spin = r#"case "$*" in *contestant*) ;; *sdk.rlib*) touch sdk.rlib; exit;; *) exit;; esac
+        ulimit -t >> "$LOG"; ulimit -S -t 0; while :; do :; done"#;
+    write_compiler(&desk, spin);
+    let mut arena = with_compiler(&desk, "b.rs lowest --max-pieces 9 --keep-going --json");
+    let ran = Ran::of(arena.env("RUSTC", desk.path("compiler"))).ok();
+    assert_eq!(ran.stderr.matches("stopped after 5 minutes").count(), 2, "{}", ran.stderr);
+    assert_eq!(ran.json()["standings"][0]["contestant"], "lowest");
+    assert!(desk.read("log").lines().all(|seconds| seconds == "300"));
+}
+
+#[test]
 fn a_file_name_is_never_an_option() {
     let desk = Desk::new();
     let source = BOT.replace("#include \"parts/Choice.h\"", "#define TURNS 0");

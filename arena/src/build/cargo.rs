@@ -206,7 +206,7 @@ impl Job<'_> {
 
     /// Cargo, without the settings of whoever started the arena, which may be Cargo itself.
     fn cargo(&self, verb: &str) -> Result<Command> {
-        let mut cargo = CARGO.find()?.command(&self.folder);
+        let mut cargo = CARGO.find()?.timed_command(&self.folder);
         for (name, _) in std::env::vars_os() {
             let settings =
                 ["CARGO_PROFILE_", "CARGO_BUILD_TARGET", "CARGO_MAKEFLAGS", "RUSTC_WORKSPACE"];

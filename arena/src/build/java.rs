@@ -110,7 +110,7 @@ fn compile(sources: &[File], classpath: &[File], shown: &Path) -> Result<Vec<Fil
     let folder = key.get_or_make(|workshop| {
         support::write(sources, workshop)?;
         support::write(classpath, &workshop.join(".classpath"))?;
-        let mut command = javac.command(workshop);
+        let mut command = javac.timed_command(workshop);
         command.args(JAVAC_FLAGS.split(' ')).args(["-cp", ".classpath", "-d", ".classes"]);
         command.args(sources.iter().map(|source| format!("./{}", source.name)));
         tool::compile(command.env("LC_ALL", "C.UTF-8"), shown)?;

@@ -49,7 +49,7 @@ pub fn build(file: &Path, options: BuildOptions) -> Result<PathBuf> {
 }
 
 fn command(rustc: &Tool, workshop: &Path, flags: &str, options: BuildOptions) -> Command {
-    let mut command = rustc.command(workshop);
+    let mut command = rustc.timed_command(workshop);
     command.args(FLAGS.split(' ')).args(flags.split(' '));
     command.args((!options.portable).then_some(NATIVE));
     let as_rustc_sees_it = workshop.canonicalize().unwrap_or_else(|_| workshop.into());

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::bad_input;
 
+const MOST_MINUTES: u32 = 5;
 const MOST_LINES_SHOWN: usize = 40;
 const MOST_CHARACTERS_A_LINE: usize = 400;
 
@@ -70,12 +72,24 @@ impl Tool {
         command
     }
 
-    /// Like [`command`](Self::command), with two minutes of processor time and 2 GiB: a line of
-    /// source can ask a compiler for no end of either.
+    /// Like [`command`](Self::command), with a limit on each process's time: a line of source can
+    /// ask a compiler for no end of it.
+    pub fn timed_command(&self, folder: &Path) -> Command {
+        self.command_after("", folder)
+    }
+
+    /// Like [`timed_command`](Self::timed_command), and with 2 GiB. That is too little for a JVM on
+    /// a large machine, or for a large crate.
     pub fn limited_command(&self, folder: &Path) -> Command {
-        let script = r#"{ ulimit -t 120; ulimit -d 2097152; } 2>/dev/null; exec "$0" "$@""#;
+        self.command_after("ulimit -d 2097152;", folder)
+    }
+
+    fn command_after(&self, limit: &str, folder: &Path) -> Command {
+        // A soft limit, so that SIGXCPU tells it from a kill.
+        let limits = format!("ulimit -c 0; ulimit -S -t {}; {limit}", MOST_MINUTES * 60);
+        let script = format!(r#"{{ {limits} }} 2>/dev/null; exec "$0" "$@""#);
         let mut command = Self { path: "/bin/sh".into(), arguments: Vec::new() }.command(folder);
-        command.args(["-c", script]).arg(&self.path).args(&self.arguments);
+        command.args(["-c", &script]).arg(&self.path).args(&self.arguments);
         command
     }
 }
@@ -94,6 +108,11 @@ pub fn compile(command: &mut Command, source: &Path) -> Result<Vec<u8>> {
 pub fn run(command: &mut Command) -> Result<Output> {
     let program = Path::new(command.get_program()).display().to_string();
     let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    if output.status.signal() == Some(libc::SIGXCPU) {
+        return Err(bad_input!(
+            "the compiler was stopped after {MOST_MINUTES} minutes; give it less to work out"
+        ));
+    }
     if output.status.code().is_none() {
         bail!("the build was stopped ({})", output.status);
     }
