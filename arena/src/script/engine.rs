@@ -117,13 +117,20 @@ fn mend_standard_library(engine: &mut Engine) {
         });
     }
 
-    // `pad` could take all memory in one step, before the engine next looks at the count.
+    // These could take all memory in one step, before the engine next looks at the count.
     changing("pad").register_into_engine(engine, pad_array);
     changing("pad").register_into_engine(engine, pad_string);
     changing("pad").register_into_engine(
         engine,
         |text: &mut ImmutableString, length: i64, with: char| {
             pad_string(text, length, with.to_string().into())
+        },
+    );
+    changing("replace").register_into_engine(engine, replace);
+    changing("replace").register_into_engine(
+        engine,
+        |text: &mut ImmutableString, old: char, new: ImmutableString| {
+            replace(text, old.to_string().into(), new)
         },
     );
 }
@@ -162,6 +169,20 @@ fn pad_string(text: &mut ImmutableString, length: i64, with: ImmutableString) ->
     let length = within(length, MOST_STRING_BYTES, Excess::String)?;
     let missing = length.saturating_sub(text.chars().count());
     *text += with.chars().cycle().take(missing).collect::<String>();
+    Ok(())
+}
+
+fn replace(
+    text: &mut ImmutableString,
+    old: ImmutableString,
+    new: ImmutableString,
+) -> RhaiResult<()> {
+    if !text.is_empty() {
+        let found = text.matches(old.as_str()).count();
+        let length = text.len() - found * old.len() + found * new.len();
+        within(length as i64, MOST_STRING_BYTES, Excess::String)?;
+        *text = text.replace(old.as_str(), &new).into();
+    }
     Ok(())
 }
 

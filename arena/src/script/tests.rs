@@ -134,6 +134,12 @@ fn sort_obeys_any_comparator_and_passes_on_its_errors() {
 }
 
 #[test]
+fn replace_still_replaces() {
+    let before = r#"fn f() { let s = "é-ab"; s.replace("ab", "é"); s.replace('é', "<>"); s }"#;
+    assert_eq!(value(before, "[f()]"), r#"["<>-<>"]"#);
+}
+
+#[test]
 fn pad_still_pads() {
     let before = "fn f() { let a = [1]; a.pad(3, 0); let s = \"é\"; s.pad(2, '-'); s.pad(5, \"ab\"); a + [s] }";
     assert_eq!(value(before, "f()"), "[1, 0, 0, \"é-aba\"]");
@@ -151,6 +157,8 @@ fn a_broken_limit_names_its_line() {
         ("let s = \"\"; loop { s += \"0123456789\"; }", "a string"),
         ("let s = \"x\"; loop { try { s = s + s; } catch {} }", "a string"),
         ("let s = \"\"; s.pad(1 << 40, 'x')", "a string"),
+        ("let s = \"\"; s.pad(1 << 19, 'x'); s.replace('x', s)", "a string"),
+        ("let s = \"xx\"; loop { s.replace(\"x\", s); }", "a string"),
         ("let row = []; row.pad(9000, 0); let a = []; loop { a.push(row); }", "64 MiB"),
     ] {
         let fault = answers(&format!("fn f() {{\n{body}\n}}\nfn place(game) {{ f() }}"));
