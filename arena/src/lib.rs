@@ -24,6 +24,8 @@ mod runner;
 mod sandbox;
 mod scaffold;
 mod script;
+#[cfg(test)]
+mod seeded;
 mod spec;
 mod standings;
 mod store;

@@ -45,18 +45,13 @@ fn after<'a>(text: &'a str, closing: &str, has_escapes: bool) -> &'a str {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     const C_LIKE: Syntax = Syntax { skipped: &[("/*", "*/"), ("\"", "\"")], has_escapes: true };
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn comments_and_strings_only_separate_tokens(

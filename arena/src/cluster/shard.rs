@@ -96,7 +96,6 @@ pub(super) fn list(ranges: &[RangeInclusive<u64>], separator: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -106,7 +105,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn a_shard_parses_if_it_is_one_of_its_count(number in 0..9_u64, count in 0..9_u64) {

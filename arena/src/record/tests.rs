@@ -1,7 +1,6 @@
 use std::io::Read;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tetris_sdk::{PlacePlayer, Rules};
 
 use super::*;
@@ -67,7 +66,7 @@ fn a_full_record_takes_at_most_three_bytes_a_piece_and_the_ends_stay_small() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded::cases(64))]
 
     #[test]
     fn a_damaged_record_is_an_error_or_a_legal_game(rules in 0..3usize, changes in prop::collection::vec(any::<(usize, u8)>(), 40)) {

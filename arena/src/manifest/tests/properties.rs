@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use serde_json::Value;
 use tetris_sdk::{Order, Piece, PieceIndex};
 
@@ -21,13 +20,8 @@ const SCRAPS: &[&str] = &[
     "é", "日", "\u{301}", "\u{feff}", "\u{202e}", "\\e", "~", "0", "e9", "pieces: ", "",
 ];
 
-fn config(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(2001);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
-
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(crate::seeded::cases(400))]
 
     #[test]
     fn a_count_reads_back_however_it_is_grouped(
@@ -87,7 +81,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(2000))]
+    #![proptest_config(crate::seeded::cases(2000))]
 
     #[test]
     fn a_value_is_in_range_or_refused_in_one_line(
