@@ -124,11 +124,14 @@ fn names_and_output_are_escaped_and_every_crash_is_listed() {
 fn the_resolved_manifest_plays_the_same_match() {
     let desk = Desk::new();
     desk.copy("tests/fixtures/report/crasher.c");
+    desk.write("quitter.sh", "read -r line; cat hello.json");
+    desk.write("hello.json", "{\"protocol\":1,\"level\":\"place\"}\n");
     desk.write(
         "cup.yaml",
         "{name: 'cup: #1', games: 2, seed: random, ranking: relative, record: full,
           limits: {memory: 1500MiB, startup: 90s, grace: 2500ms},
-          contestants: [{name: 'null', builtin: dellacherie, params: {holes: -7.50}}, {path: crasher.c}],
+          contestants: [{name: 'null', builtin: dellacherie, params: {holes: -7.50}}, {path: crasher.c},
+                        {command: sh quitter.sh, files: [hello.json]}],
           scenarios: [{name: '007', pieces: ['##/#.', '.../###'], order: [1, 0], time: 61500ms, max_pieces: 9}]}",
     );
     let before = desk.games("cup.yaml");

@@ -97,6 +97,9 @@ pub struct Contestant {
     pub recent_winner: bool,
     /// Where it came from, for people to read.
     pub source: String,
+    /// A command's `files`, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// The id of its `Version`.
     pub version: String,
     pub params: Params,

@@ -37,6 +37,12 @@ impl Plan {
             author: entry.author.clone(),
             recent_winner: entry.recent_winner,
             source: describe(&entry.source),
+            files: match &entry.source {
+                Source::Command { files, .. } => {
+                    files.iter().map(|file| file.display().to_string()).collect()
+                }
+                _ => Vec::new(),
+            },
             version: version.id.clone(),
             params: version.params.clone(),
         };

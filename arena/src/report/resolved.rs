@@ -50,6 +50,8 @@ fn contestant(one: &Contestant) -> Vec<(&str, String)> {
         .map(|(key, value)| format!("{}: {}", scalar(key), scalar(value)))
         .collect();
     let mut entries = vec![("name", scalar(&one.name)), source];
+    let files = one.files.iter().map(|file| scalar(file));
+    entries.extend((!one.files.is_empty()).then(|| ("files", list(files))));
     entries.extend((!params.is_empty()).then(|| ("params", format!("{{{}}}", params.join(", ")))));
     entries.extend([
         ("author", scalar(&one.author)),

@@ -17,6 +17,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         author: name.into(),
         recent_winner: false,
         source: String::new(),
+        files: Vec::new(),
         version: String::new(),
         params: Vec::new(),
     };
@@ -187,10 +188,7 @@ fn flagged_games_are_noted_by_contestant() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded::cases(256))]
 
     #[test]
     fn every_figure_is_finite_whatever_is_missing(
