@@ -57,6 +57,16 @@ fn the_manifest_with_every_key_plays() {
 }
 
 #[test]
+fn a_path_may_start_at_the_home_folder() {
+    let desk = Desk::new();
+    desk.write("home/bots/mine.rhai", "fn weights() { #{landing_height: -1, holes: -4} }");
+    desk.write("matches/cup.yaml", "contestants: [{path: ~/bots/mine.rhai}]");
+    let mut arena = desk.command(&format!("run matches/cup.yaml {BRIEFLY} --json"));
+    let games = &Ran::of(arena.env("HOME", desk.path("home"))).ok().json()["games"];
+    assert_eq!((&games[0]["contestant"], &games[0]["pieces"]), (&"mine".into(), &20.into()));
+}
+
+#[test]
 fn the_manuals_manifests_and_commands_play() {
     let (desk, manifests) = (Desk::new(), code_blocks(PAGE, "yaml"));
     for manifest in &manifests {

@@ -125,13 +125,15 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
     })
 }
 
-/// A path typed on Windows has `\` for `/`.
+/// A path typed on Windows has `\` for `/`, and one typed as for a shell may start with `~`.
 fn as_it_exists(folder: &Path, path: &Path) -> PathBuf {
-    match path.to_str() {
-        Some(typed) if typed.contains('\\') && !folder.join(path).exists() => {
-            typed.replace('\\', "/").into()
-        }
-        _ => path.to_owned(),
+    let Some(typed) = path.to_str().filter(|_| !folder.join(path).exists()) else {
+        return path.to_owned();
+    };
+    let typed = typed.replace('\\', "/");
+    match (typed.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => typed.into(),
     }
 }
 
