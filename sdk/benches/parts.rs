@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use tetris_sdk::reach::Reach;
 use tetris_sdk::{
     Cells, Evaluator, Feature, Features, Game, Linear, Order, Piece, PieceIndex, PlacePlayer,
     Placement, Rules, Setup, Weights,
@@ -129,6 +130,11 @@ fn board(criterion: &mut Criterion) {
             });
         });
     }
+    group.bench_function("reach", |bencher| {
+        cycle(bencher, &positions, |game| {
+            Reach::new(game.board(), game.view().piece(), game.view().falling()).landings().len()
+        })
+    });
     group.bench_function("features", |bencher| {
         cycle(bencher, &positions, |game| Features::of(game.board()))
     });
