@@ -3,7 +3,8 @@
 use crate::measure::{Reference, figure, median, seconds_and_megabytes, timed};
 use crate::support::{ARENA, Desk, Ran, checkout};
 
-const ROUNDS: usize = 7;
+/// A round can be a tenth off on a shared machine, which is more than some of the differences.
+const ROUNDS: usize = 21;
 
 /// Drops each piece. With bars on a board four wide, that never ends.
 const EMPTY: &str =
