@@ -26,6 +26,8 @@ pub fn run() {
     let large = median(pairs.iter().map(|(_, large)| *large));
     let ratio = median(pairs.iter().map(|(small, large)| large / small));
     figure("leaderboard of a million stored games", format!("{large:.2} s"), "at most 2 s");
+    let (_, megabytes) = seconds_and_megabytes(&mut desk.command("leaderboard --db large.db"));
+    figure("its memory", format!("{megabytes:.0} MB"), "none");
     figure("time to rank ten times the games", format!("{ratio:.1}x"), "at most 12x");
     let (_, megabytes) =
         seconds_and_megabytes(&mut desk.command("leaderboard --json --with-games --db small.db"));
