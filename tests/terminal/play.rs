@@ -66,6 +66,22 @@ fn a_contestant_takes_over_the_same_board_and_earns_no_personal_best() {
 }
 
 #[test]
+#[ignore = "needs tmux and python3"]
+fn a_command_that_takes_over_is_shown_the_persons_pieces() {
+    let desk = Desk::new();
+    desk.write(
+        "on_top.py",
+        "from tetris_arena import Placement
+def place(view):
+    heights = list(view.board.heights)
+    return Placement(0, heights.index(max(heights)))",
+    );
+    let tmux = play(&desk, "--bot on_top.py --order 1 --max-pieces 3");
+    tmux.press("r Right Right Space a + + +").shows(&["piece limit"]);
+    tmux.until("one tower", |screen| stack(screen) == ["......##.."; 6].join("/"));
+}
+
+#[test]
 #[ignore = "needs tmux"]
 fn a_person_takes_the_board_back() {
     let desk = Desk::new();

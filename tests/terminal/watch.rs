@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::FAILS;
 use super::tmux::{Tmux, figures, stack};
-use crate::support::{Desk, assert_has};
+use crate::support::{Desk, assert_has, checkout};
 
 fn watch<'a>(desk: &'a Desk, arguments: &str) -> Tmux<'a> {
     let tmux = Tmux::start(desk, &format!("watch {arguments} --paused"));
@@ -85,6 +85,21 @@ fn the_best_candidates_are_shown_with_their_ratings_and_features() {
     let flat = table("flat.rhai", ["-2.25", "-2.25", "-4.25"]);
     assert_eq!([row(&flat, "column"), row(&flat, "bumpiness")], [["0", "8", "1"], ["2", "2", "4"]]);
     assert_eq!(row(&table("right.rhai", ["10", "8.75", "7.5"]), "column"), ["8", "7", "6"]);
+}
+
+#[test]
+#[ignore = "needs tmux, python3 and a JDK"]
+fn a_command_shows_the_ratings_of_the_builtin_with_its_formula() {
+    let desk = Desk::new();
+    let ratings = |bot: &str| {
+        let tmux = watch(&desk, &format!("'{bot}' --rules homework"));
+        row(&tmux.shows(&["✓ #1", "rows_cleared", "quit"]), "rating").join(" ")
+    };
+    let expected = ratings("dellacherie");
+    assert_eq!(expected.split(' ').count(), 3);
+    for plugin in ["plugins/python", "plugins/java"] {
+        assert_eq!(ratings(checkout(plugin).to_str().unwrap()), expected, "{plugin}");
+    }
 }
 
 #[test]
