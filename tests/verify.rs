@@ -44,6 +44,17 @@ fn it_says_how_many_it_could_not_check() {
 }
 
 #[test]
+fn its_json_writes_control_characters_as_escapes() {
+    let (desk, name) = (Desk::new(), "a\u{9b}2J\u{202e}");
+    desk.games("lowest --games 1");
+    let db = Connection::open(desk.path("arena.db")).unwrap();
+    db.execute("UPDATE series SET contestant = ?", [name]).unwrap();
+    let ran = desk.arena("verify --json").exits(1);
+    assert_eq!(ran.json()["mismatches"][0]["contestant"], name);
+    assert!(ran.stdout.is_ascii(), "{:?}", ran.stdout);
+}
+
+#[test]
 fn it_names_the_game_that_was_altered() {
     for record in ["full", "ends"] {
         let desk = Desk::new();

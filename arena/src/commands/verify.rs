@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::flags::DbFlag;
 use crate::error::is_closed_pipe;
 use crate::note;
+use crate::output::print_json;
 use crate::output::words::counted;
 use crate::store::{Mismatch, Store, Verdict};
 use crate::text::{grouped, printable};
@@ -36,12 +37,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn print(verdict: &Verdict, as_json: bool) -> Result<()> {
-    let mut out = BufWriter::new(std::io::stdout().lock());
     if as_json {
-        serde_json::to_writer(&mut out, verdict)?;
-        writeln!(out)?;
-        return Ok(out.flush()?);
+        return print_json(verdict);
     }
+    let mut out = BufWriter::new(std::io::stdout().lock());
     for Mismatch { id, contestant, scenario, seed, problem } in &verdict.mismatches {
         let line = format!("game {id} ({contestant} in {scenario}, seed {seed}): {problem}");
         writeln!(out, "{}", printable(&line))?;
