@@ -44,3 +44,8 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
         kind == Some(ErrorKind::BrokenPipe)
     })
 }
+
+/// For a command whose exit status must still tell of its job when nobody reads the output.
+pub fn ignore_closed_pipe(printed: anyhow::Result<()>) -> anyhow::Result<()> {
+    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}

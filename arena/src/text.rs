@@ -86,14 +86,14 @@ pub fn grouped(count: u64) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
-/// Whether this stream is a terminal whose user has not turned colour off.
+/// Whether this stream is a terminal that can move its cursor.
+pub fn can_redraw(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+/// Whether this stream is such a terminal, and its user has not turned colour off.
 pub fn has_colour(stream: &impl IsTerminal) -> bool {
-    let is = |name, test: fn(&std::ffi::OsStr) -> bool| {
-        std::env::var_os(name).is_some_and(|value| test(&value))
-    };
-    stream.is_terminal()
-        && !is("NO_COLOR", |value| !value.is_empty())
-        && !is("TERM", |value| value == "dumb")
+    can_redraw(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Writes `label: text` to standard error. Unlike `eprintln!`, it survives a closed stream.

@@ -189,7 +189,7 @@ impl Features {
     /// Adds the features of the move. `full` has the rows cleared; bit 0 is the shape's lowest.
     #[inline(always)]
     pub(crate) fn with_move(self, shape: &Shape, level: i64, full: u8) -> Self {
-        let own_cells = (packed(shape) & u64::from_ne_bytes([full; 8])).count_ones();
+        let own_cells = (shape.packed() & u64::from_ne_bytes([full; 8])).count_ones();
         Self {
             landing_height: (2 * level + i64::from(shape.height) - 1) as f64 / 2.0,
             eroded_cells: full.count_ones() * own_cells,
@@ -197,11 +197,4 @@ impl Features {
             ..self
         }
     }
-}
-
-/// The shape's columns, one in each byte.
-#[inline(always)]
-pub(crate) fn packed(shape: &Shape) -> u64 {
-    let [a, b, c, d, e, f, g] = shape.columns;
-    u64::from_le_bytes([a, b, c, d, e, f, g, 0])
 }

@@ -145,9 +145,7 @@ impl Shape {
     /// The cells as `(row, column)` within the shape, column by column.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let mut packed = [0; 8];
-        packed[..BOX].copy_from_slice(&self.columns);
-        let (mut left, last_row) = (u64::from_le_bytes(packed), self.height() - 1);
+        let (mut left, last_row) = (self.packed(), self.height() - 1);
         std::iter::from_fn(move || {
             (left != 0).then(|| {
                 let bit = left.trailing_zeros() as usize;
@@ -161,6 +159,13 @@ impl Shape {
     #[inline]
     pub fn columns(&self) -> &[u8] {
         &self.columns[..self.width().min(BOX)]
+    }
+
+    /// The columns, one in each byte.
+    #[inline(always)]
+    pub(crate) fn packed(&self) -> u64 {
+        let [a, b, c, d, e, f, g] = self.columns;
+        u64::from_le_bytes([a, b, c, d, e, f, g, 0])
     }
 }
 

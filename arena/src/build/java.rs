@@ -125,15 +125,19 @@ fn compile(sources: &[File], classpath: &[File], shown: &Path) -> Result<Vec<Fil
 /// The file, and the classes beside it that it names.
 fn gather(file: &Path) -> Result<Sources> {
     let beside: BTreeSet<_> = sources::names_in(folder_of(file)).into_iter().collect();
-    let mut declared = BTreeSet::new();
+    let mut own = BTreeSet::new();
     Sources::gather(file, |text| {
         let words = tokens(text);
-        let declarations = words.windows(2).filter(|pair| declares_type(pair[0]));
-        declared.extend(declarations.map(|pair| pair[1].to_owned()));
-        let others = words.into_iter().filter(|word| !declared.contains(*word));
+        own.extend(declared(&words).map(String::from));
+        let others = words.into_iter().filter(|word| !own.contains(*word));
         let files: BTreeSet<_> = others.map(|word| format!("{word}.java")).collect();
         files.intersection(&beside).cloned().collect()
     })
+}
+
+/// The names of the classes that these [`tokens`] declare, at any depth.
+pub fn declared<'a>(tokens: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    tokens.windows(2).filter(|pair| declares_type(pair[0])).map(|pair| pair[1])
 }
 
 fn declares_type(word: &str) -> bool {

@@ -20,7 +20,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use command::command;
-pub use sources::files_under;
+pub use sources::{file_name, files_under};
 
 use self::language::{Language, entry_file};
 use crate::contestant::{File, Kind, Program};

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
-use tetris_sdk::{End, Rules};
+use tetris_sdk::Rules;
 
 pub use self::cases::Case;
 use crate::contestant::Admitted;
@@ -16,6 +16,7 @@ use crate::output::words::counted;
 use crate::record::Replay;
 use crate::runner::{Finish, Job, Outcome, Workers};
 use crate::spec::{Limits, RecordMode};
+use crate::standings::is_faulty_end;
 
 pub const SEED: u64 = 1;
 
@@ -105,12 +106,11 @@ fn wait_for_the_second_after(moment: SystemTime) {
 
 /// Topping out and running out of time are ways to lose, not faults.
 fn judge(outcome: &Outcome) -> Finding {
-    let is_fair_end = matches!(outcome.end, End::ToppedOut | End::OutOfTime | End::PieceLimit);
     let (pieces, rows) =
         (counted(outcome.score.pieces, "piece"), counted(outcome.score.rows, "row"));
     let detail = outcome.detail.as_ref().map(|detail| format!(": {detail}"));
     Finding {
-        has_passed: is_fair_end && detail.is_none(),
+        has_passed: !is_faulty_end(outcome.end) && detail.is_none(),
         account: format!("{} after {pieces} and {rows}{}", outcome.end, detail.unwrap_or_default()),
     }
 }

@@ -98,7 +98,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let results = store.results_of(&plan.of, machine.as_deref())?;
     let printed = output::print_results(&results, args.format.format(), true);
     // Ctrl-C also ends the rest of a pipeline, and that is no success.
-    printed.or_else(|error| error::is_closed_pipe(&error).then_some(()).ok_or(error))?;
+    error::ignore_closed_pipe(printed)?;
     if !is_whole {
         let cause = if interrupt::requested() { "interrupted" } else { "games are missing" };
         let without = if args.fresh { ", without --fresh," } else { "" };

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::flags::DbFlag;
-use crate::error::is_closed_pipe;
+use crate::error::ignore_closed_pipe;
 use crate::note;
 use crate::output::print_json;
 use crate::output::words::counted;
@@ -28,8 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let verdict = Store::open_existing(&args.db.path)?.verify()?;
     // A reader that stops early must not turn a mismatch into a success.
-    print(&verdict, args.json)
-        .or_else(|error| is_closed_pipe(&error).then_some(()).ok_or(error))?;
+    ignore_closed_pipe(print(&verdict, args.json))?;
     if verdict.unchecked > 0 {
         note!("only a whole record proves a score; play with `record: full` to keep every answer");
     }

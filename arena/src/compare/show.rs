@@ -9,6 +9,7 @@ use super::Comparison;
 use super::judge::{Judge, Margin, Verdict};
 use crate::output::{Cell, Format, Table, words};
 use crate::standings::{Sample, Standings};
+use crate::store::SHORT_HASH;
 use crate::{note, text, warn};
 
 pub fn progress(judge: &Judge) -> String {
@@ -59,7 +60,7 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
         for (side, contestant) in of.contestants.iter().enumerate() {
             table.row([
                 Cell::from(&contestant.name),
-                contestant.version[..8].into(),
+                contestant.version[..SHORT_HASH].into(),
                 Cell::Number(evidence.mean(side), decimals(judge)),
                 words::ends(&sample.tally(side)).join(", ").into(),
             ]);

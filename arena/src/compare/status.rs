@@ -1,6 +1,6 @@
 //! Progress for work whose length is not known ahead: one line on standard error.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,8 +18,7 @@ pub struct Status {
 
 impl Status {
     pub fn new(first: &str) -> Self {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        let bar = (std::io::stderr().is_terminal() && !is_dumb).then(|| {
+        let bar = crate::text::can_redraw(&std::io::stderr()).then(|| {
             let style = ProgressStyle::with_template("{spinner} {wide_msg}");
             let style = style.expect("the template is sound");
             let bar = ProgressBar::new_spinner().with_style(style).with_message(first.to_owned());

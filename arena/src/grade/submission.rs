@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::java;
 use crate::bad_input;
-use crate::build::files_under;
+use crate::build::{file_name, files_under};
 
 /// For one source file.
 pub const MOST_BYTES: u64 = 1 << 20;
@@ -18,10 +18,6 @@ pub struct Submission {
     pub path: PathBuf,
     /// The file with the three methods, if there is one.
     pub main: Option<PathBuf>,
-}
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn has_extension(file: &Path, extension: &str) -> bool {

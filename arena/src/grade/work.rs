@@ -10,7 +10,8 @@ use super::java::{self, Compiler};
 use super::marking::{Verdict, uses_next_piece};
 use super::mend::mended;
 use super::paper::Paper;
-use super::submission::{MOST_BYTES, Submission, file_name, has_extension};
+use super::submission::{MOST_BYTES, Submission, has_extension};
+use crate::build::file_name;
 use crate::contestant::{File, Kind, Program, Version};
 use crate::text;
 

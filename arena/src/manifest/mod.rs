@@ -4,7 +4,7 @@
 //! the draft (`flags`), and then it gets its defaults and its checks (`resolve`).
 
 mod arguments;
-mod bounds;
+pub mod bounds;
 mod draft;
 mod fields;
 mod flags;

@@ -1,12 +1,12 @@
 //! Progress on standard error: a bar on a terminal, and a few plain lines anywhere else.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::output::words::counted;
-use crate::text::{grouped, has_colour};
+use crate::text::{can_redraw, grouped, has_colour};
 
 /// A log gets a line for each tenth of the games, but no more often than this.
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
@@ -24,8 +24,7 @@ impl Progress {
     /// For `total` games. The bar goes when this is dropped.
     pub fn new(total: u64) -> Self {
         let stderr = std::io::stderr();
-        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-        let bar = (stderr.is_terminal() && !is_dumb && total > 0).then(|| {
+        let bar = (can_redraw(&stderr) && total > 0).then(|| {
             let colour = if has_colour(&stderr) { ":.cyan" } else { "" };
             let template = format!(
                 "{{wide_bar{colour}}} {{human_pos}}/{{human_len}} games, {{elapsed}}{{msg}}"

@@ -10,10 +10,8 @@ use anyhow::Result;
 
 use crate::build::support;
 use crate::contestant::File;
+use crate::manifest::bounds::NAME_CHARACTERS;
 use crate::{bad_input, grade, text};
-
-/// The most that a manifest allows in a contestant's name.
-const MOST_NAME_CHARACTERS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
@@ -101,8 +99,8 @@ pub fn write(mut files: Vec<File>, folder: &str) -> Result<()> {
 
 fn check_name(folder: &str) -> Result<()> {
     let name = Path::new(folder).file_name().map_or(folder.into(), |name| name.to_string_lossy());
-    if !(1..=MOST_NAME_CHARACTERS).contains(&name.trim().chars().count()) {
-        return Err(bad_input!("give a name of 1 to {MOST_NAME_CHARACTERS} characters"));
+    if !(1..=NAME_CHARACTERS).contains(&name.trim().chars().count()) {
+        return Err(bad_input!("give a name of 1 to {NAME_CHARACTERS} characters"));
     }
     let shown = text::printable(folder);
     if shown != folder {

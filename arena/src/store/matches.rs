@@ -12,12 +12,10 @@ use super::rows::{self, SUMMARY, SUMMARY_COLUMNS, from_json, json, now_after};
 use super::{RULES_REVISION, Store};
 use crate::contestant::Version;
 use crate::hash::Hasher;
+use crate::manifest::bounds::PLANNED_GAMES;
 use crate::results::{Results, Slot};
 use crate::spec::{Match, RecordMode, SEED_LIMIT};
 use crate::{bad_input, text};
-
-/// As many as a manifest may plan.
-const MOST_SLOTS: u64 = 100_000_000;
 
 /// A match, and which games count for it.
 pub(super) struct StoredMatch {
@@ -228,5 +226,5 @@ impl Store {
 fn could_be_planned(of: &Match) -> bool {
     let each_seed = (of.contestants.len() * of.scenarios.len()) as u64;
     let is_in_range = of.seed.saturating_add(of.games) <= SEED_LIMIT;
-    is_in_range && (1..=MOST_SLOTS).contains(&of.games.saturating_mul(each_seed))
+    is_in_range && (1..=PLANNED_GAMES).contains(&of.games.saturating_mul(each_seed))
 }

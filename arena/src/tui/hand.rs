@@ -5,7 +5,6 @@ use std::time::Duration;
 use tetris_sdk::{End, Falling, Game, Move, Position, Rules, Score};
 
 use super::scene::{Picture, Pose, Scene};
-use crate::record::Answer;
 
 /// The time for a row starts at the first of these, and closes in on the second.
 const SLOWEST: Duration = Duration::from_millis(700);
@@ -95,9 +94,8 @@ impl Hand {
     }
 
     fn tick(&mut self, answer: Move) {
-        let piece = self.game.view().piece_index();
-        if let Some(lock) = Answer::Move(answer).apply(&mut self.game) {
-            self.scene.stack.settle(piece, lock.into());
+        if let Some(lock) = self.game.tick(answer) {
+            self.scene.stack.settle(lock.piece, lock.into());
             self.scene.game = self.game.clone();
         }
         self.falling = self.game.view().falling();

@@ -69,7 +69,7 @@ pub fn require_terminal(command: &str, otherwise: &str) -> Result<()> {
         "standard output is not one"
     } else if !io::stdin().is_terminal() {
         "standard input is not one"
-    } else if std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
+    } else if !text::can_redraw(&io::stdout()) {
         "TERM says that this one cannot move its cursor"
     } else {
         return Ok(());

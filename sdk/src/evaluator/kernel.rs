@@ -48,7 +48,7 @@ impl Work<'_> {
     /// Rates the first `count` entries.
     ///
     /// `WIDTH` is the board's, or 0. Knowing it lets the columns stay in registers, which pays on
-    /// the standard board, with or without a column kept free.
+    /// the standard board, and on one a column narrower.
     #[inline(always)]
     pub(super) fn run<V: Lanes, const WIDTH: usize>(&mut self, count: usize) -> Best {
         let (zero, width) = (V::splat(0), self.stack.len());

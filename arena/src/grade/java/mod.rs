@@ -13,8 +13,8 @@ pub use compiler::Compiler;
 use super::case::Method;
 use super::mend::mended;
 use super::starter::{ADAPTORS, CLASSES};
-use super::submission::{MOST_BYTES, file_name, has_extension};
-use crate::build::{files_under, java};
+use super::submission::{MOST_BYTES, has_extension};
+use crate::build::{file_name, files_under, java};
 use crate::contestant::{File, Kind, Program};
 use crate::{bad_input, text};
 
@@ -135,11 +135,12 @@ fn gather(path: &Path, main: &Path) -> Result<Vec<File>> {
     while let Some(file) = waiting.pop() {
         let text = text::read(&file, MOST_BYTES)?;
         let tokens = java::tokens(&text);
-        declared.extend(source::declared(&text).map(String::from));
+        declared.extend(java::declared(&tokens).map(String::from));
         // In a class's folder the other files are other students', and may have any name.
         let is_needed = |other: &mut PathBuf| {
             let class = other.file_stem().unwrap_or_default().to_string_lossy();
-            let declares = |text: String| source::declared(&text).any(|one| one == class);
+            let declares =
+                |text: String| java::declared(&java::tokens(&text)).any(|one| one == class);
             tokens.contains(&&*class)
                 && !declared.contains(&*class)
                 && text::read(other, MOST_BYTES).is_ok_and(declares)

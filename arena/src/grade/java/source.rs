@@ -11,14 +11,6 @@ pub fn implements_logic(text: &str) -> bool {
     })
 }
 
-/// The names of its classes.
-pub fn declared(text: &str) -> impl Iterator<Item = &str> {
-    let mut before = "";
-    tokens(text).into_iter().filter(move |token| {
-        matches!(std::mem::replace(&mut before, token), "class" | "interface" | "enum" | "record")
-    })
-}
-
 /// The package in which it expects the homework's classes: the one that it imports them from, or
 /// else its own. Empty if it has none.
 pub fn homework_package(text: &str) -> String {

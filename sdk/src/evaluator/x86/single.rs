@@ -5,7 +5,6 @@ use std::arch::x86_64::*;
 use super::avx2::Avx2;
 use crate::evaluator::lanes::Lanes;
 use crate::evaluator::measures::{depth_sum, depths, roofs};
-use crate::features::packed;
 use crate::{Board, Features, Shape};
 
 /// Whether the board fits the lanes, with its stack this high. One lane is left for the walls.
@@ -33,7 +32,7 @@ pub(super) fn features(board: &Board, shape: &Shape, column: usize, level: usize
     let (width, rows) = (board.width() as u32, board.height().min(Avx2::BITS));
     let lanes = Avx2(_mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
     let outside = Avx2(_mm256_cmpgt_epi16(lanes.0, Avx2::splat((width - 1).into()).0));
-    let packed = u128::from(packed(shape)).to_le_bytes();
+    let packed = u128::from(shape.packed()).to_le_bytes();
     // A negative index looks up 0: so do the high bytes, and the columns left of the shape.
     let piece = lanes.sub(Avx2::splat(column as u64)).or(Avx2::splat(0x8000)).look_up(packed);
     let mut cells = load(board).or(piece.up(level as u32));
