@@ -163,7 +163,7 @@ impl Candidates<'_> {
         }
         for earlier in 0..turns.get() {
             let is_twin =
-                self.rules != Rules::Homework && self.piece.shape(Turn::ALL[earlier]) == shape;
+                !self.rules.lists_repeated_turns() && self.piece.shape(Turn::ALL[earlier]) == shape;
             self.twins[earlier] = if is_twin { self.reached[earlier].clone() } else { 0..0 };
         }
         self.reached[turns.get()] = self.columns.clone();

@@ -87,8 +87,8 @@ impl Features {
     /// ```
     pub fn of(board: &Board) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if let Some(proof) = crate::evaluator::Proof::detect() {
-            return proof.features(board);
+        if let Some(cpu) = crate::evaluator::CpuFeatures::detect() {
+            return cpu.features(board);
         }
         Self::count(board)
     }
@@ -106,14 +106,14 @@ impl Features {
 
     #[inline(always)]
     fn count_words(board: &Board, words: usize) -> Self {
-        const MOST_WORDS: usize = Board::MAX_SIDE / 64 + 1;
+        const MAX_WORDS: usize = Board::MAX_SIDE / 64 + 1;
         let below = |height: usize, word: usize| {
             ((1u128 << height.saturating_sub(word * 64).min(64)) - 1) as u64
         };
-        let wall: [u64; MOST_WORDS] = std::array::from_fn(|word| below(board.height(), word));
+        let wall: [u64; MAX_WORDS] = std::array::from_fn(|word| below(board.height(), word));
         let wall = &wall[..words];
         let mut found = Self { max_height: board.max_height() as u32, ..Self::default() };
-        let (mut holed_rows, mut steps) = ([0u64; MOST_WORDS], 0u32);
+        let (mut holed_rows, mut steps) = ([0u64; MAX_WORDS], 0u32);
         let (mut left, mut left_height) = (wall, None);
         let mut columns = board.columns().chunks_exact(words).peekable();
         while let Some(words) = columns.next() {
@@ -176,8 +176,8 @@ impl Features {
             return Self::of(&after).with_move(shape, level(landing), 0);
         };
         #[cfg(target_arch = "x86_64")]
-        if let Some(found) = crate::evaluator::Proof::detect().and_then(|proof| {
-            proof.features_after(board, shape, landing.column as usize, level(landing) as usize)
+        if let Some(found) = crate::evaluator::CpuFeatures::detect().and_then(|cpu| {
+            cpu.features_after(board, shape, landing.column as usize, level(landing) as usize)
         }) {
             return found;
         }

@@ -196,7 +196,7 @@ impl Game {
             setup: &self.setup,
             board: &self.board,
             piece: self.piece,
-            next: (self.setup.rules() != Rules::Research).then_some(self.next),
+            next: self.setup.rules().shows_next_piece().then_some(self.next),
             falling: self.falling,
             is_new_piece: self.is_new_piece,
             points: self.score.points,
@@ -210,7 +210,7 @@ impl Game {
     /// Under any rules but `challenge`.
     #[inline]
     pub fn tick(&mut self, answer: Move) -> Option<Lock> {
-        assert!(self.setup.rules() == Rules::Challenge, "only the challenge is played by ticks");
+        assert!(self.setup.rules().is_played_by_ticks(), "only the challenge is played by ticks");
         if self.end.is_some() {
             return None;
         }
@@ -234,7 +234,7 @@ impl Game {
     pub fn allows(&self, placement: Placement) -> bool {
         let shape = self.setup.piece(self.piece).shape(placement.turns);
         placement.column.saturating_add(shape.width()) <= self.board.width()
-            && (self.setup.rules() != Rules::Homework
+            && (!self.setup.rules().starts_on_board()
                 || self.board.fits(shape, Position::new(0, placement.column as i32)))
     }
 
@@ -258,6 +258,27 @@ impl Game {
         self.score.ticks += 1;
         let position = self.board.landing(shape, Position::new(row, placement.column as i32));
         self.lock(Falling { turns: placement.turns, position })
+    }
+
+    /// Drops the piece straight down from `start` and locks it, as one answer. This is for a person
+    /// at the keyboard, who may slide a piece under an overhang; contestants cannot. Returns `None`
+    /// if the piece did not lock, which ends the game.
+    ///
+    /// # Panics
+    /// Under rules that are [played by ticks](Rules::is_played_by_ticks).
+    #[doc(hidden)]
+    pub fn drop_from(&mut self, start: Falling) -> Option<Lock> {
+        assert!(!self.setup.rules().is_played_by_ticks(), "the challenge is played by ticks");
+        if self.end.is_some() {
+            return None;
+        }
+        let shape = self.setup.piece(self.piece).shape(start.turns);
+        let Some(position) = self.board.rest(shape, start.position) else {
+            self.end = Some(End::IllegalPlacement);
+            return None;
+        };
+        self.score.ticks += 1;
+        self.lock(Falling { turns: start.turns, position })
     }
 
     /// Lets a place-level player play to the end, untimed.
@@ -287,7 +308,7 @@ impl Game {
         cells.fill(&self.board, PieceIndex::default());
         player.init(&self.setup);
         while self.end.is_none() {
-            let lock = if self.setup.rules() == Rules::Challenge {
+            let lock = if self.setup.rules().is_played_by_ticks() {
                 let Falling { turns, position } = self.falling;
                 let shape = self.setup.piece(self.piece).shape(turns);
                 cells.draw(shape, position, Some(self.piece));
@@ -350,7 +371,7 @@ impl Game {
         (self.falling, self.is_new_piece) = (spawn(rules, &self.board, piece), true);
         if self.score.pieces >= self.max_pieces {
             self.end = Some(End::PieceLimit);
-        } else if rules == Rules::Homework
+        } else if rules.starts_on_board()
             && !self.board.fits(piece.shape(self.falling.turns), self.falling.position)
         {
             self.end = Some(End::ToppedOut);

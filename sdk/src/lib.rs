@@ -51,6 +51,7 @@ mod placement;
 mod player;
 pub mod reach;
 mod rules;
+mod simd;
 mod view;
 
 pub use board::{Board, BoardError};
@@ -69,4 +70,5 @@ pub use pilot::Pilot;
 pub use placement::{Placement, Position};
 pub use player::{PlacePlayer, QualityPlayer, TickPlayer};
 pub use rules::{Rules, Setup, SetupError, UnknownName};
+pub use simd::Simd;
 pub use view::View;

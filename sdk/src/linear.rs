@@ -28,6 +28,22 @@ impl Weights {
         all
     }
 
+    /// Reads a weight from the text of a param.
+    ///
+    /// ```
+    /// use tetris_sdk::Weights;
+    ///
+    /// assert_eq!(Weights::parse_weight(" -1.5"), Ok(-1.5));
+    /// assert!(Weights::parse_weight("inf").is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not a finite number. The message is one that `configure` can return.
+    pub fn parse_weight(text: &str) -> Result<f32, String> {
+        let weight = text.trim().parse::<f32>().ok().filter(|weight| weight.is_finite());
+        weight.ok_or_else(|| format!("a weight is a number such as -1.5, not `{text}`"))
+    }
+
     /// One feature's weight.
     #[inline]
     pub fn get(&self, feature: Feature) -> f32 {
@@ -89,11 +105,7 @@ impl Linear {
 impl PlacePlayer for Linear {
     fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
         let feature = key.parse::<Feature>().map_err(|unknown| unknown.to_string())?;
-        let weight = value.trim().parse::<f32>().ok().filter(|weight| weight.is_finite());
-        self.weights.set(
-            feature,
-            weight.ok_or_else(|| format!("a weight is a number such as -1.5, not `{value}`"))?,
-        );
+        self.weights.set(feature, Weights::parse_weight(value)?);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::{Board, BoardError, Piece, PieceIndex, Turn};
 
@@ -35,6 +36,78 @@ impl Rules {
             Self::Challenge => "challenge",
             Self::Homework => "homework",
             Self::Research => "research",
+        }
+    }
+
+    /// Whether a piece is steered with one move per tick. Otherwise the answer is a placement.
+    #[inline]
+    pub const fn is_played_by_ticks(self) -> bool {
+        match self {
+            Self::Challenge => true,
+            Self::Homework | Self::Research => false,
+        }
+    }
+
+    /// Whether a contestant is told the next piece.
+    #[inline]
+    pub const fn shows_next_piece(self) -> bool {
+        match self {
+            Self::Challenge | Self::Homework => true,
+            Self::Research => false,
+        }
+    }
+
+    /// Whether a piece starts in the top row of the board, where it must fit. Otherwise it starts
+    /// above the board.
+    #[inline]
+    pub const fn starts_on_board(self) -> bool {
+        match self {
+            Self::Homework => true,
+            Self::Challenge | Self::Research => false,
+        }
+    }
+
+    /// Whether turns that give the same shape are separate candidates.
+    #[inline]
+    pub const fn lists_repeated_turns(self) -> bool {
+        match self {
+            Self::Homework => true,
+            Self::Challenge | Self::Research => false,
+        }
+    }
+
+    /// Whether it earns more to clear several rows at once. Otherwise only survival counts.
+    #[inline]
+    pub const fn rewards_multiple_rows(self) -> bool {
+        match self {
+            Self::Challenge => true,
+            Self::Homework | Self::Research => false,
+        }
+    }
+
+    /// Whether the score stands for how long a contestant survives, so that a game which a limit
+    /// cuts short understates it.
+    #[inline]
+    pub const fn measures_lifetime(self) -> bool {
+        match self {
+            Self::Research => true,
+            Self::Challenge | Self::Homework => false,
+        }
+    }
+
+    /// The thinking time of a game whose scenario sets none. `None` means untimed.
+    pub const fn default_time(self) -> Option<Duration> {
+        match self {
+            Self::Challenge => Some(Duration::from_secs(1)),
+            Self::Homework | Self::Research => None,
+        }
+    }
+
+    /// The piece limit of a game whose scenario sets none.
+    pub const fn default_max_pieces(self) -> Option<u64> {
+        match self {
+            Self::Homework => Some(100_000),
+            Self::Challenge | Self::Research => None,
         }
     }
 }

@@ -98,7 +98,7 @@ impl<'a> View<'a> {
 /// Where a new piece appears under these rules.
 #[inline]
 pub(crate) fn spawn(rules: Rules, board: &Board, piece: &Piece) -> Falling {
-    if rules != Rules::Homework {
+    if !rules.starts_on_board() {
         return Falling::spawn(board, piece);
     }
     let column = (board.width() - piece.shape(Turn::NONE).width()) / 2;

@@ -10,10 +10,10 @@ mod x86;
 use kernel::{Best, Work};
 use table::{Entry, Table};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::{Proof, read_strip};
+pub(crate) use x86::{CpuFeatures, read_strip};
 
 use crate::candidates::clearance;
-use crate::{Board, Features, Piece, PieceIndex, Placement, Position, Rules, Setup, Turn, Weights};
+use crate::{Board, Features, Piece, PieceIndex, Placement, Position, Setup, Turn, Weights};
 
 /// A placement that does not top out, and what some [`Weights`] make of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +55,7 @@ pub struct Evaluator {
     crowded: Table,
     low_words: Vec<u64>,
     #[cfg(target_arch = "x86_64")]
-    x86: Option<x86::Proof>,
+    x86: Option<x86::CpuFeatures>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +83,7 @@ impl Evaluator {
             crowded: Table::default(),
             low_words: Vec::new(),
             #[cfg(target_arch = "x86_64")]
-            x86: x86::Proof::detect(),
+            x86: x86::CpuFeatures::detect(),
         }
     }
 
@@ -121,9 +121,9 @@ impl Evaluator {
         #[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
         let (mut paths, mut evaluator) = (Vec::new(), Self::new(setup));
         #[cfg(target_arch = "x86_64")]
-        while let Some(proof) = evaluator.x86 {
-            paths.push((proof.name(), evaluator.clone()));
-            evaluator.x86 = proof.narrower();
+        while let Some(cpu) = evaluator.x86 {
+            paths.push((cpu.name(), evaluator.clone()));
+            evaluator.x86 = cpu.narrower();
         }
         paths.push(("portable", evaluator));
         paths
@@ -165,8 +165,8 @@ impl Evaluator {
         }
         let mut work = Work { board, stack, table, weights, rows };
         #[cfg(target_arch = "x86_64")]
-        if let Some(proof) = self.x86 {
-            let best = proof.run(&mut work);
+        if let Some(cpu) = self.x86 {
+            let best = cpu.run(&mut work);
             return (table, best);
         }
         let best = work.run_portably();
@@ -217,7 +217,7 @@ fn list(setup: &Setup, board: &Board, piece: PieceIndex, entries: &mut Vec<Entry
     // Under `homework` a twin is legal where the first is, and cannot rate higher.
     let repeats = Turn::ALL.map(|turns| {
         let is_twin = |&earlier: &Turn| piece.shape(earlier) == piece.shape(turns);
-        rules == Rules::Homework && Turn::ALL[..turns.get()].iter().any(is_twin)
+        rules.lists_repeated_turns() && Turn::ALL[..turns.get()].iter().any(is_twin)
     });
     entries.clear();
     for candidate in board.candidates(rules, piece) {

@@ -1,7 +1,7 @@
 //! Lanes in AVX2 and AVX-512 registers, and the choice between them at run time.
 //!
 //! The vector types are private, and only functions that enable their instructions use them.
-//! Those functions are reached only through a [`Proof`]. Every `SAFETY` below rests on that.
+//! Those functions are reached only through a [`CpuFeatures`]. Every `SAFETY` below rests on that.
 
 #![allow(unsafe_code)]
 
@@ -18,25 +18,23 @@ pub(crate) use strip::read_strip;
 
 use super::kernel::{Best, Work};
 use super::lanes::Lanes;
-use crate::{Board, Features, Shape};
+use crate::{Board, Features, Shape, Simd};
 
 /// Exists only on a processor that has AVX2, and says whether it has AVX-512 too.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Proof {
+pub(crate) struct CpuFeatures {
     avx512: bool,
 }
 
-impl Proof {
-    /// The widest instructions that this processor has.
+impl CpuFeatures {
+    /// The instructions that [`Simd::current`] allows.
     #[inline]
     pub(crate) fn detect() -> Option<Self> {
-        let avx2 = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("lzcnt")
-            && is_x86_feature_detected!("popcnt");
-        let avx512 = is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512vl")
-            && is_x86_feature_detected!("avx512bitalg");
-        avx2.then_some(Self { avx512 })
+        match Simd::current() {
+            Simd::Portable => None,
+            Simd::Avx2 => Some(Self { avx512: false }),
+            Simd::Avx512 => Some(Self { avx512: true }),
+        }
     }
 
     /// The next narrower instructions, if there are any.
