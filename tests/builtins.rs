@@ -4,12 +4,12 @@ use serde_json::Value;
 use tetris_bots::BUILTINS;
 use tetris_sdk::Feature;
 
-use crate::support::{Desk, assert_has, checkout, code_blocks, exact};
+use crate::support::{TestDir, assert_has, checkout, code_blocks, exact};
 
 const PAGE: &str = "docs/controllers.md";
 
-fn results(desk: &Desk, arguments: &str) -> Vec<Value> {
-    desk.games(&format!("{arguments} --time none --games 2 --max-pieces 300"))
+fn results(dir: &TestDir, arguments: &str) -> Vec<Value> {
+    dir.games(&format!("{arguments} --time none --games 2 --max-pieces 300"))
         .iter()
         .map(exact)
         .collect()
@@ -21,7 +21,7 @@ fn every_builtin_plays_every_rule_set() {
     for rules in ["challenge", "homework", "research"] {
         let arguments =
             format!("{} --rules {rules} --time none --games 1 --max-pieces 40", names.join(" "));
-        let games = Desk::new().games(&arguments);
+        let games = TestDir::new().games(&arguments);
         assert_eq!(games.len(), names.len());
         for game in games {
             let is_aimless =
@@ -36,37 +36,37 @@ fn every_builtin_plays_every_rule_set() {
 
 #[test]
 fn a_builtin_given_its_default_params_plays_as_without_them() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for builtin in BUILTINS.iter().filter(|builtin| !(builtin.numeric_params)().is_empty()) {
         let params = (builtin.numeric_params)().into_iter();
         let flags: Vec<_> = params.map(|(key, value)| format!("--params {key}={value}")).collect();
         let with_params = format!("{} {}", builtin.name, flags.join(" "));
-        assert_eq!(results(&desk, &with_params), results(&desk, builtin.name), "{}", builtin.name);
+        assert_eq!(results(&dir, &with_params), results(&dir, builtin.name), "{}", builtin.name);
     }
 }
 
 #[test]
 fn linear_with_dellacheries_weights_is_dellacherie() {
-    let (desk, example) = (Desk::new(), &code_blocks(PAGE, "yaml")[0]);
-    desk.write("match.yaml", example);
-    let played = results(&desk, "match.yaml");
-    assert_eq!(played, results(&desk, "dellacherie"));
-    assert_ne!(played, results(&desk, "dellacherie --params holes=4"));
+    let (dir, example) = (TestDir::new(), &code_blocks(PAGE, "yaml")[0]);
+    dir.write("match.yaml", example);
+    let played = results(&dir, "match.yaml");
+    assert_eq!(played, results(&dir, "dellacherie"));
+    assert_ne!(played, results(&dir, "dellacherie --params holes=4"));
 }
 
 #[test]
 fn a_wrong_param_is_refused_with_what_would_be_right() {
-    let desk = Desk::new();
-    desk.arena("run linear --params hole=-4").refused(&["hole", "rows_with_holes"]);
-    desk.arena("run dt10 --params holes=inf").refused(&["holes", "a number"]);
-    desk.arena("run champion --params dig_hole=1").refused(&["dig_hole", "dig_holes"]);
-    desk.arena("run champion --params danger_height=high").refused(&["danger_height", "a number"]);
+    let dir = TestDir::new();
+    dir.arena("run linear --params hole=-4").refused(&["hole", "rows_with_holes"]);
+    dir.arena("run dt10 --params holes=inf").refused(&["holes", "a number"]);
+    dir.arena("run champion --params dig_hole=1").refused(&["dig_hole", "dig_holes"]);
+    dir.arena("run champion --params danger_height=high").refused(&["danger_height", "a number"]);
 }
 
 #[test]
 fn the_champion_plays_the_same_as_a_plugin() {
-    let (desk, plugin) = (Desk::new(), checkout("plugins/rust-champion"));
-    assert_eq!(results(&desk, &format!("{plugin:?}")), results(&desk, "champion"));
+    let (dir, plugin) = (TestDir::new(), checkout("plugins/rust-champion"));
+    assert_eq!(results(&dir, &format!("{plugin:?}")), results(&dir, "champion"));
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn the_manual_names_every_builtin_and_feature() {
 /// With fewer games and generations than the manual asks for.
 #[test]
 fn the_manuals_commands_run() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let commands = code_blocks(PAGE, "sh").concat().replace("\\\n", " ");
     assert!(commands.lines().count() >= 4);
     for command in commands.lines() {
@@ -93,7 +93,7 @@ fn the_manuals_commands_run() {
         }
         // The lists of params are brace expansions.
         let line = format!("\"$0\" {}", words.join(" "));
-        crate::support::Ran::of(desk.program("bash").args(["-c", &line, crate::support::ARENA]))
+        crate::support::Ran::of(dir.program("bash").args(["-c", &line, crate::support::ARENA]))
             .ok();
     }
 }

@@ -1,6 +1,6 @@
 //! `arena check`.
 
-use crate::support::{Desk, Ran, assert_has};
+use crate::support::{Ran, TestDir, assert_has};
 
 /// A script that plays legally unless `fault` steps in.
 fn script(fault: &str) -> String {
@@ -16,24 +16,24 @@ fn failed_cases(ran: &Ran) -> Vec<&str> {
 }
 
 /// The game that the command at the end of this line plays.
-fn reproduce(desk: &Desk, line: &str) -> serde_json::Value {
-    desk.games(line.split_once("to reproduce: arena run ").unwrap().1).remove(0)
+fn reproduce(dir: &TestDir, line: &str) -> serde_json::Value {
+    dir.games(line.split_once("to reproduce: arena run ").unwrap().1).remove(0)
 }
 
 #[test]
 fn a_sound_contestant_passes_every_case_and_nothing_is_stored() {
-    let desk = Desk::new();
-    let ran = desk.arena("check dellacherie").ok();
+    let dir = TestDir::new();
+    let ran = dir.arena("check dellacherie").ok();
     assert_eq!((ran.stdout.lines().count(), failures(&ran).len()), (14, 0));
     let cases = ["narrow", "wide", "short", "huge", "pentominoes", "odd pieces", "tiny budget"];
     assert_has(&ran.stdout, &cases);
     assert_has(&ran.stdout, &["homework", "research", "deterministic"]);
-    assert!(!desk.path("arena.db").exists());
+    assert!(!dir.path("arena.db").exists());
 }
 
 #[test]
 fn each_kind_of_fault_fails_its_own_cases_with_a_command_that_reproduces_it() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (fault, cases, end) in [
         ("if game.board.width > 16 { throw 1 }", &["wide", "huge"][..], "crashed"),
         (
@@ -45,30 +45,30 @@ fn each_kind_of_fault_fails_its_own_cases_with_a_command_that_reproduces_it() {
         ("game.next_piece.shape(0);", &["research"], "crashed"),
         ("while game.piece_index > 6 {}", &["pentominoes"], "hung"),
     ] {
-        desk.write("bot.rhai", script(fault));
-        let ran = desk.arena("check bot.rhai").exits(1);
+        dir.write("bot.rhai", script(fault));
+        let ran = dir.arena("check bot.rhai").exits(1);
         assert_eq!(failed_cases(&ran), cases, "{}", ran.stdout);
         let line = failures(&ran)[0];
         assert_has(line, &[end]);
-        assert_eq!(reproduce(&desk, line)["end"], end, "{line}");
+        assert_eq!(reproduce(&dir, line)["end"], end, "{line}");
     }
 }
 
 #[test]
 fn the_command_keeps_the_params_the_limits_and_an_awkward_path() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let fault = "if game.board.height == 1 { throw `${params.say}\n\x1b[31m` }";
-    desk.write("-it's été.rhai", script(fault));
+    dir.write("-it's été.rhai", script(fault));
     let flags = "--params 'say=$a b' --memory 100MB --grace 1500ms --rules research";
-    let ran = desk.arena(&format!("check {flags} -- \"-it's été.rhai\"")).exits(1);
+    let ran = dir.arena(&format!("check {flags} -- \"-it's été.rhai\"")).exits(1);
     let [line] = failures(&ran)[..] else { panic!("{}", ran.stdout) };
     assert_has(line, &["$a b\\n\\u{1b}", "--memory=100000000", "--grace='1s 500ms'", "research"]);
-    assert_has(reproduce(&desk, line)["detail"].as_str().unwrap(), &["$a b\n"]);
+    assert_has(reproduce(&dir, line)["detail"].as_str().unwrap(), &["$a b\n"]);
 }
 
 #[test]
 fn a_contestant_that_plays_by_the_time_of_day_is_not_deterministic() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let source = r#"#include <time.h>
         #include "tetris.h"
         static long start;
@@ -80,8 +80,8 @@ fn a_contestant_that_plays_by_the_time_of_day_is_not_deterministic() {
           return move;
         }
         void TermTetris(void) {}"#;
-    desk.write("bot.c", source);
-    let ran = desk.arena("check bot.c").exits(1);
+    dir.write("bot.c", source);
+    let ran = dir.arena("check bot.c").exits(1);
     assert_eq!(failed_cases(&ran), ["deterministic"]);
     assert_has(&ran.stdout, &["for piece 1;"]);
     assert!(!ran.stdout.contains("homework"), "a tick-level contestant plays only the challenge");
@@ -89,38 +89,38 @@ fn a_contestant_that_plays_by_the_time_of_day_is_not_deterministic() {
 
 #[test]
 fn a_crash_after_the_game_is_a_failure() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let source = r#"#include <stdlib.h>
         #include "tetris.h"
         static short width;
         void InitTetris(short w, short h, short n, const Piece p[], long t) { width = w; }
         MoveType Tetris(const Board b, short a, short n, long p, long t) { return kDrop; }
         void TermTetris(void) { if (width == 4) abort(); }"#;
-    desk.write("bot.c", source);
-    assert_eq!(failed_cases(&desk.arena("check bot.c").exits(1)), ["narrow"]);
+    dir.write("bot.c", source);
+    assert_eq!(failed_cases(&dir.arena("check bot.c").exits(1)), ["narrow"]);
 }
 
 #[test]
 fn a_contestant_that_cannot_be_loaded_is_bad_input() {
-    let desk = Desk::new();
-    desk.write("broken.rhai", "fn place(game) { ) }");
-    desk.copy("scripts/tick.rhai");
-    desk.arena("check broken.rhai").refused(&["broken.rhai:1:18"]);
-    desk.arena("check delacherie").refused(&["dellacherie"]);
-    desk.arena("check tick.rhai --rules homework").refused(&["homework"]);
+    let dir = TestDir::new();
+    dir.write("broken.rhai", "fn place(game) { ) }");
+    dir.copy("scripts/tick.rhai");
+    dir.arena("check broken.rhai").refused(&["broken.rhai:1:18"]);
+    dir.arena("check delacherie").refused(&["dellacherie"]);
+    dir.arena("check tick.rhai --rules homework").refused(&["homework"]);
 }
 
 #[test]
 #[ignore = "needs python3"]
 fn a_command_can_be_checked() {
-    let desk = Desk::new();
-    desk.arena("new py --lang python").ok();
-    desk.write(
+    let dir = TestDir::new();
+    dir.arena("new py --lang python").ok();
+    dir.write(
         "py/bot.py",
-        desk.read("py/bot.py")
+        dir.read("py/bot.py")
             .replace("    return view", "    assert view.board.width > 1\n    return view"),
     );
-    let ran = desk.arena("check --command 'python3 py/bot.py' --files py/tetris_arena.py").exits(1);
+    let ran = dir.arena("check --command 'python3 py/bot.py' --files py/tetris_arena.py").exits(1);
     assert_eq!(failed_cases(&ran), ["one column"]);
-    assert_eq!(reproduce(&desk, failures(&ran)[0])["end"], "crashed");
+    assert_eq!(reproduce(&dir, failures(&ran)[0])["end"], "crashed");
 }

@@ -2,11 +2,11 @@
 
 use std::process::Stdio;
 
-use crate::support::{Desk, Ran, assert_has};
+use crate::support::{Ran, TestDir, assert_has};
 
 /// The commands that `arena --help` lists.
-pub fn commands(desk: &Desk) -> Vec<String> {
-    let help = desk.arena("--help").ok().stdout;
+pub fn commands(dir: &TestDir) -> Vec<String> {
+    let help = dir.arena("--help").ok().stdout;
     let list = help.split_once("Commands:\n").unwrap().1.split_once("\n\n").unwrap().0;
     let names = list
         .lines()
@@ -17,45 +17,45 @@ pub fn commands(desk: &Desk) -> Vec<String> {
 
 #[test]
 fn every_commands_help_has_an_example_of_it() {
-    let desk = Desk::new();
-    let commands = commands(&desk);
+    let dir = TestDir::new();
+    let commands = commands(&dir);
     assert!(commands.len() >= 14, "{commands:?}");
     for command in commands {
-        let help = desk.arena(&format!("{command} --help")).ok().stdout;
+        let help = dir.arena(&format!("{command} --help")).ok().stdout;
         assert_has(help.split_once("\nExample").expect(&help).1, &[&format!("arena {command}")]);
     }
 }
 
 #[test]
 fn a_wrong_command_or_flag_is_bad_input() {
-    let desk = Desk::new();
-    desk.arena("leaderbord").refused(&["leaderboard"]);
-    desk.arena("run --jobs 0").refused(&["--jobs", "from 1"]);
-    desk.arena("").refused(&["Usage"]);
+    let dir = TestDir::new();
+    dir.arena("leaderbord").refused(&["leaderboard"]);
+    dir.arena("run --jobs 0").refused(&["--jobs", "from 1"]);
+    dir.arena("").refused(&["Usage"]);
 }
 
 #[test]
 fn bash_completes_commands_and_flags() {
-    let desk = Desk::new();
-    desk.write("arena.bash", desk.arena("completions bash").ok().stdout);
+    let dir = TestDir::new();
+    dir.write("arena.bash", dir.arena("completions bash").ok().stdout);
     for (line, completion) in [("arena lea", "leaderboard"), ("arena run --keep", "--keep-going")] {
         let script = format!(
             "source arena.bash; COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _arena arena \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
         assert_eq!(
-            Ran::of(desk.program("bash").args(["-c", &script])).ok().stdout.trim(),
+            Ran::of(dir.program("bash").args(["-c", &script])).ok().stdout.trim(),
             completion
         );
     }
     for shell in ["zsh", "fish"] {
-        assert_has(&desk.arena(&format!("completions {shell}")).ok().stdout, &["keep-going"]);
+        assert_has(&dir.arena(&format!("completions {shell}")).ok().stdout, &["keep-going"]);
     }
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let run = "run lowest --games 1";
     for arguments in [
         run,
@@ -68,7 +68,7 @@ fn a_closed_pipe_is_no_error() {
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let ran = Ran::of(desk.command(arguments).stdout(writer).stderr(Stdio::piped())).ok();
+        let ran = Ran::of(dir.command(arguments).stdout(writer).stderr(Stdio::piped())).ok();
         assert!(
             !ran.stderr.contains("error") && !ran.stderr.contains("panic"),
             "{arguments}: {}",

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use crate::support::{Desk, assert_has};
+use crate::support::{TestDir, assert_has};
 use crate::tune::{NARROW, with_hill};
 
 const LOW: &str = "--rules research --height 6 --in-process";
 const GOOD: &str = "fn weights() { #{ holes: -4, landing_height: -1, row_transitions: -1 } }";
 const BAD: &str = "fn weights() { #{ holes: 1 } }";
 
-fn compare(desk: &Desk, arguments: &str) -> Value {
-    desk.arena(&format!("compare {arguments} --json")).ok().json()
+fn compare(dir: &TestDir, arguments: &str) -> Value {
+    dir.arena(&format!("compare {arguments} --json")).ok().json()
 }
 
 fn number(value: &Value) -> f64 {
@@ -23,11 +23,11 @@ fn versions(result: &Value) -> [Value; 2] {
 
 #[test]
 fn a_clear_lead_is_found_early_and_printed_with_its_interval() {
-    let desk = Desk::new();
-    let text = desk.arena(&format!("compare dellacherie random {LOW}")).ok().stdout;
+    let dir = TestDir::new();
+    let text = dir.arena(&format!("compare dellacherie random {LOW}")).ok().stdout;
     assert_has(&text, &["Difference: +", " ± ", "Verdict: dellacherie is better than random."]);
 
-    let result = compare(&desk, &format!("random dellacherie {LOW}"));
+    let result = compare(&dir, &format!("random dellacherie {LOW}"));
     assert_eq!(result["verdict"], "worse");
     assert!(number(&result["difference"]) + number(&result["ci95"]) < 0.0, "{result}");
     assert!(number(&result["games"]) < 60.0, "{result}");
@@ -35,13 +35,13 @@ fn a_clear_lead_is_found_early_and_printed_with_its_interval() {
 
 #[test]
 fn its_pairs_are_the_games_of_arena_run_whatever_the_jobs() {
-    let result = compare(&Desk::new(), &format!("dellacherie lowest {LOW} --seed 7 --jobs 1"));
+    let result = compare(&TestDir::new(), &format!("dellacherie lowest {LOW} --seed 7 --jobs 1"));
     assert_eq!(
         result,
-        compare(&Desk::new(), &format!("dellacherie lowest {LOW} --seed 7 --jobs 4"))
+        compare(&TestDir::new(), &format!("dellacherie lowest {LOW} --seed 7 --jobs 4"))
     );
 
-    let games = Desk::new()
+    let games = TestDir::new()
         .games(&format!("dellacherie lowest {LOW} --seed 7 --games {}", result["games"]));
     let lead: f64 =
         games.chunks(2).map(|pair| number(&pair[0]["points"]) - number(&pair[1]["points"])).sum();
@@ -51,71 +51,71 @@ fn its_pairs_are_the_games_of_arena_run_whatever_the_jobs() {
 #[test]
 fn a_difference_within_the_margin_is_the_same() {
     // 980 points against 1000, in every game.
-    let (desk, rivals) = (with_hill(), "hill.c hill.c --params x=4,n=7,hill-2:x=3,hill-2:n=7");
+    let (dir, rivals) = (with_hill(), "hill.c hill.c --params x=4,n=7,hill-2:x=3,hill-2:n=7");
     for (margin, points) in [("20%", 200.0), ("150", 150.0)] {
-        let result = compare(&desk, &format!("{rivals} {NARROW} --margin {margin}"));
+        let result = compare(&dir, &format!("{rivals} {NARROW} --margin {margin}"));
         assert_eq!(result["verdict"], "same");
         assert_eq!([&result["difference"], &result["margin"]], [-20.0, points]);
         assert!(20.0 + number(&result["ci95"]) <= points, "{result}");
     }
-    let text = desk.arena(&format!("compare {rivals} {NARROW} --margin 20%")).ok().stdout;
+    let text = dir.arena(&format!("compare {rivals} {NARROW} --margin 20%")).ok().stdout;
     assert_has(&text, &["-20.0 ± ", "(-2.0% ± ", "hill and hill-2 are the same, to within 20%."]);
 }
 
 #[test]
 fn at_max_games_it_is_undecided_and_a_second_run_goes_on_from_the_stored_games() {
-    let desk = Desk::new();
-    let run = |flags: &str| desk.arena(&format!("compare dt10 dt20 {LOW} {flags}")).ok();
+    let dir = TestDir::new();
+    let run = |flags: &str| dir.arena(&format!("compare dt10 dt20 {LOW} {flags}")).ok();
     let few = run("--max-games 3 --json").json();
     assert_eq!((&few["verdict"], &few["games"]), (&"undecided".into(), &3.into()));
     assert!(few["ci95"].is_null());
     assert_has(&run("--max-games 12").stdout, &["12 pairs", "6 games stored before", "undecided"]);
     assert!(!run("--max-games 12 --fresh").stdout.contains("stored before"));
-    desk.games(&format!("dt10 dt20 {LOW} --games 13"));
+    dir.games(&format!("dt10 dt20 {LOW} --games 13"));
     assert_has(&run("--max-games 13").stdout, &["26 games stored before"]);
 }
 
 #[test]
 fn it_leaves_the_last_match_on_the_leaderboard() {
-    let desk = Desk::new();
-    desk.games(&format!("lowest {LOW} --name cup --games 1"));
-    compare(&desk, &format!("dt10 dt20 {LOW} --max-games 1"));
-    assert_eq!(desk.arena("leaderboard --json").ok().json()["match"], "cup");
+    let dir = TestDir::new();
+    dir.games(&format!("lowest {LOW} --name cup --games 1"));
+    compare(&dir, &format!("dt10 dt20 {LOW} --max-games 1"));
+    assert_eq!(dir.arena("leaderboard --json").ok().json()["match"], "cup");
 }
 
 #[test]
 fn one_contestant_meets_its_previous_version_whether_or_not_the_edit_has_been_run() {
-    let desk = Desk::new();
-    desk.write("mine.rhai", BAD);
-    desk.arena(&format!("compare mine.rhai {LOW}")).refused(&["no earlier version", "kept now"]);
+    let dir = TestDir::new();
+    dir.write("mine.rhai", BAD);
+    dir.arena(&format!("compare mine.rhai {LOW}")).refused(&["no earlier version", "kept now"]);
 
-    desk.write("mine.rhai", GOOD);
-    let edited = compare(&desk, &format!("mine.rhai {LOW}"));
+    dir.write("mine.rhai", GOOD);
+    let edited = compare(&dir, &format!("mine.rhai {LOW}"));
     assert_eq!(edited["verdict"], "better");
     assert_eq!(edited["contestants"][1]["contestant"], "mine@prev");
-    desk.games(&format!("mine.rhai {LOW} --games 1"));
+    dir.games(&format!("mine.rhai {LOW} --games 1"));
     for rivals in ["mine.rhai", "mine", "mine.rhai mine@prev", "mine mine@prev"] {
-        assert_eq!(compare(&desk, &format!("{rivals} {LOW}")), edited, "{rivals}");
+        assert_eq!(compare(&dir, &format!("{rivals} {LOW}")), edited, "{rivals}");
     }
 
-    desk.write("mine.rhai", BAD);
-    let [bad, good] = versions(&compare(&desk, &format!("mine.rhai {LOW}")));
+    dir.write("mine.rhai", BAD);
+    let [bad, good] = versions(&compare(&dir, &format!("mine.rhai {LOW}")));
     assert_eq!([good, bad], versions(&edited));
 }
 
 #[test]
 fn a_name_from_a_manifest_means_its_file_as_it_is_now_with_its_params() {
-    let desk = Desk::new();
-    desk.write("bots/v.rhai", BAD);
-    desk.write("cup.yaml", "contestants: [{name: mine, path: bots/v.rhai, params: {wells: -1}}]");
-    let run = || desk.arena(&format!("run cup.yaml {LOW} --games 1 --json")).ok().json();
+    let dir = TestDir::new();
+    dir.write("bots/v.rhai", BAD);
+    dir.write("cup.yaml", "contestants: [{name: mine, path: bots/v.rhai, params: {wells: -1}}]");
+    let run = || dir.arena(&format!("run cup.yaml {LOW} --games 1 --json")).ok().json();
     let old = run()["standings"][0]["version"].clone();
-    desk.write("bots/v.rhai", GOOD);
-    let compared = versions(&compare(&desk, &format!("mine {LOW}")));
+    dir.write("bots/v.rhai", GOOD);
+    let compared = versions(&compare(&dir, &format!("mine {LOW}")));
     assert_eq!(compared, [run()["standings"][0]["version"].clone(), old]);
 
-    std::fs::remove_file(desk.path("bots/v.rhai")).unwrap();
-    assert_eq!(versions(&compare(&desk, &format!("mine {LOW}"))), compared);
+    std::fs::remove_file(dir.path("bots/v.rhai")).unwrap();
+    assert_eq!(versions(&compare(&dir, &format!("mine {LOW}"))), compared);
 }
 
 #[test]
@@ -129,15 +129,15 @@ fn crashes_count_and_are_reported() {
 #[test]
 fn two_that_never_score_are_the_same() {
     let arguments = "lowest lowest --rules research --max-pieces 1 --in-process --margin 50%";
-    let ran = Desk::new().arena(&format!("compare {arguments}")).ok();
+    let ran = TestDir::new().arena(&format!("compare {arguments}")).ok();
     assert_has(&ran.stdout, &["are the same"]);
     assert!(!ran.stdout.contains("NaN") && !ran.stdout.contains("inf"), "{}", ran.stdout);
 }
 
 #[test]
 fn bad_input_is_refused_with_the_fix() {
-    let desk = Desk::new();
-    desk.write("cup.yaml", "contestants: [{builtin: lowest}]");
+    let dir = TestDir::new();
+    dir.write("cup.yaml", "contestants: [{builtin: lowest}]");
     let cases: [(&str, &[&str]); 9] = [
         ("", &["BOT"]),
         ("lowest dellacheri", &["did you mean `dellacherie`"]),
@@ -150,7 +150,7 @@ fn bad_input_is_refused_with_the_fix() {
         ("linear random --params hoels=1", &["linear", "hoels"]),
     ];
     for (arguments, words) in cases {
-        desk.arena(&format!("compare {arguments}")).refused(words);
+        dir.arena(&format!("compare {arguments}")).refused(words);
     }
-    assert!(!desk.path("arena.db").exists());
+    assert!(!dir.path("arena.db").exists());
 }

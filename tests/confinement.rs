@@ -6,17 +6,17 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 
-use crate::support::{ARENA, Desk, Ran, assert_has, checkout};
+use crate::support::{ARENA, Ran, TestDir, assert_has, checkout};
 
-/// A desk with the trespasser, as source for a library and as a program.
-struct Trial(Desk);
+/// A dir with the trespasser, as source for a library and as a program.
+struct Trial(TestDir);
 
 impl Trial {
     fn new() -> Self {
-        let desk = Desk::new();
-        desk.copy("tests/fixtures/misbehaving/trespasser.c");
-        Ran::of(desk.program("cc").args(["trespasser.c", "-pthread", "-o", "trespasser"])).ok();
-        Self(desk)
+        let dir = TestDir::new();
+        dir.copy("tests/fixtures/misbehaving/trespasser.c");
+        Ran::of(dir.program("cc").args(["trespasser.c", "-pthread", "-o", "trespasser"])).ok();
+        Self(dir)
     }
 
     fn allowed(ran: Ran) -> bool {
@@ -146,27 +146,27 @@ fn a_library_gets_no_threads_or_children_and_a_command_only_so_many() {
 
 #[test]
 fn a_commands_processes_share_one_memory_limit() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "hogs.sh",
         "for n in 1 2 3 4; do dd if=/dev/zero bs=40M count=1 | sleep 60 & done; wait",
     );
-    desk.arena("run --command 'sh hogs.sh' --memory 100MiB --startup 50s")
+    dir.arena("run --command 'sh hogs.sh' --memory 100MiB --startup 50s")
         .refused(&["limits.memory is 100 MiB"]);
 }
 
 #[test]
 fn without_guards_the_arena_says_so_and_still_plays() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     Ran::of(
-        desk.program("cc")
+        dir.program("cc")
             .arg(checkout("tests/fixtures/misbehaving/old_kernel.c"))
             .args(["-o", "old"]),
     )
     .ok();
     let arguments = "run dellacherie --games 1 --max-pieces 9 --time none --json";
-    let ran = Ran::of(desk.program("./old").arg(ARENA).args(arguments.split(' '))).ok();
+    let ran = Ran::of(dir.program("./old").arg(ARENA).args(arguments.split(' '))).ok();
     assert_has(&ran.stderr, &["no Landlock", "no seccomp"]);
     assert_eq!(ran.json()["games"][0]["pieces"], 9);
-    assert!(!desk.arena(arguments).ok().stderr.contains("warning"));
+    assert!(!dir.arena(arguments).ok().stderr.contains("warning"));
 }

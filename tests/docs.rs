@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::cli::commands;
-use crate::support::{Desk, assert_has, checkout, code_blocks};
+use crate::support::{TestDir, assert_has, checkout, code_blocks};
 
 /// Each page's path in the checkout, and its text.
 fn pages() -> Vec<(String, String)> {
@@ -58,10 +58,10 @@ fn the_readme_lists_every_page() {
 
 #[test]
 fn every_flag_that_a_page_shows_exists() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let (pages, mut flags) = (pages(), 0);
-    for command in commands(&desk) {
-        let help = desk.arena(&format!("{command} --help")).ok().stdout;
+    for command in commands(&dir) {
+        let help = dir.arena(&format!("{command} --help")).ok().stdout;
         let known: Vec<_> = help.split([' ', '\n', '[', '=']).collect();
         for (page, text) in &pages {
             for rest in text.replace("\\\n", " ").split(&format!("arena {command} ")).skip(1) {
@@ -84,14 +84,14 @@ fn every_flag_that_a_page_shows_exists() {
 fn the_readmes_first_bot_works() {
     let blocks = code_blocks("README.md", "sh");
     let block = blocks.iter().find(|block| block.contains("arena new")).unwrap();
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // The terminal's tests cover the commands that need one.
     for line in block
         .lines()
         .filter_map(|line| line.strip_prefix("arena "))
         .filter(|line| !line.starts_with("watch"))
     {
-        desk.arena(line.split('#').next().unwrap()).ok();
+        dir.arena(line.split('#').next().unwrap()).ok();
     }
-    assert_has(&desk.read("report.html"), &["mine", "dellacherie"]);
+    assert_has(&dir.read("report.html"), &["mine", "dellacherie"]);
 }

@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use self::submissions::{RHAI_SLIPS, Slip, edited, rhai};
-use crate::support::{Desk, assert_has, code_blocks, exact};
+use crate::support::{TestDir, assert_has, code_blocks, exact};
 
 /// The rows of `arena grade ARGUMENTS --json`, by student.
 #[track_caller]
-fn grade(desk: &Desk, arguments: &str) -> BTreeMap<String, Value> {
-    let rows = desk.arena(&format!("grade {arguments} --json")).ok().json();
+fn grade(dir: &TestDir, arguments: &str) -> BTreeMap<String, Value> {
+    let rows = dir.arena(&format!("grade {arguments} --json")).ok().json();
     let named = |row: &Value| (row["student"].as_str().unwrap().to_owned(), row.clone());
     rows.as_array().unwrap().iter().map(named).collect()
 }
@@ -29,11 +29,11 @@ fn notes(row: &Value) -> &str {
 
 /// Each slip costs marks under its own property, and in no other method.
 fn assert_caught(solution: &str, extension: &str, slips: &[Slip]) {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (name, old, new, _) in slips {
-        desk.write(&format!("class/{name}.{extension}"), edited(solution, old, new));
+        dir.write(&format!("class/{name}.{extension}"), edited(solution, old, new));
     }
-    let rows = grade(&desk, "class --games 0");
+    let rows = grade(&dir, "class --games 0");
     assert!(rows.len() >= 15);
     for (name, _, _, property) in slips {
         let row = &rows[*name];
@@ -50,12 +50,12 @@ fn subtly_wrong_scripts_are_caught() {
 
 #[test]
 fn any_quality_that_orders_by_height_gets_full_marks() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let qualities = ["1.0 / (1.0 + h)", "100.0 / h", "-h", "board.height - h", "exp(-10.0 * h)"];
     for (index, quality) in qualities.iter().enumerate() {
-        desk.write(&format!("class/{index}.rhai"), edited(&rhai(), qualities[0], quality));
+        dir.write(&format!("class/{index}.rhai"), edited(&rhai(), qualities[0], quality));
     }
-    let rows = grade(&desk, "class --games 0");
+    let rows = grade(&dir, "class --games 0");
     assert_eq!(
         rows.values().map(|row| (marks(row), notes(row))).collect::<Vec<_>>(),
         [([20, 25, 30], ""); 5]
@@ -64,20 +64,20 @@ fn any_quality_that_orders_by_height_gets_full_marks() {
 
 #[test]
 fn the_starter_gets_no_marks_but_plays() {
-    let desk = Desk::new();
-    desk.copy("arena/assets/homework/student.rhai");
-    let row = &grade(&desk, "student.rhai --games 1")["student"];
+    let dir = TestDir::new();
+    dir.copy("arena/engine/assets/homework/student.rhai");
+    let row = &grade(&dir, "student.rhai --games 1")["student"];
     assert_eq!(marks(row), [0, 0, 0]);
     assert!(row["mean"].as_f64().unwrap() > 0.0);
 }
 
 #[test]
 fn a_right_script_plays_the_games_of_the_reference() {
-    let desk = Desk::new();
-    desk.write("ann.rhai", rhai());
-    let games = desk.games("ann.rhai lowest --rules homework --games 1 --seed 7");
+    let dir = TestDir::new();
+    dir.write("ann.rhai", rhai());
+    let games = dir.games("ann.rhai lowest --rules homework --games 1 --seed 7");
     assert_eq!(exact(&games[0]), exact(&games[1]));
-    let row = &grade(&desk, "ann.rhai --games 1 --seed 7 --time 1h")["ann"];
+    let row = &grade(&dir, "ann.rhai --games 1 --seed 7 --time 1h")["ann"];
     assert_eq!(
         [&row["mean"], &row["reference"]].map(Value::as_f64),
         [games[0]["points"].as_f64(); 2]
@@ -86,32 +86,32 @@ fn a_right_script_plays_the_games_of_the_reference() {
 
 #[test]
 fn a_scripts_own_three_functions_drive_its_game() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "never.rhai",
         edited(&rhai(), "    true\n}\n\nfn collapse", "    false\n}\n\nfn collapse"),
     );
-    desk.write(
+    dir.write(
         "throws.rhai",
         edited(&rhai(), "let h = collapse_rows(board).max_height;", "let h = 1;")
             .replace("let into =", "throw \"mine\"; let into ="),
     );
-    let games = desk.games("never.rhai throws.rhai --rules homework --games 1");
+    let games = dir.games("never.rhai throws.rhai --rules homework --games 1");
     assert_has(games[0]["detail"].as_str().unwrap(), &["is_legal_position allows no move"]);
     assert_has(games[1]["detail"].as_str().unwrap(), &["mine"]);
 }
 
 #[test]
 fn a_broken_script_loses_only_its_own_marks() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let quality = |body| edited(&rhai(), "1.0 / (1.0 + h)", body);
-    desk.write("class/fine.rhai", rhai());
-    desk.write("class/hangs.rhai", quality("while h == 0 {} -h"));
-    desk.write("class/lacks.rhai", edited(&rhai(), "fn compute_move_quality", "fn quality"));
-    desk.write("class/syntax.rhai", "fn is_legal_position(board {");
-    desk.write("class/throws.rhai", quality("throw \"oh\\nno\""));
-    desk.write("class/zipped.zip", "PK");
-    let rows = grade(&desk, "class --games 1 --max-pieces 3 --time 1h");
+    dir.write("class/fine.rhai", rhai());
+    dir.write("class/hangs.rhai", quality("while h == 0 {} -h"));
+    dir.write("class/lacks.rhai", edited(&rhai(), "fn compute_move_quality", "fn quality"));
+    dir.write("class/syntax.rhai", "fn is_legal_position(board {");
+    dir.write("class/throws.rhai", quality("throw \"oh\\nno\""));
+    dir.write("class/zipped.zip", "PK");
+    let rows = grade(&dir, "class --games 1 --max-pieces 3 --time 1h");
     for (student, expected, note) in [
         ("fine", [20, 25, 30], ""),
         ("hangs", [20, 25, 14], "did not return"),
@@ -128,29 +128,29 @@ fn a_broken_script_loses_only_its_own_marks() {
 
 #[test]
 fn the_manual_shows_what_the_grader_prints() {
-    let desk = Desk::new();
-    desk.write("submissions/ann.rhai", rhai());
+    let dir = TestDir::new();
+    dir.write("submissions/ann.rhai", rhai());
     for (student, slip) in [("bo", "one_run"), ("cy", "mirrored")] {
         let (_, old, new, _) = RHAI_SLIPS.iter().find(|one| one.0 == slip).unwrap();
-        desk.write(&format!("submissions/{student}/student.rhai"), edited(&rhai(), old, new));
+        dir.write(&format!("submissions/{student}/student.rhai"), edited(&rhai(), old, new));
     }
     let shown = &code_blocks("docs/homework.md", "text")[0];
     let (command, output) = shown.strip_prefix("$ arena ").unwrap().split_once('\n').unwrap();
-    assert_eq!(desk.arena(&format!("{command} --time 1h")).ok().stdout, output);
+    assert_eq!(dir.arena(&format!("{command} --time 1h")).ok().stdout, output);
 }
 
 #[test]
 fn the_csv_has_a_row_a_student_and_columns_for_the_teacher() {
-    let desk = Desk::new();
-    desk.write("class/=cmd().rhai", rhai());
+    let dir = TestDir::new();
+    dir.write("class/=cmd().rhai", rhai());
     let saved_by_windows = format!("\u{feff}{}", rhai().replace('\n', "\r\n"));
-    desk.write(
+    dir.write(
         "class/Zoë K.RHAI",
         saved_by_windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
-    desk.write("class/README.txt", "not a submission");
+    dir.write("class/README.txt", "not a submission");
     assert_eq!(
-        desk.arena("grade class --games 0 --format csv").ok().stdout,
+        dir.arena("grade class --games 0 --format csv").ok().stdout,
         "student,is_legal_position,collapse_rows,compute_move_quality,total,mean,reference,style,time_log,notes\n\
          '=cmd(),20,25,30,75,,,,,\n\
          Zoë K,20,25,30,75,,,,,\n"
@@ -159,8 +159,8 @@ fn the_csv_has_a_row_a_student_and_columns_for_the_teacher() {
 
 #[test]
 fn paths_without_homework_are_refused() {
-    let desk = Desk::new();
-    desk.write("empty/notes.txt", "");
-    desk.arena("grade missing").refused(&["cannot read missing"]);
-    desk.arena("grade empty").refused(&["no homework in empty", "TetrisLogic"]);
+    let dir = TestDir::new();
+    dir.write("empty/notes.txt", "");
+    dir.arena("grade missing").refused(&["cannot read missing"]);
+    dir.arena("grade empty").refused(&["no homework in empty", "TetrisLogic"]);
 }

@@ -6,7 +6,7 @@ mod pascal;
 
 use serde_json::Value;
 
-use crate::support::{Desk, Ran, assert_has, checkout, code_blocks, exact};
+use crate::support::{Ran, TestDir, assert_has, checkout, code_blocks, exact};
 
 /// Every rule set, with odd pieces and boards.
 const SCENARIOS: &str = "
@@ -27,14 +27,14 @@ pub fn entry(path: &str) -> String {
 
 /// Asserts that all these contestants play the same games, and gives the first one's.
 #[track_caller]
-pub fn play_alike(desk: &Desk, contestants: &[String], scenarios: &str) -> Vec<Value> {
+pub fn play_alike(dir: &TestDir, contestants: &[String], scenarios: &str) -> Vec<Value> {
     let listed =
         contestants.iter().enumerate().map(|(n, keys)| format!("  - {{name: c{n}, {keys}}}\n"));
-    desk.write(
+    dir.write(
         "alike.yaml",
         format!("{PATIENT}contestants:\n{}{scenarios}", listed.collect::<String>()),
     );
-    let games = desk.games("alike.yaml");
+    let games = dir.games("alike.yaml");
     let of = |n| {
         let own = games.iter().filter(|game| game["contestant"] == format!("c{n}"));
         own.inspect(|game| assert_ne!(game["end"], "crashed", "{game}"))
@@ -49,7 +49,7 @@ pub fn play_alike(desk: &Desk, contestants: &[String], scenarios: &str) -> Vec<V
 }
 
 pub fn play_alike_everywhere(contestants: &[String]) -> Vec<Value> {
-    play_alike(&Desk::new(), contestants, SCENARIOS)
+    play_alike(&TestDir::new(), contestants, SCENARIOS)
 }
 
 fn the_same_bot(files: &[&str], salt: u8) -> Vec<Value> {
@@ -62,15 +62,15 @@ fn the_same_bot(files: &[&str], salt: u8) -> Vec<Value> {
     play_alike_everywhere(&files.iter().map(salted).collect::<Vec<_>>())
 }
 
-/// Asserts that these files of the desk play as the C++ entry of 2001 does when it is built as C.
+/// Asserts that these files of the dir play as the C++ entry of 2001 does when it is built as C.
 #[track_caller]
-fn play_as_the_entry_of_2001(desk: &Desk, files: &[String]) {
+fn play_as_the_entry_of_2001(dir: &TestDir, files: &[String]) {
     let source = fixture_of_2001("Entry.cp").replace("short, short,", "short a, short b,");
     let source = source.replace("short, long, long", "short a, long b, long c");
-    desk.write("yardstick.c", source.replace("[], long", "[], long c"));
+    dir.write("yardstick.c", source.replace("[], long", "[], long c"));
     let files = ["yardstick.c".to_owned()].into_iter().chain(files.iter().cloned());
     let contestants: Vec<_> = files.map(|file| format!("path: {file:?}")).collect();
-    let games = play_alike(desk, &contestants, "games: 2\nscenarios: [{time: none}]");
+    let games = play_alike(dir, &contestants, "games: 2\nscenarios: [{time: none}]");
     assert!(games[0][1].as_u64() > Some(50), "it saw its arguments, and so dropped: {games:?}");
 }
 
@@ -99,14 +99,14 @@ fn one_bot_plays_the_same_games_in_all_seven_languages() {
 #[test]
 #[ignore = "needs g++, fpc, a JDK and python3"]
 fn every_language_reads_utf16_under_a_hostile_name_in_capitals() {
-    let (desk, mut contestants) = (Desk::new(), Vec::new());
+    let (dir, mut contestants) = (TestDir::new(), Vec::new());
     for file in ["bot.c", "bot.rs", "bot.rhai", "bot.cpp", "bot.pas", "Bot.java", "bot.py"] {
         let source = std::fs::read_to_string(checkout("tests/fixtures/languages/same").join(file));
         let name = format!("é $x/-o @é; $(b) {}", file.to_uppercase());
-        desk.write(&name, utf16(&source.unwrap()));
+        dir.write(&name, utf16(&source.unwrap()));
         contestants.push(format!("path: {name:?}, params: {{salt: 1}}"));
     }
-    play_alike(&desk, &contestants, "games: 1\nscenarios: [{rules: research}]");
+    play_alike(&dir, &contestants, "games: 1\nscenarios: [{rules: research}]");
 }
 
 #[test]
@@ -130,9 +130,9 @@ fn the_cpp_and_pascal_examples_play_alike_and_last() {
 #[test]
 #[ignore = "needs g++"]
 fn a_cpp_entry_of_2001_runs_unchanged_however_it_spells_its_types() {
-    let (desk, source) = (Desk::new(), fixture_of_2001("Entry.cp"));
+    let (dir, source) = (TestDir::new(), fixture_of_2001("Entry.cp"));
     let (opening, body) = source.split_at(source.find("static int").unwrap());
-    desk.write("own/TETRIS.H", opening);
+    dir.write("own/TETRIS.H", opening);
     let variants = [
         ("plain.cp", source.clone()),
         ("mac.cp", source.replace('\n', "\r")),
@@ -146,28 +146,28 @@ fn a_cpp_entry_of_2001_runs_unchanged_however_it_spells_its_types() {
         ("own/entry.cpp", format!("#include \"Tetris.h\"\n{body}")),
         ("ours.cpp", format!("#include \"Tetris.h\"\n{body}")),
     ];
-    let files = variants.map(|(name, source)| desk.write(name, source).display().to_string());
-    play_as_the_entry_of_2001(&desk, &files);
+    let files = variants.map(|(name, source)| dir.write(name, source).display().to_string());
+    play_as_the_entry_of_2001(&dir, &files);
 }
 
 #[test]
 #[ignore = "needs fpc, a JDK and python3"]
 fn the_examples_of_the_manual_play() {
-    let (desk, block) = (Desk::new(), |info| code_blocks("docs/languages.md", info).remove(0));
-    desk.write("dropper.pas", block("pascal"));
-    assert_eq!(desk.games("dropper.pas --games 1 --time none")[0]["end"], "topped_out");
+    let (dir, block) = (TestDir::new(), |info| code_blocks("docs/languages.md", info).remove(0));
+    dir.write("dropper.pas", block("pascal"));
+    assert_eq!(dir.games("dropper.pas --games 1 --time none")[0]["end"], "topped_out");
 
-    desk.write("learner.py", block("python"));
-    desk.write("Bot.java", block("java"));
-    let games = play_alike(&desk, &["path: learner.py".into(), "path: Bot.java".into()], SCENARIOS);
-    desk.write("model.json", "{}");
-    desk.write("match.yaml", format!("{PATIENT}{}{SCENARIOS}", block("yaml")));
-    assert_eq!(desk.games("match.yaml").iter().map(exact).collect::<Vec<_>>(), games);
+    dir.write("learner.py", block("python"));
+    dir.write("Bot.java", block("java"));
+    let games = play_alike(&dir, &["path: learner.py".into(), "path: Bot.java".into()], SCENARIOS);
+    dir.write("model.json", "{}");
+    dir.write("match.yaml", format!("{PATIENT}{}{SCENARIOS}", block("yaml")));
+    assert_eq!(dir.games("match.yaml").iter().map(exact).collect::<Vec<_>>(), games);
 }
 
 #[test]
 fn a_missing_compiler_is_named_with_what_to_install() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let cases = [
         ("a.c", "int a;", "apt install gcc"),
         ("a.cpp", "int a;", "apt install g++"),
@@ -177,19 +177,19 @@ fn a_missing_compiler_is_named_with_what_to_install() {
         ("a.py", "", "apt install python3"),
     ];
     for (file, source, advice) in cases {
-        desk.write(file, source);
-        let mut arena = desk.command(&format!("run {file}"));
+        dir.write(file, source);
+        let mut arena = dir.command(&format!("run {file}"));
         for variable in ["CC", "CXX", "RUSTC", "FPC"] {
             arena.env_remove(variable);
         }
-        Ran::of(arena.env("PATH", desk.path("nothing"))).refused(&["is not on PATH", advice]);
+        Ran::of(arena.env("PATH", dir.path("nothing"))).refused(&["is not on PATH", advice]);
     }
 }
 
 #[test]
 #[ignore = "needs g++, fpc, a JDK and python3"]
 fn a_compile_error_is_refused_with_its_file_and_line() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let cases = [
         ("My Bot.cpp", "\nint a = oops;", "My Bot.cpp:2"),
         ("My Bot.pas", "unit A; interface\nvar a: oops; implementation end.", "My Bot.pas(2,"),
@@ -198,8 +198,8 @@ fn a_compile_error_is_refused_with_its_file_and_line() {
         ("My Bot.py", "\ndef oops(:", "My Bot.py, line 2"),
     ];
     for (file, source, place) in cases {
-        desk.write(file, source);
-        let ran = desk.arena(&format!("run '{file}' --startup 60s")).refused(&[place]);
+        dir.write(file, source);
+        let ran = dir.arena(&format!("run '{file}' --startup 60s")).refused(&[place]);
         assert_has(&ran.stderr, &["oops"]);
     }
 }

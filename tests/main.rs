@@ -1,5 +1,6 @@
 //! The built `arena` binary, tried as its users would.
 
+mod architecture;
 mod bad_input;
 mod builtins;
 mod check;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{Desk, assert_has, checkout, exact};
+use crate::support::{TestDir, assert_has, checkout, exact};
 
 /// With only O pieces, three drops in one column earn 20 + 18 + 16 points, and four 14 more.
 const SCENARIO: &str = "--pieces '##/##' --max-pieces 4 --games 1";
@@ -31,22 +31,22 @@ fn fixture(name: &str) -> String {
 }
 
 /// A manifest with a rogue for each deed, named after it, and then `dellacherie`.
-fn rogues(when: &str, deeds: &[&str], limits: &str) -> Desk {
+fn rogues(when: &str, deeds: &[&str], limits: &str) -> TestDir {
     let rogue = |what| {
         format!(
             "- {{name: {what}, path: {:?}, params: {{when: {when}, what: {what}}}}}\n",
             fixture("rogue.c")
         )
     };
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let rogues: String = deeds.iter().map(rogue).collect();
-    desk.write(
+    dir.write(
         "m.yaml",
         format!(
             "contestants:\n{rogues}- builtin: dellacherie\nlimits: {{memory: 64MiB, {limits}}}\n"
         ),
     );
-    desk
+    dir
 }
 
 fn fatal_deeds() -> Vec<&'static str> {
@@ -57,14 +57,14 @@ fn detail(game: &Value) -> &str {
     game["detail"].as_str().unwrap_or_default()
 }
 
-fn output(desk: &Desk, game: &Value) -> String {
-    let shown = desk.arena(&format!("games {} --json", game["id"].as_str().unwrap())).ok().json();
+fn output(dir: &TestDir, game: &Value) -> String {
+    let shown = dir.arena(&format!("games {} --json", game["id"].as_str().unwrap())).ok().json();
     shown[0]["output"].as_str().unwrap().to_owned()
 }
 
 #[track_caller]
 fn assert_untouched(bystander: &Value) {
-    let alone = Desk::new().games(&format!("dellacherie {SCENARIO} --time none"));
+    let alone = TestDir::new().games(&format!("dellacherie {SCENARIO} --time none"));
     assert_eq!(exact(bystander), exact(&alone[0]));
 }
 
@@ -73,8 +73,8 @@ fn a_fatal_deed_in_a_game_ends_that_game_and_keeps_its_points() {
     for (when, place, points) in
         [("init", "in InitTetris", 0), ("game", "in mid-game", BEFORE_THE_FOURTH)]
     {
-        let desk = rogues(when, &fatal_deeds(), "grace: 100ms");
-        let games = desk.games(&format!("m.yaml {SCENARIO} --time 600ms --jobs 4"));
+        let dir = rogues(when, &fatal_deeds(), "grace: 100ms");
+        let games = dir.games(&format!("m.yaml {SCENARIO} --time 600ms --jobs 4"));
         for (game, (deed, end, word)) in games.iter().zip(FATAL) {
             assert_eq!(
                 (game["end"].as_str(), game["points"].as_u64()),
@@ -84,7 +84,7 @@ fn a_fatal_deed_in_a_game_ends_that_game_and_keeps_its_points() {
             assert_has(detail(game), &[word, place]);
             assert!(*end != "hung" || game["think_ms"].as_f64().unwrap() >= 600.0, "{game}");
             assert_has(
-                &output(&desk, game),
+                &output(&dir, game),
                 &[if *deed == "flood" { "flood flood" } else { "about to" }],
             );
         }
@@ -109,8 +109,8 @@ fn a_fatal_deed_in_term_tetris_leaves_the_result_standing() {
 
 #[test]
 fn a_fatal_deed_on_load_is_refused_at_its_line_before_any_game() {
-    let desk = rogues("load", &fatal_deeds(), "startup: 700ms");
-    let ran = desk.arena("run m.yaml --jobs 4").refused(&[
+    let dir = rogues("load", &fatal_deeds(), "startup: 700ms");
+    let ran = dir.arena("run m.yaml --jobs 4").refused(&[
         "on load",
         "limits.startup",
         "about to segfault",
@@ -118,32 +118,32 @@ fn a_fatal_deed_on_load_is_refused_at_its_line_before_any_game() {
     for (line, (_, _, word)) in (2..).zip(FATAL) {
         assert_has(&ran.stderr, &[word, &format!("m.yaml:{line}")]);
     }
-    assert!(!desk.path("arena.db").exists());
+    assert!(!dir.path("arena.db").exists());
 }
 
 #[test]
 fn a_crash_in_a_librarys_initialiser_is_refused() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "early.c",
         "__attribute__((constructor)) static void early(void) { __builtin_abort(); }",
     );
-    desk.arena("run early.c").refused(&["early", "SIGABRT", "on load"]);
+    dir.arena("run early.c").refused(&["early", "SIGABRT", "on load"]);
 }
 
 #[test]
 fn a_rust_panic_gives_its_message_wherever_it_strikes() {
     let run =
         |when| format!("{:?} --params when={when} {SCENARIO} --time none", fixture("panics.rs"));
-    let desk = Desk::new();
-    desk.arena(&format!("run {}", run("load"))).refused(&["no idea what to do at load"]);
+    let dir = TestDir::new();
+    dir.arena(&format!("run {}", run("load"))).refused(&["no idea what to do at load"]);
     for mode in ["", "--in-process --fresh"] {
         for (when, end, points) in [
             ("init", "crashed", 0),
             ("game", "crashed", BEFORE_THE_FOURTH),
             ("term", "piece_limit", WHOLE_GAME),
         ] {
-            let game = &desk.games(&format!("{} {mode}", run(when)))[0];
+            let game = &dir.games(&format!("{} {mode}", run(when)))[0];
             assert_eq!(
                 (game["end"].as_str(), game["points"].as_u64()),
                 (Some(end), Some(points)),
@@ -201,24 +201,24 @@ fn a_write_to_the_board_is_caught() {
 #[test]
 fn closed_streams_chatter_and_a_fork_do_not_change_the_game() {
     for when in ["load", "init", "game", "term"] {
-        let desk = rogues(when, &["close", "fork", "chatter"], "");
+        let dir = rogues(when, &["close", "fork", "chatter"], "");
         // Long enough for several batches of answers to go to the worker.
-        let games = desk
-            .games("m.yaml --pieces '##/##' --width 2 --max-pieces 70000 --games 1 --time none");
+        let games =
+            dir.games("m.yaml --pieces '##/##' --width 2 --max-pieces 70000 --games 1 --time none");
         for game in &games {
             assert_eq!(exact(game), exact(&games[3]), "{when}");
             assert_eq!((game["pieces"].as_u64(), detail(game)), (Some(70_000), ""), "{when}");
         }
-        let tail = output(&desk, &games[2]);
+        let tail = output(&dir, &games[2]);
         assert!(tail.ends_with("line 20000\n") && tail.len() <= 4096, "{tail}");
-        assert_eq!(processes_in(&desk), Vec::<String>::new());
+        assert_eq!(processes_in(&dir), Vec::<String>::new());
     }
 }
 
 #[test]
 fn every_game_starts_with_clean_globals_and_the_json_stays_valid() {
     for mode in ["", "--in-process"] {
-        let games = Desk::new()
+        let games = TestDir::new()
             .games(&format!("{:?} --games 5 --jobs 1 --time none {mode}", fixture("remembers.rs")));
         assert_eq!(games.len(), 5);
         assert!(
@@ -230,16 +230,16 @@ fn every_game_starts_with_clean_globals_and_the_json_stays_valid() {
 
 #[test]
 fn thinking_off_the_clock_is_flagged() {
-    let desk = rogues("init", &["cheat"], "");
+    let dir = rogues("init", &["cheat"], "");
     let games =
-        desk.games("m.yaml --pieces '##/##' --width 2 --max-pieces 1500000 --games 1 --time none");
+        dir.games("m.yaml --pieces '##/##' --width 2 --max-pieces 1500000 --games 1 --time none");
     assert_has(detail(&games[0]), &["flagged"]);
     assert_eq!((&games[0]["flagged"], &games[1]["flagged"]), (&true.into(), &false.into()));
 }
 
-/// The names of the living processes that were started for this desk, by their temporary folder.
-pub fn processes_in(desk: &Desk) -> Vec<String> {
-    let mark = format!("TMPDIR={}", desk.path("").display());
+/// The names of the living processes that were started for this dir, by their temporary folder.
+pub fn processes_in(dir: &TestDir) -> Vec<String> {
+    let mark = format!("TMPDIR={}", dir.path("").display());
     let processes = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
     let read = |path: std::path::PathBuf| {
         String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
@@ -260,27 +260,27 @@ fn wait_until(what: &str, is_so: impl Fn() -> bool) {
 #[test]
 fn no_process_outlives_a_killed_arena() {
     let library = rogues("game", &["block"], "");
-    let command = Desk::new();
+    let command = TestDir::new();
     command.write("m.yaml", "contestants: [{name: c, command: [sh, -c, 'sleep 777 & sleep 777']}]\nlimits: {startup: 1h}");
-    for (desk, name, count) in [(library, "__runner", 2), (command, "sleep 777 ", 2)] {
-        let mut arena = desk
+    for (dir, name, count) in [(library, "__runner", 2), (command, "sleep 777 ", 2)] {
+        let mut arena = dir
             .command("run m.yaml --time 1h --games 1 --jobs 2")
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let started =
-            || processes_in(&desk).iter().filter(|process| process.contains(name)).count() >= count;
+            || processes_in(&dir).iter().filter(|process| process.contains(name)).count() >= count;
         wait_until("the contestant runs", started);
         arena.kill().unwrap();
         arena.wait().unwrap();
-        wait_until("every process has gone", || processes_in(&desk).is_empty());
+        wait_until("every process has gone", || processes_in(&dir).is_empty());
     }
 }
 
 #[test]
 fn a_commands_children_go_when_it_does() {
-    let desk = Desk::new();
-    desk.arena("run --command \"sh -c 'sleep 777 & exit 3'\" --startup 1h")
+    let dir = TestDir::new();
+    dir.arena("run --command \"sh -c 'sleep 777 & exit 3'\" --startup 1h")
         .refused(&["exited with status 3"]);
-    assert_eq!(processes_in(&desk), Vec::<String>::new());
+    assert_eq!(processes_in(&dir), Vec::<String>::new());
 }

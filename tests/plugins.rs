@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 use tetris_sdk::Piece;
 
-use crate::support::{Desk, Ran, assert_has, checkout, code_blocks, exact};
+use crate::support::{Ran, TestDir, assert_has, checkout, code_blocks, exact};
 
 const RUST_EXAMPLES: [&str; 3] = ["rust-tick", "rust-place", "rust-quality"];
 
@@ -28,25 +28,25 @@ fn a_rust_example_is_at_most_30_lines_of_safe_code() {
 
 #[test]
 fn every_example_lasts_under_the_rules_that_its_level_plays() {
-    let (desk, flags) = (Desk::new(), "--games 2 --time none --max-pieces 500");
+    let (dir, flags) = (TestDir::new(), "--games 2 --time none --max-pieces 500");
     let [tick, place, quality] = RUST_EXAMPLES.map(example);
     let all = format!("{tick} {place} {quality} {} {flags}", example("c/classic.c"));
-    let games = desk.games(&all);
+    let games = dir.games(&all);
     assert_all_end(&games, "piece_limit");
-    let in_process = desk.games(&format!("{all} --in-process --fresh"));
+    let in_process = dir.games(&format!("{all} --in-process --fresh"));
     assert!(games.iter().map(exact).eq(in_process.iter().map(exact)));
     for rules in ["homework", "research"] {
         assert_all_end(
-            &desk.games(&format!("{place} {quality} {flags} --rules {rules}")),
+            &dir.games(&format!("{place} {quality} {flags} --rules {rules}")),
             "piece_limit",
         );
     }
-    desk.arena(&format!("run {tick} --rules research")).refused(&["rust-tick", "research"]);
+    dir.arena(&format!("run {tick} --rules research")).refused(&["rust-tick", "research"]);
 }
 
 #[test]
 fn the_c_example_clears_rows_on_any_board() {
-    let (desk, classic) = (Desk::new(), example("c/classic.c"));
+    let (dir, classic) = (TestDir::new(), example("c/classic.c"));
     for (scenario, least_rows) in [
         ("--width 1 --height 1 --pieces '#'", 300),
         ("--width 4 --height 256", 200),
@@ -55,26 +55,26 @@ fn the_c_example_clears_rows_on_any_board() {
         ("--width 9 --height 30 --pieces '#.#,#../...,##'", 45),
     ] {
         let games =
-            desk.games(&format!("{classic} {scenario} --games 1 --time none --max-pieces 300"));
+            dir.games(&format!("{classic} {scenario} --games 1 --time none --max-pieces 300"));
         assert_all_end(&games, "piece_limit");
         assert!(games[0]["rows"].as_u64().unwrap() >= least_rows, "{scenario}: {}", games[0]);
     }
     let largest = "--width 256 --height 256 --games 1 --time none --max-pieces 5";
-    assert_all_end(&desk.games(&format!("{classic} {largest}")), "piece_limit");
+    assert_all_end(&dir.games(&format!("{classic} {largest}")), "piece_limit");
 }
 
 #[test]
 fn the_manuals_plugins_beat_their_opponents() {
-    let desk = Desk::new();
-    desk.write("flat.rs", &code_blocks("docs/plugins.md", "rust")[0]);
-    desk.write("deepest.c", &code_blocks("docs/plugins.md", "c")[0]);
+    let dir = TestDir::new();
+    dir.write("flat.rs", &code_blocks("docs/plugins.md", "rust")[0]);
+    dir.write("deepest.c", &code_blocks("docs/plugins.md", "c")[0]);
     let strict =
         ["-Wall", "-Wextra", "-Werror", "-fsigned-char", "-fsyntax-only", "deepest.c", "-I"];
-    Ran::of(desk.program("cc").args(strict).arg(checkout("sdk/include"))).ok();
+    Ran::of(dir.program("cc").args(strict).arg(checkout("sdk/include"))).ok();
     let commands = code_blocks("docs/plugins.md", "sh");
     assert_eq!(commands.len(), 2);
     for command in commands {
-        let games = desk
+        let games = dir
             .games(&format!("{} --time none", command.trim().strip_prefix("arena run ").unwrap()));
         let pieces = |first| {
             games
@@ -86,7 +86,7 @@ fn the_manuals_plugins_beat_their_opponents() {
         };
         assert!(pieces(0) > pieces(1), "{games:#?}");
     }
-    desk.arena("run flat.rs --params wells=1").refused(&["the only param is `holes`"]);
+    dir.arena("run flat.rs --params wells=1").refused(&["the only param is `holes`"]);
 }
 
 #[test]

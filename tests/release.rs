@@ -3,11 +3,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, checkout, exact};
+use crate::support::{TestDir, checkout, exact};
 
 fn play(contestant: &str, rules: &str) -> Value {
     exact(
-        &Desk::new()
+        &TestDir::new()
             .games(&format!("{contestant} --rules {rules} --games 1 --time none --max-pieces 300"))
             [0],
     )
@@ -32,7 +32,7 @@ fn a_c_plugin_of_the_first_abi_builds_and_plays() {
 
 #[test]
 fn a_plugin_of_a_later_abi_is_refused() {
-    let desk = Desk::new();
-    desk.write("later.c", "int TetrisAbiVersion(void) { return 2; }");
-    desk.arena("run later.c").refused(&["ABI version 2", "update the arena"]);
+    let dir = TestDir::new();
+    dir.write("later.c", "int TetrisAbiVersion(void) { return 2; }");
+    dir.arena("run later.c").refused(&["ABI version 2", "update the arena"]);
 }

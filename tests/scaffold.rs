@@ -2,18 +2,18 @@
 
 use std::fs;
 
-use crate::support::{Desk, Ran, assert_has, code_blocks, exact};
+use crate::support::{Ran, TestDir, assert_has, code_blocks, exact};
 
 const SHORT: &str = "--games 1 --time none --max-pieces 20";
 
 /// The template passes `arena check`, and lasts on boards where a careless player does not.
-fn plays_well(language: &str) -> Desk {
-    let desk = Desk::new();
-    let said = desk.arena(&format!("new 'my bôt' --lang {language}")).ok().stdout;
+fn plays_well(language: &str) -> TestDir {
+    let dir = TestDir::new();
+    let said = dir.arena(&format!("new 'my bôt' --lang {language}")).ok().stdout;
     let source = said.strip_prefix("Edit ").unwrap().split(',').next().unwrap();
-    assert!(desk.path(source).is_file(), "{said}");
+    assert!(dir.path(source).is_file(), "{said}");
     // The first call on a huge board can be slow on a busy machine.
-    desk.arena("check 'my bôt' --grace 10s --startup 60s").ok();
+    dir.arena("check 'my bôt' --grace 10s --startup 60s").ok();
     for scenario in [
         "--rules challenge",
         "--rules homework --height 14",
@@ -21,20 +21,20 @@ fn plays_well(language: &str) -> Desk {
         "--width 30 --height 30 --pieces pentominoes",
     ] {
         let flags = format!("{scenario} --games 1 --time none --max-pieces 400 --startup 60s");
-        for game in desk.games(&format!("'my bôt' dellacherie {flags}")) {
+        for game in dir.games(&format!("'my bôt' dellacherie {flags}")) {
             assert_eq!(game["end"], "piece_limit", "{scenario}: {game}");
         }
     }
-    desk
+    dir
 }
 
 #[test]
 fn the_rhai_template_plays_well_and_so_does_its_second_form() {
-    let desk = plays_well("rhai");
-    let source = desk.read("my bôt/bot.rhai");
+    let dir = plays_well("rhai");
+    let source = dir.read("my bôt/bot.rhai");
     let (_, commented) = source.split_once("//\n// fn").unwrap();
-    desk.write("second.rhai", format!("{source}\nfn{}", commented.replace("//", "")));
-    let games = desk.games("second.rhai 'my bôt' --games 1 --time none --max-pieces 100");
+    dir.write("second.rhai", format!("{source}\nfn{}", commented.replace("//", "")));
+    let games = dir.games("second.rhai 'my bôt' --games 1 --time none --max-pieces 100");
     assert_eq!(games[0]["end"], "piece_limit");
     assert_ne!(exact(&games[0]), exact(&games[1]));
 }
@@ -46,10 +46,10 @@ fn the_c_template_plays_well() {
 
 #[test]
 fn the_rust_template_plays_well_and_passes_its_own_test_offline() {
-    let desk = plays_well("rust");
-    let mut cargo = desk.program("cargo");
-    cargo.args(["test", "--offline"]).current_dir(desk.path("my bôt"));
-    let ran = Ran::of(cargo.env("CARGO_TARGET_DIR", desk.path("target"))).ok();
+    let dir = plays_well("rust");
+    let mut cargo = dir.program("cargo");
+    cargo.args(["test", "--offline"]).current_dir(dir.path("my bôt"));
+    let ran = Ran::of(cargo.env("CARGO_TARGET_DIR", dir.path("target"))).ok();
     assert_has(&ran.stdout, &["1 passed"]);
     assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
 }
@@ -80,10 +80,10 @@ fn the_python_template_plays_well() {
 
 /// A starter has nothing written yet, so all that it can do is start a game.
 fn starts_the_homework(language: &str) {
-    let desk = Desk::new();
-    let said = desk.arena(&format!("new ada --lang {language} --homework")).ok().stdout;
+    let dir = TestDir::new();
+    let said = dir.arena(&format!("new ada --lang {language} --homework")).ok().stdout;
     assert_has(&said, &["arena grade ada"]);
-    let games = desk.games("ada --rules homework --games 1 --startup 60s");
+    let games = dir.games("ada --rules homework --games 1 --startup 60s");
     assert_eq!(games[0]["contestant"], "ada");
     assert!(games[0]["pieces"].as_u64() > Some(0), "{}", games[0]);
 }
@@ -101,22 +101,22 @@ fn the_java_homework_plays_as_it_is() {
 
 #[test]
 fn after_an_edit_only_the_edited_contestant_plays_again() {
-    let desk = Desk::new();
-    desk.arena("new mine --lang c").ok();
-    let before = desk.games(&format!("mine dellacherie {SHORT}"));
-    desk.write("mine/bot.c", desk.read("mine/bot.c").replace("4 * holes", "5 * holes"));
-    let after = desk.games(&format!("mine dellacherie {SHORT}"));
+    let dir = TestDir::new();
+    dir.arena("new mine --lang c").ok();
+    let before = dir.games(&format!("mine dellacherie {SHORT}"));
+    dir.write("mine/bot.c", dir.read("mine/bot.c").replace("4 * holes", "5 * holes"));
+    let after = dir.games(&format!("mine dellacherie {SHORT}"));
     assert_ne!(before[0]["id"], after[0]["id"]);
     assert_eq!(before[1]["id"], after[1]["id"]);
 }
 
 #[test]
 fn any_name_works_with_the_command_that_is_shown() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for name in ["fn", "2 é's $(bot)", "-x", "a/b/c.rhai", "cup.yaml", "me@prev", "テトリス"] {
-        let said = Ran::of(desk.command("new --lang c --").arg(name)).ok().stdout;
+        let said = Ran::of(dir.command("new --lang c --").arg(name)).ok().stdout;
         let run = said.lines().find_map(|line| line.strip_prefix("  arena run ")).unwrap();
-        let games = desk.games(&format!("{run} {SHORT}"));
+        let games = dir.games(&format!("{run} {SHORT}"));
         assert_eq!(games[0]["contestant"], name.rsplit('/').next().unwrap());
         assert_eq!(games[0]["end"], "piece_limit");
     }
@@ -124,46 +124,46 @@ fn any_name_works_with_the_command_that_is_shown() {
 
 #[test]
 fn a_name_that_would_do_harm_is_refused_and_nothing_is_written() {
-    let desk = Desk::new();
-    desk.arena("new Dellacherie").refused(&["builtin", "my-Dellacherie"]);
-    desk.arena("new ''").refused(&["1 to 200"]);
-    desk.arena(&format!("new {}", "x".repeat(201))).refused(&["1 to 200"]);
-    desk.arena("new 'a\x1b[2Jb'").refused(&["a\\u{1b}[2Jb", "control character"]);
-    desk.arena("new mine --lang c --homework").refused(&["--lang java"]);
-    desk.arena("new mine --lang go").refused(&["rust", "python"]);
-    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 0);
+    let dir = TestDir::new();
+    dir.arena("new Dellacherie").refused(&["builtin", "my-Dellacherie"]);
+    dir.arena("new ''").refused(&["1 to 200"]);
+    dir.arena(&format!("new {}", "x".repeat(201))).refused(&["1 to 200"]);
+    dir.arena("new 'a\x1b[2Jb'").refused(&["a\\u{1b}[2Jb", "control character"]);
+    dir.arena("new mine --lang c --homework").refused(&["--lang java"]);
+    dir.arena("new mine --lang go").refused(&["rust", "python"]);
+    assert_eq!(fs::read_dir(dir.path("")).unwrap().count(), 0);
 }
 
 #[test]
 fn nothing_of_the_users_is_overwritten() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for file in ["mine/bot.rhai", "notes/plan.txt", "file", "clone/.gitignore"] {
-        desk.write(file, "keep");
+        dir.write(file, "keep");
     }
-    std::os::unix::fs::symlink("nowhere", desk.path("link")).unwrap();
+    std::os::unix::fs::symlink("nowhere", dir.path("link")).unwrap();
     for name in ["mine", "notes", "file", "link", "."] {
-        desk.arena(&format!("new {name}")).refused(&["already exists"]);
+        dir.arena(&format!("new {name}")).refused(&["already exists"]);
     }
-    desk.arena("new file/inside").refused(&["cannot make"]);
-    desk.arena("new clone --lang rust").ok();
-    assert!(desk.path("clone/Cargo.toml").exists());
+    dir.arena("new file/inside").refused(&["cannot make"]);
+    dir.arena("new clone --lang rust").ok();
+    assert!(dir.path("clone/Cargo.toml").exists());
     for file in ["mine/bot.rhai", "notes/plan.txt", "file", "clone/.gitignore"] {
-        assert_eq!(desk.read(file), "keep");
+        assert_eq!(dir.read(file), "keep");
     }
 }
 
 #[test]
 fn the_first_bot_of_the_manual_can_be_made_as_it_says() {
-    let (desk, page) = (Desk::new(), "docs/first-bot.md");
+    let (dir, page) = (TestDir::new(), "docs/first-bot.md");
     let (mut verbs, mut said) = (Vec::new(), String::new());
     for command in code_blocks(page, "sh").concat().lines() {
         let arguments = command.strip_prefix("arena ").unwrap();
         let verb = arguments.split(' ').next().unwrap();
         if verb == "compare" {
-            desk.write("mine/bot.rhai", code_blocks(page, "rhai").concat());
+            dir.write("mine/bot.rhai", code_blocks(page, "rhai").concat());
         }
         let haste = if verb == "run" { "--time 10ms" } else { "" };
-        said = desk.arena(&format!("{arguments} {haste}")).ok().stdout;
+        said = dir.arena(&format!("{arguments} {haste}")).ok().stdout;
         verbs.push(verb.to_owned());
     }
     assert_has(&said, &[&code_blocks(page, "text").concat()]);

@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Desk, assert_has, checkout, code_blocks, exact};
+use crate::support::{TestDir, assert_has, checkout, code_blocks, exact};
 
 const SHORT: &str = "--games 2 --time none --max-pieces 40";
 
 /// Asserts that two contestants play the same games, and returns those of the first.
 #[track_caller]
-fn alike(desk: &Desk, arguments: &str) -> Vec<Value> {
-    let games = desk.games(arguments);
+fn alike(dir: &TestDir, arguments: &str) -> Vec<Value> {
+    let games = dir.games(arguments);
     let same = |pair: &[Value]| {
         assert_eq!(exact(&pair[0]), exact(&pair[1]), "{arguments}: {}", pair[0]["detail"]);
         pair[0].clone()
@@ -19,26 +19,26 @@ fn alike(desk: &Desk, arguments: &str) -> Vec<Value> {
     games.chunks(2).map(same).collect()
 }
 
-fn one_game(desk: &Desk, source: &str, flags: &str) -> Value {
-    desk.write("bot.rhai", source);
-    desk.games(&format!("bot.rhai --games 1 {flags}")).remove(0)
+fn one_game(dir: &TestDir, source: &str, flags: &str) -> Value {
+    dir.write("bot.rhai", source);
+    dir.games(&format!("bot.rhai --games 1 {flags}")).remove(0)
 }
 
 #[test]
 fn each_example_plays_every_rule_set_that_its_form_allows() {
     for file in fs::read_dir(checkout("scripts")).unwrap() {
-        let (desk, name) = (Desk::new(), file.unwrap().file_name().into_string().unwrap());
+        let (dir, name) = (TestDir::new(), file.unwrap().file_name().into_string().unwrap());
         if !name.ends_with(".rhai") {
             continue;
         }
-        desk.copy(&format!("scripts/{name}"));
+        dir.copy(&format!("scripts/{name}"));
         for rules in ["challenge", "homework", "research"] {
             let arguments = format!("{name} --rules {rules} {SHORT}");
             if name == "tick.rhai" && rules != "challenge" {
-                desk.arena(&format!("run {arguments}")).refused(&["tick", rules]);
+                dir.arena(&format!("run {arguments}")).refused(&["tick", rules]);
                 continue;
             }
-            for game in desk.games(&arguments) {
+            for game in dir.games(&arguments) {
                 assert_eq!(game["end"], "piece_limit", "{arguments}: {game}");
                 assert!(game["rows"].as_u64().unwrap() >= 10, "{arguments}: {game}");
             }
@@ -48,7 +48,7 @@ fn each_example_plays_every_rule_set_that_its_form_allows() {
 
 #[test]
 fn examples_play_the_same_games_as_the_builtins_of_their_formulas() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (script, builtin, flags) in [
         ("weights.rhai", "bcts", "--rules research --height 8 --games 5"),
         ("weights.rhai", "bcts", "--time none --max-pieces 2000 --games 2"),
@@ -56,47 +56,47 @@ fn examples_play_the_same_games_as_the_builtins_of_their_formulas() {
         ("quality.rhai", "dellacherie", "--pieces pentominoes --height 9 --time none --games 3"),
         ("lookahead.rhai", "lookahead", "--rules homework --height 6 --max-pieces 40 --games 2"),
     ] {
-        desk.copy(&format!("scripts/{script}"));
-        alike(&desk, &format!("{script} {builtin} {flags}"));
+        dir.copy(&format!("scripts/{script}"));
+        alike(&dir, &format!("{script} {builtin} {flags}"));
     }
 }
 
 #[test]
 fn params_reach_a_function_and_overrule_weights() {
-    let desk = Desk::new();
-    desk.copy("scripts/quality.rhai");
-    desk.write("weights.rhai", code_blocks("docs/scripts.md", "rhai weights").concat());
+    let dir = TestDir::new();
+    dir.copy("scripts/quality.rhai");
+    dir.write("weights.rhai", code_blocks("docs/scripts.md", "rhai weights").concat());
     let flags = "--rules research --height 7 --games 3";
-    let plain = alike(&desk, &format!("quality.rhai weights.rhai {flags}"));
+    let plain = alike(&dir, &format!("quality.rhai weights.rhai {flags}"));
     let params = "--params quality:holes=2.5 --params weights:holes=2.5";
-    let changed = alike(&desk, &format!("quality.rhai weights.rhai {flags} {params}"));
+    let changed = alike(&dir, &format!("quality.rhai weights.rhai {flags} {params}"));
     assert_ne!(Vec::from_iter(plain.iter().map(exact)), Vec::from_iter(changed.iter().map(exact)));
-    desk.arena("run weights.rhai --params hoels=1").refused(&["`hoels` is not a feature"]);
+    dir.arena("run weights.rhai --params hoels=1").refused(&["`hoels` is not a feature"]);
 }
 
 #[test]
 fn steering_is_the_pilots() {
-    let desk = Desk::new();
-    desk.write("steered.rhai", "fn tetris(game) { game.falling.steer([3, 1]) }");
-    desk.write("placed.rhai", "fn place(game) { #{ turns: 3, column: 1 } }");
-    alike(&desk, &format!("steered.rhai placed.rhai {SHORT}"));
+    let dir = TestDir::new();
+    dir.write("steered.rhai", "fn tetris(game) { game.falling.steer([3, 1]) }");
+    dir.write("placed.rhai", "fn place(game) { #{ turns: 3, column: 1 } }");
+    alike(&dir, &format!("steered.rhai placed.rhai {SHORT}"));
 }
 
 #[test]
 fn answers_out_of_range_are_judged_by_the_rules() {
-    let desk = Desk::new();
-    desk.write("odd.rhai", "fn tetris(game) { 1 << 32 | 3 }");
-    desk.write("idle.rhai", "fn tetris(game) { Move::None }");
-    alike(&desk, &format!("odd.rhai idle.rhai {SHORT}"));
+    let dir = TestDir::new();
+    dir.write("odd.rhai", "fn tetris(game) { 1 << 32 | 3 }");
+    dir.write("idle.rhai", "fn tetris(game) { Move::None }");
+    alike(&dir, &format!("odd.rhai idle.rhai {SHORT}"));
     for answer in ["[4, 0]", "[0, -1]", "[0, 65536]"] {
-        let game = one_game(&desk, &format!("fn place(game) {{ {answer} }}"), "");
+        let game = one_game(&dir, &format!("fn place(game) {{ {answer} }}"), "");
         assert_eq!(game["end"], "illegal_placement", "{answer}");
     }
 }
 
 #[test]
 fn a_script_that_breaks_a_limit_crashes_at_its_line_and_keeps_its_points() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (fault, cause, flags) in [
         ("deeper()", "stack overflow", ""),
         ("deeper()", "stack overflow", "--in-process --fresh"),
@@ -110,7 +110,7 @@ fn a_script_that_breaks_a_limit_crashes_at_its_line_and_keeps_its_points() {
             "fn place(game) {{ if game.points == 3 {{ deeper() }} else {{ game.candidates[0] }} }}\n\
              fn deeper() {{\n{fault}\n}}"
         );
-        let game = one_game(&desk, &source, &format!("--rules homework {flags}"));
+        let game = one_game(&dir, &source, &format!("--rules homework {flags}"));
         assert_eq!((&game["end"], &game["points"]), (&"crashed".into(), &3.into()), "{game}");
         assert_has(game["detail"].as_str().unwrap(), &["bot.rhai, line 3: ", cause]);
     }
@@ -118,40 +118,40 @@ fn a_script_that_breaks_a_limit_crashes_at_its_line_and_keeps_its_points() {
 
 #[test]
 fn an_endless_loop_is_stopped() {
-    let game = one_game(&Desk::new(), "fn place(game) { loop {} }", "--time 10ms --grace 100ms");
+    let game = one_game(&TestDir::new(), "fn place(game) { loop {} }", "--time 10ms --grace 100ms");
     assert_eq!(game["end"], "hung");
 }
 
 #[test]
 fn what_a_script_prints_is_kept_with_its_game() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let source =
         "fn place(game) { print(game.piece); debug(`at ${game.points}`); throw \"enough\" }";
-    let game = one_game(&desk, source, "--order 2");
+    let game = one_game(&dir, source, "--order 2");
     assert_eq!(game["detail"], "bot.rhai, line 1: enough");
-    let shown = desk.arena(&format!("games {}", game["id"].as_str().unwrap())).ok();
+    let shown = dir.arena(&format!("games {}", game["id"].as_str().unwrap())).ok();
     assert_has(&shown.stdout, &[".#./###", "line 1: \"at 0\""]);
 }
 
 #[test]
 fn a_script_that_cannot_play_is_refused_before_any_game() {
-    let desk = Desk::new();
-    desk.write("helper.rhai", "export const X = 1;");
+    let dir = TestDir::new();
+    dir.write("helper.rhai", "export const X = 1;");
     for (source, words) in [
         ("fn place(game) {\n    let x = ;\n}", &["bot.rhai:2:13", "let x = ;"][..]),
         ("import \"helper\" as h;\nfn place(game) { }", &["bot.rhai:1:1", "`import`"]),
         ("fn play(game) { }", &["fn place(game)"]),
         ("fn place(game) { }\nloop { }", &["bot"]),
     ] {
-        desk.write("bot.rhai", source);
-        desk.arena("run bot.rhai dellacherie --startup 2s").refused(words);
-        assert!(!desk.path("arena.db").exists());
+        dir.write("bot.rhai", source);
+        dir.arena("run bot.rhai dellacherie --startup 2s").refused(words);
+        assert!(!dir.path("arena.db").exists());
     }
 }
 
 #[test]
 fn a_script_reads_the_same_however_it_was_saved() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let clean = "// Déjà vu\nfn place(game) {\n    throw `café\n`.len();\n}\n";
     let utf16 = |bom: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("{bom}{clean}").replace('\n', "\r\n").encode_utf16().flat_map(bytes).collect()
@@ -167,15 +167,15 @@ fn a_script_reads_the_same_however_it_was_saved() {
         ("pasted.rhai", clean.replace("    ", "\u{a0} \u{a0}\u{200b} ").into_bytes()),
         ("Mon Été.RHAI", clean.replace("    ", "\t").trim_end().into()),
     ] {
-        desk.write(name, bytes);
-        let games = desk.games(&format!("'{name}' --games 1"));
+        dir.write(name, bytes);
+        let games = dir.games(&format!("'{name}' --games 1"));
         assert_eq!(games[0]["detail"], format!("{name}, line 3: 5"));
     }
 }
 
 #[test]
 fn a_students_own_functions_drive_the_homework() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // The reference solution, as a student might write it.
     let rating = "fn compute_move_quality(board, piece, position, next_piece) {
         while is_legal_position(board, piece, new_position(position.row + 1, position.column)) {
@@ -202,22 +202,22 @@ fn a_students_own_functions_drive_the_homework() {
         collapsed
     }";
     let flags = "--rules homework --width 5 --height 8 --games 3";
-    desk.write("student.rhai", format!("{functions}\n{rating}"));
-    let games = alike(&desk, &format!("student.rhai lowest {flags}"));
+    dir.write("student.rhai", format!("{functions}\n{rating}"));
+    let games = alike(&dir, &format!("student.rhai lowest {flags}"));
     assert!(games.iter().any(|game| game["rows"].as_u64() > Some(0)));
 
     let careless = functions.replace("at.column + piece.width <= board.width", "at.column == 4");
-    let game = one_game(&desk, &format!("{careless}\n{rating}"), "--rules homework --width 5");
+    let game = one_game(&dir, &format!("{careless}\n{rating}"), "--rules homework --width 5");
     assert_eq!(game["end"], "illegal_placement");
 }
 
 #[test]
 fn the_manuals_examples_play() {
-    let (desk, page) = (Desk::new(), "docs/scripts.md");
+    let (dir, page) = (TestDir::new(), "docs/scripts.md");
     let examples = [code_blocks(page, "rhai"), code_blocks(page, "rhai weights")].concat();
     assert!(examples.len() >= 4);
     for example in examples {
-        let game = one_game(&desk, &example, "--time none --max-pieces 8");
+        let game = one_game(&dir, &example, "--time none --max-pieces 8");
         assert_eq!(game["end"], "piece_limit", "{example}\n{game}");
     }
 }

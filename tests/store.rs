@@ -7,23 +7,23 @@ pub mod tools;
 use serde_json::json;
 
 use self::tools::{SHORT, column};
-use crate::support::{Desk, Ran, assert_has, code_blocks};
+use crate::support::{Ran, TestDir, assert_has, code_blocks};
 
 /// `mine` in two versions, of which the second crashes, against `dellacherie`.
-fn two_versions() -> Desk {
-    let desk = Desk::new();
-    desk.column_bot("mine.so", 0);
+fn two_versions() -> TestDir {
+    let dir = TestDir::new();
+    dir.column_bot("mine.so", 0);
     let arguments = format!("mine.so dellacherie {SHORT} --games 3 --name cup -j 1");
-    desk.games(&arguments);
-    desk.games(&format!("{arguments} --params crash_at=2 --params say=goodbye"));
-    desk
+    dir.games(&arguments);
+    dir.games(&format!("{arguments} --params crash_at=2 --params say=goodbye"));
+    dir
 }
 
 #[test]
 fn games_are_filtered() {
-    let desk = two_versions();
-    let count = |filter: &str| desk.listed(&format!("games {filter}")).len();
-    let hash = desk.listed("history mine")[1]["version"].as_str().unwrap()[..6].to_owned();
+    let dir = two_versions();
+    let count = |filter: &str| dir.listed(&format!("games {filter}")).len();
+    let hash = dir.listed("history mine")[1]["version"].as_str().unwrap()[..6].to_owned();
     let cases = [
         ("", 9),
         ("mine", 6),
@@ -45,96 +45,96 @@ fn games_are_filtered() {
 
 #[test]
 fn games_are_sorted_and_a_cut_list_says_so() {
-    let desk = two_versions();
-    assert_eq!(desk.listed("games -n 1 --sort best")[0]["points"], 30);
-    assert_eq!(desk.listed("games -n 1 --sort worst")[0]["points"], 2);
-    let newest = &desk.listed("games -n 1")[0];
+    let dir = two_versions();
+    assert_eq!(dir.listed("games -n 1 --sort best")[0]["points"], 30);
+    assert_eq!(dir.listed("games -n 1 --sort worst")[0]["points"], 2);
+    let newest = &dir.listed("games -n 1")[0];
     assert_eq!([&newest["end"], &newest["seed"]], [&json!("crashed"), &json!(3)]);
-    assert_has(&desk.arena("games -n 2").ok().stderr, &["2 of 9 games"]);
+    assert_has(&dir.arena("games -n 2").ok().stderr, &["2 of 9 games"]);
     for (format, lines) in [("table", 11), ("csv", 10), ("markdown", 11)] {
-        let listing = desk.arena(&format!("games --format {format}")).ok().stdout;
+        let listing = dir.arena(&format!("games --format {format}")).ok().stdout;
         assert_eq!(listing.lines().count(), lines, "{listing}");
     }
 }
 
 #[test]
 fn a_game_is_found_by_the_start_of_its_id() {
-    let desk = two_versions();
-    for game in desk.listed("games") {
+    let dir = two_versions();
+    for game in dir.listed("games") {
         let id = game["id"].as_str().unwrap();
         for typed in [id, &id[..9].to_uppercase()] {
-            assert_eq!(desk.listed(&format!("games {typed}")), std::slice::from_ref(&game));
+            assert_eq!(dir.listed(&format!("games {typed}")), std::slice::from_ref(&game));
         }
     }
-    let id = desk.listed("games")[0]["id"].as_str().unwrap().to_owned();
-    let shown = desk.arena(&format!("games {id}")).ok().stdout;
+    let id = dir.listed("games")[0]["id"].as_str().unwrap().to_owned();
+    let shown = dir.arena(&format!("games {id}")).ok().stdout;
     assert_has(&shown, &["goodbye", "SIGABRT", "homework, 10x20", std::env::consts::ARCH]);
     assert_has(&shown, &[env!("CARGO_PKG_VERSION")]);
-    desk.sql("arena.db", "UPDATE games SET id = rowid");
-    desk.arena("games 000").refused(&["several"]);
-    desk.arena("games f").refused(&["no game `f`"]);
+    dir.sql("arena.db", "UPDATE games SET id = rowid");
+    dir.arena("games 000").refused(&["several"]);
+    dir.arena("games f").refused(&["no game `f`"]);
     for typed in ["''", "00000000000000001"] {
-        desk.arena(&format!("games {typed}")).refused(&["not a game's id"]);
+        dir.arena(&format!("games {typed}")).refused(&["not a game's id"]);
     }
 }
 
 #[test]
 fn history_has_each_version_with_its_scores() {
-    let desk = two_versions();
-    let first = desk.listed("games mine@prev");
+    let dir = two_versions();
+    let first = dir.listed("games mine@prev");
     let total: f64 = first.iter().map(|game| game["points"].as_f64().unwrap()).sum();
     // A game that was played again counts once.
-    desk.games(&format!("mine.so {SHORT} --games 3 --fresh"));
-    let history = desk.listed("history mine");
+    dir.games(&format!("mine.so {SHORT} --games 3 --fresh"));
+    let history = dir.listed("history mine");
     assert_eq!(column(&history, "games"), [3, 3]);
     assert_eq!(column(&history, "mean"), [total / 3.0, 2.0]);
     assert_eq!(column(&history, "params"), ["", "crash_at=2 say=goodbye"]);
     assert_eq!(history[0]["version"], first[0]["version"]);
-    assert_eq!(desk.listed("history mine --limit 1"), history[1..]);
-    assert_eq!(desk.listed("history mine --scenario classic"), history);
+    assert_eq!(dir.listed("history mine --limit 1"), history[1..]);
+    assert_eq!(dir.listed("history mine --scenario classic"), history);
 }
 
 #[test]
 fn an_unknown_name_gets_the_nearest() {
-    let desk = two_versions();
-    desk.arena("history mien").refused(&["no contestant `mien`", "`mine`"]);
-    desk.arena("history mine --scenario wide").refused(&["`wide`"]);
-    desk.arena("games zzz").refused(&["dellacherie, mine"]);
-    desk.arena("games --match cop").refused(&["`cup`"]);
-    desk.arena("games --scenario clasic").refused(&["`classic`"]);
+    let dir = two_versions();
+    dir.arena("history mien").refused(&["no contestant `mien`", "`mine`"]);
+    dir.arena("history mine --scenario wide").refused(&["`wide`"]);
+    dir.arena("games zzz").refused(&["dellacherie, mine"]);
+    dir.arena("games --match cop").refused(&["`cup`"]);
+    dir.arena("games --scenario clasic").refused(&["`classic`"]);
 }
 
 #[test]
 fn reading_makes_no_file_and_changes_none() {
     let commands = ["games", "history mine", "leaderboard", "verify"];
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for command in commands {
-        desk.arena(command).refused(&["no results in arena.db", "arena run"]);
+        dir.arena(command).refused(&["no results in arena.db", "arena run"]);
     }
-    assert!(desk.names("").is_empty());
-    let desk = two_versions();
-    let before = desk.bytes("arena.db");
+    assert!(dir.names("").is_empty());
+    let dir = two_versions();
+    let before = dir.bytes("arena.db");
     for command in commands {
-        desk.arena(command).ok();
+        dir.arena(command).ok();
     }
-    assert!(desk.bytes("arena.db") == before);
-    assert_eq!(desk.names(""), ["arena.db", "mine.so"]);
+    assert!(dir.bytes("arena.db") == before);
+    assert_eq!(dir.names(""), ["arena.db", "mine.so"]);
 }
 
 #[test]
 fn a_files_name_means_nothing_to_sqlite() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for name in [":memory:", "file:a.db?mode=ro", "é #1 100%.db", "new/folder/a.db"] {
-        desk.games(&format!("random {SHORT} --games 1 --db '{name}'"));
-        assert_eq!(desk.listed(&format!("games --db '{name}'")).len(), 1);
-        assert!(desk.path(name).is_file());
+        dir.games(&format!("random {SHORT} --games 1 --db '{name}'"));
+        assert_eq!(dir.listed(&format!("games --db '{name}'")).len(), 1);
+        assert!(dir.path(name).is_file());
     }
 }
 
 #[test]
 fn names_and_output_stay_text() {
-    let desk = Desk::new();
-    desk.column_bot("bot.so", 0);
+    let dir = TestDir::new();
+    dir.column_bot("bot.so", 0);
     let names = ["x'); DROP TABLE games; --", "=cmd()", "a|b", "%", "red\u{1b}[31m"];
     let entry = |(tag, name)| {
         let params = json!({"tag": tag, "say": "\u{1b}]0;title\u{7}", "crash_at": 1});
@@ -146,21 +146,21 @@ fn names_and_output_stay_text() {
         "contestants": names.iter().enumerate().map(entry).collect::<Vec<_>>(),
         "scenarios": [{"name": names[0], "rules": "homework"}],
     });
-    desk.write("cup.yaml", manifest.to_string());
-    let mut printed = vec![desk.arena("run cup.yaml").ok(), desk.arena("games").ok()];
+    dir.write("cup.yaml", manifest.to_string());
+    let mut printed = vec![dir.arena("run cup.yaml").ok(), dir.arena("games").ok()];
     for name in names {
         let quoted = shlex::try_quote(name).unwrap();
-        let games = desk.listed(&format!("games {quoted}"));
+        let games = dir.listed(&format!("games {quoted}"));
         assert_eq!(column(&games, "contestant"), [name]);
-        printed.push(desk.arena(&format!("history {quoted}")).ok());
-        printed.push(desk.arena(&format!("history {quoted}s")).exits(2));
-        printed.push(desk.arena(&format!("games {}", games[0]["id"])).ok());
+        printed.push(dir.arena(&format!("history {quoted}")).ok());
+        printed.push(dir.arena(&format!("history {quoted}s")).exits(2));
+        printed.push(dir.arena(&format!("games {}", games[0]["id"])).ok());
     }
-    let csv = desk.arena("games --format csv").ok();
+    let csv = dir.arena("games --format csv").ok();
     assert!(!csv.stdout.contains(",=cmd()"), "{}", csv.stdout);
-    printed.extend([csv, desk.arena("merge arena.db --db merged.db").ok()]);
-    desk.sql("arena.db", "UPDATE games SET points = 9");
-    printed.push(desk.arena("verify").exits(1));
+    printed.extend([csv, dir.arena("merge arena.db --db merged.db").ok()]);
+    dir.sql("arena.db", "UPDATE games SET points = 9");
+    printed.push(dir.arena("verify").exits(1));
     for Ran { stdout, stderr, .. } in printed {
         assert!(!format!("{stdout}{stderr}").contains(['\x1b', '\x07']), "{stdout}{stderr}");
     }
@@ -168,7 +168,7 @@ fn names_and_output_stay_text() {
 
 /// Runs each `sh` block of a page in one folder, with the arena on the `PATH`.
 pub fn run_examples(
-    desk: &Desk,
+    dir: &TestDir,
     page: &str,
     is_wanted: impl Fn(&str) -> bool,
     set: &[(&str, &std::path::Path)],
@@ -179,16 +179,16 @@ pub fn run_examples(
         code_blocks(page, "sh").into_iter().filter(|block| is_wanted(block)).collect();
     assert!(!blocks.is_empty());
     for block in blocks {
-        let mut shell = desk.program("sh");
+        let mut shell = dir.program("sh");
         Ran::of(shell.args(["-exc", &block]).env("PATH", &path).envs(set.iter().copied())).ok();
     }
 }
 
 #[test]
 fn the_manuals_examples_run() {
-    let desk = Desk::new();
-    run_examples(&desk, "docs/results.md", |_| true, &[]);
-    let db = rusqlite::Connection::open(desk.path("arena.db")).unwrap();
+    let dir = TestDir::new();
+    run_examples(&dir, "docs/results.md", |_| true, &[]);
+    let db = rusqlite::Connection::open(dir.path("arena.db")).unwrap();
     let query = &code_blocks("docs/results.md", "sql")[0];
     assert!(db.prepare(query).unwrap().exists([]).unwrap());
 }

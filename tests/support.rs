@@ -18,9 +18,9 @@ pub fn checkout(path: &str) -> PathBuf {
 }
 
 /// An empty folder that is the arena's working folder. All tests share one build cache.
-pub struct Desk(TempDir);
+pub struct TestDir(TempDir);
 
-impl Desk {
+impl TestDir {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

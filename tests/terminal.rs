@@ -7,7 +7,7 @@ mod watch;
 use std::time::Duration;
 
 use self::tmux::Tmux;
-use crate::support::{Desk, Ran, code_blocks};
+use crate::support::{Ran, TestDir, code_blocks};
 
 /// Drops three pieces in the middle, then fails.
 const FAILS: &str = r#"
@@ -18,19 +18,19 @@ fn place(game) {
 
 #[test]
 fn without_a_terminal_both_commands_say_what_to_do() {
-    let desk = Desk::new();
-    let play = desk.arena("play").refused(&["needs a terminal", "arena run"]);
-    let watch = desk.arena("watch lowest").refused(&["needs a terminal", "arena report"]);
+    let dir = TestDir::new();
+    let play = dir.arena("play").refused(&["needs a terminal", "arena run"]);
+    let watch = dir.arena("watch lowest").refused(&["needs a terminal", "arena report"]);
     assert_eq!((&*play.stdout, &*watch.stdout), ("", ""));
-    assert!(!desk.path("arena.db").exists());
+    assert!(!dir.path("arena.db").exists());
 }
 
 #[test]
 fn what_cannot_be_watched_is_refused_by_name() {
-    let desk = Desk::new();
-    desk.arena("watch --game 1").refused(&["no results in arena.db"]);
-    desk.games("lowest --games 1 --rules homework --max-pieces 5");
-    desk.write("cup.yaml", "contestants: [{builtin: lowest}]");
+    let dir = TestDir::new();
+    dir.arena("watch --game 1").refused(&["no results in arena.db"]);
+    dir.games("lowest --games 1 --rules homework --max-pieces 5");
+    dir.write("cup.yaml", "contestants: [{builtin: lowest}]");
     for (arguments, words) in [
         ("", "<BOT>"),
         ("lowset", "lowest"),
@@ -43,7 +43,7 @@ fn what_cannot_be_watched_is_refused_by_name() {
         ("bcts --worst", "bcts"),
         (&"lowest ".repeat(17), "at most 16"),
     ] {
-        desk.arena(&format!("watch {arguments}")).refused(&[words]);
+        dir.arena(&format!("watch {arguments}")).refused(&[words]);
     }
 }
 
@@ -51,8 +51,8 @@ fn what_cannot_be_watched_is_refused_by_name() {
 #[ignore = "needs tmux"]
 fn the_terminal_is_restored_after_a_quit() {
     for (arguments, key) in [("play", "q"), ("play", "C-c"), ("watch lowest bcts", "Q")] {
-        let desk = Desk::new();
-        let tmux = Tmux::start(&desk, arguments);
+        let dir = TestDir::new();
+        let tmux = Tmux::start(&dir, arguments);
         tmux.shows(&["points"]);
         assert_eq!([tmux.variable("alternate_on"), tmux.variable("cursor_flag")], ["1", "0"]);
         tmux.press(key).is_restored(0);
@@ -63,21 +63,21 @@ fn the_terminal_is_restored_after_a_quit() {
 #[ignore = "needs tmux"]
 fn the_terminal_is_restored_and_the_best_kept_after_a_signal() {
     for (best, signal) in (1..).zip(["TERM", "INT", "HUP", "QUIT"]) {
-        let desk = Desk::new();
-        let tmux = Tmux::start(&desk, "play");
+        let dir = TestDir::new();
+        let tmux = Tmux::start(&dir, "play");
         tmux.shows(&["points"]);
         tmux.press(&"Space ".repeat(best)).press("p").counts("points", &[best as u64]);
-        Ran::of(desk.program("sh").args(["-c", &format!("kill -{signal} {}", tmux.pid())])).ok();
+        Ran::of(dir.program("sh").args(["-c", &format!("kill -{signal} {}", tmux.pid())])).ok();
         assert!(tmux.is_restored(1).contains(&format!("stopped by SIG{signal}")));
-        assert!(desk.path("arena.db").exists());
+        assert!(dir.path("arena.db").exists());
     }
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_comes_back_paused() {
-    let desk = Desk::new();
-    let tmux = Tmux::start(&desk, "watch dellacherie");
+    let dir = TestDir::new();
+    let tmux = Tmux::start(&dir, "watch dellacherie");
     tmux.shows(&["playing"]);
     let screen = tmux.press("C-z").shows(&["modes as before", "status 14"]);
     assert_eq!(tmux.variable("alternate_on"), "0", "{screen}");
@@ -89,13 +89,13 @@ fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_comes_back_paused() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_arena_ends_with_its_terminal() {
-    let desk = Desk::new();
-    let tmux = Tmux::start(&desk, "watch dellacherie --paused");
+    let dir = TestDir::new();
+    let tmux = Tmux::start(&dir, "watch dellacherie --paused");
     tmux.shows(&["rating"]);
     let pid = tmux.pid();
     drop(tmux);
     let is_running = || {
-        let state = Ran::of(desk.program("ps").args(["-o", "stat=", "-p", &pid])).stdout;
+        let state = Ran::of(dir.program("ps").args(["-o", "stat=", "-p", &pid])).stdout;
         state.trim().chars().next().is_some_and(|state| state != 'Z')
     };
     let has_ended = (0..1200).any(|_| {
@@ -108,8 +108,8 @@ fn the_arena_ends_with_its_terminal() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_board_follows_the_window_and_a_tiny_one_pauses_the_game() {
-    let desk = Desk::new();
-    let tmux = Tmux::start(&desk, "play");
+    let dir = TestDir::new();
+    let tmux = Tmux::start(&dir, "play");
     let floor = |width| format!("╰{}╯", "─".repeat(width));
     tmux.shows(&[&floor(20)]);
     tmux.resize(100, 50).shows(&[&floor(40)]);
@@ -123,8 +123,8 @@ fn the_board_follows_the_window_and_a_tiny_one_pauses_the_game() {
 #[ignore = "needs tmux"]
 fn pieces_have_their_colours_unless_no_color_is_set() {
     let colours = |variable| {
-        let desk = Desk::new();
-        let tmux = Tmux::with(&desk, (80, 24), variable, "play --order 0,1");
+        let dir = TestDir::new();
+        let tmux = Tmux::with(&dir, (80, 24), variable, "play --order 0,1");
         tmux.shows(&["points"]);
         tmux.press("Space p").shows(&["PAUSED", "quit"]);
         let screen = tmux.ask(&["capture-pane", "-p", "-e"]);
@@ -137,17 +137,17 @@ fn pieces_have_their_colours_unless_no_color_is_set() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_examples_of_the_manual_run() {
-    let desk = Desk::new();
-    desk.arena("new mine --lang rhai").ok();
+    let dir = TestDir::new();
+    dir.arena("new mine --lang rhai").ok();
     let blocks = code_blocks("docs/terminal.md", "sh");
     assert!(!blocks.is_empty());
     for line in blocks.iter().flat_map(|block| block.lines()) {
         let arguments = line.split('#').next().unwrap().strip_prefix("arena ").unwrap();
         if !arguments.starts_with("play") && !arguments.starts_with("watch") {
-            desk.arena(arguments).ok();
+            dir.arena(arguments).ok();
             continue;
         }
-        let tmux = Tmux::start(&desk, arguments);
+        let tmux = Tmux::start(&dir, arguments);
         tmux.shows(&["points", "quit"]);
         tmux.press("q").is_restored(0);
     }

@@ -5,21 +5,21 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{Desk, Ran, assert_has, code_blocks};
+use crate::support::{Ran, TestDir, assert_has, code_blocks};
 
 /// Games of a few dozen pieces.
 const LOW: &str = "--rules research --height 5";
 /// Where the fixture's points follow from its params alone.
 pub const NARROW: &str = "--rules homework --width 1 --pieces '#'";
 
-pub fn with_hill() -> Desk {
-    let desk = Desk::new();
-    desk.copy("tests/fixtures/tune/hill.c");
-    desk
+pub fn with_hill() -> TestDir {
+    let dir = TestDir::new();
+    dir.copy("tests/fixtures/tune/hill.c");
+    dir
 }
 
-fn tune(desk: &Desk, arguments: &str) -> Value {
-    desk.arena(&format!("tune {arguments} --json")).ok().json()
+fn tune(dir: &TestDir, arguments: &str) -> Value {
+    dir.arena(&format!("tune {arguments} --json")).ok().json()
 }
 
 fn param(found: &Value, key: &str) -> f64 {
@@ -35,18 +35,18 @@ fn mean(games: &[Value]) -> f64 {
 }
 
 /// The log's rows, without their seconds.
-fn log(desk: &Desk, name: &str) -> Vec<Vec<String>> {
+fn log(dir: &TestDir, name: &str) -> Vec<Vec<String>> {
     let row = |line: &str| {
         let mut cells: Vec<_> = line.split(',').map(String::from).collect();
         cells.remove(1);
         cells
     };
-    desk.read(name).lines().map(row).collect()
+    dir.read(name).lines().map(row).collect()
 }
 
-fn wait_for_a_generation(desk: &Desk, name: &str) {
+fn wait_for_a_generation(dir: &TestDir, name: &str) {
     let began = Instant::now();
-    while !desk.path(name).exists() || log(desk, name).len() < 2 {
+    while !dir.path(name).exists() || log(dir, name).len() < 2 {
         assert!(began.elapsed() < Duration::from_secs(120), "no generation was logged");
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -54,36 +54,36 @@ fn wait_for_a_generation(desk: &Desk, name: &str) {
 
 #[test]
 fn from_zero_weights_it_learns_to_play_and_its_params_paste_into_flags_and_manifests() {
-    let desk = Desk::new();
-    let ran = desk.arena(&format!("tune linear {LOW} --generations 40")).ok();
+    let dir = TestDir::new();
+    let ran = dir.arena(&format!("tune linear {LOW} --generations 40")).ok();
     assert_has(&ran.stderr, &["tuning 9 params of linear", "generation 1, 16 games"]);
     let [summary, yaml, flags] = ran.stdout.trim().split("\n\n").collect::<Vec<_>>()[..] else {
         panic!("{}", ran.stdout)
     };
     assert_has(summary, &["40 generations", "validation seeds", "start", "tuned"]);
 
-    let tuned = desk.games(&format!("linear {LOW} --games 100 --in-process {flags}"));
-    let published = desk.games(&format!("dellacherie {LOW} --games 100 --in-process"));
+    let tuned = dir.games(&format!("linear {LOW} --games 100 --in-process {flags}"));
+    let published = dir.games(&format!("dellacherie {LOW} --games 100 --in-process"));
     assert!(mean(&tuned) > mean(&published), "{} {}", mean(&tuned), mean(&published));
 
     let entry = format!("builtin: linear\n{yaml}").replace('\n', "\n    ");
-    desk.write("cup.yaml", format!("contestants:\n  - {entry}\n"));
-    assert_eq!(desk.games(&format!("cup.yaml {LOW} --games 100")), tuned);
+    dir.write("cup.yaml", format!("contestants:\n  - {entry}\n"));
+    assert_eq!(dir.games(&format!("cup.yaml {LOW} --games 100")), tuned);
 }
 
 #[test]
 fn it_finds_the_best_params_of_a_library_and_keeps_whole_numbers_whole() {
     let arguments = "--range x=-5..5 --range n=0..10 --params \"label=it's: #1\" --generations 16";
-    let desk = with_hill();
-    let found = tune(&desk, &format!("hill.c {NARROW} {arguments}"));
+    let dir = with_hill();
+    let found = tune(&dir, &format!("hill.c {NARROW} {arguments}"));
     assert!((param(&found, "x") - 3.0).abs() < 0.3, "{found}");
     assert_eq!([&found["params"]["n"], &found["params"]["label"]], ["7", "it's: #1"]);
     assert_eq!(found["validation"]["start"]["mean"], 1000.0 - 20.0 * 9.0 - 20.0 * 4.0);
     assert!(found["validation"]["tuned"]["mean"].as_f64().unwrap() >= 998.0, "{found}");
 
-    let text = desk.arena(&format!("tune hill.c {NARROW} {arguments}")).ok().stdout;
+    let text = dir.arena(&format!("tune hill.c {NARROW} {arguments}")).ok().stdout;
     assert_has(&text, &["  label: \"it's: #1\"\n"]);
-    let pasted = desk.games(&format!("hill.c {NARROW} --games 1 {}", text.lines().last().unwrap()));
+    let pasted = dir.games(&format!("hill.c {NARROW} --games 1 {}", text.lines().last().unwrap()));
     assert_eq!(found["validation"]["tuned"]["mean"], mean(&pasted));
 }
 
@@ -112,57 +112,57 @@ fn a_candidate_that_crashes_is_reported_once_and_the_search_goes_on() {
 
 #[test]
 fn it_searches_the_weights_of_a_script_and_leaves_the_file_alone() {
-    let (desk, script) = (Desk::new(), "fn weights() { #{ holes: 0.1, max_height: 0.1 } }");
-    desk.write("mine.rhai", script);
-    let found = tune(&desk, &format!("mine.rhai {LOW} --generations 10 --spread 1"));
+    let (dir, script) = (TestDir::new(), "fn weights() { #{ holes: 0.1, max_height: 0.1 } }");
+    dir.write("mine.rhai", script);
+    let found = tune(&dir, &format!("mine.rhai {LOW} --generations 10 --spread 1"));
     assert_eq!(keys(&found), ["holes", "max_height"]);
     assert!(param(&found, "holes") < 0.0, "{found}");
-    assert_eq!(desk.read("mine.rhai"), script);
+    assert_eq!(dir.read("mine.rhai"), script);
 }
 
 #[test]
 fn flags_choose_the_params() {
-    let desk = Desk::new();
-    let held = tune(&desk, &format!("linear {LOW} --generations 1 --hold wells,diversity"));
+    let dir = TestDir::new();
+    let held = tune(&dir, &format!("linear {LOW} --generations 1 --hold wells,diversity"));
     assert!(keys(&held).len() == 7 && !keys(&held).contains(&"wells"), "{held}");
     let named =
-        tune(&desk, &format!("linear {LOW} --generations 3 --range holes,bumpiness --whole holes"));
+        tune(&dir, &format!("linear {LOW} --generations 3 --range holes,bumpiness --whole holes"));
     assert_eq!(keys(&named), ["holes", "bumpiness"]);
     assert!(!named["params"]["holes"].as_str().unwrap().contains('.'), "{named}");
 }
 
 #[test]
 fn the_log_has_a_row_a_generation_whatever_the_jobs_and_the_seed_changes_it() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (name, flags) in [("a", "--jobs 1"), ("b", "--jobs 3"), ("c", "--jobs 1 --seed 2")] {
-        tune(&desk, &format!("linear {LOW} --generations 5 --log {name}.csv {flags}"));
+        tune(&dir, &format!("linear {LOW} --generations 5 --log {name}.csv {flags}"));
     }
-    assert!(desk.read("a.csv").starts_with(
+    assert!(dir.read("a.csv").starts_with(
         "generation,seconds,games,candidates,training_mean,validation_mean,spread,params.landing_height,"
     ));
-    let rows = log(&desk, "a.csv");
+    let rows = log(&dir, "a.csv");
     assert_eq!(rows.iter().skip(1).map(|row| row[0].as_str()).collect::<String>(), "12345");
-    assert_eq!(rows, log(&desk, "b.csv"));
-    assert_ne!(rows, log(&desk, "c.csv"));
+    assert_eq!(rows, log(&dir, "b.csv"));
+    assert_ne!(rows, log(&dir, "c.csv"));
 }
 
 #[test]
 fn after_a_kill_it_resumes_and_ends_as_an_unbroken_search_does() {
-    let desk = Desk::new();
-    let mut endless = desk.command(&format!("tune linear {LOW} --generations 9999 --log a.csv"));
+    let dir = TestDir::new();
+    let mut endless = dir.command(&format!("tune linear {LOW} --generations 9999 --log a.csv"));
     let mut child = endless.stderr(Stdio::null()).spawn().unwrap();
-    wait_for_a_generation(&desk, "a.csv");
+    wait_for_a_generation(&dir, "a.csv");
     child.kill().unwrap();
     child.wait().unwrap();
 
     // The state may be ahead of the log.
-    let state: Value = serde_json::from_str(&desk.read("a.csv.state")).unwrap();
+    let state: Value = serde_json::from_str(&dir.read("a.csv.state")).unwrap();
     let done = state["generations"].as_array().unwrap().len();
     let command = format!("tune linear {LOW} --generations {} --json --log", done + 3);
-    let resumed = desk.arena(&format!("{command} a.csv")).ok();
+    let resumed = dir.arena(&format!("{command} a.csv")).ok();
     assert_has(&resumed.stderr, &[&format!("resuming after generation {done};")]);
-    let unbroken = desk.arena(&format!("{command} b.csv")).ok().json();
-    assert_eq!(log(&desk, "a.csv"), log(&desk, "b.csv"));
+    let unbroken = dir.arena(&format!("{command} b.csv")).ok().json();
+    assert_eq!(log(&dir, "a.csv"), log(&dir, "b.csv"));
     for key in ["params", "validation"] {
         assert_eq!(resumed.json()[key], unbroken[key]);
     }
@@ -170,11 +170,11 @@ fn after_a_kill_it_resumes_and_ends_as_an_unbroken_search_does() {
 
 #[test]
 fn ctrl_c_prints_the_params_so_far() {
-    let desk = Desk::new();
-    let mut endless = desk.command(&format!("tune linear {LOW} --time-limit 1h --log a.csv"));
+    let dir = TestDir::new();
+    let mut endless = dir.command(&format!("tune linear {LOW} --time-limit 1h --log a.csv"));
     let child = endless.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_for_a_generation(&desk, "a.csv");
-    Ran::of(desk.program("sh").args(["-c", &format!("kill -INT {}", child.id())])).ok();
+    wait_for_a_generation(&dir, "a.csv");
+    Ran::of(dir.program("sh").args(["-c", &format!("kill -INT {}", child.id())])).ok();
     let ran = Ran::from(child.wait_with_output().unwrap()).exits(1);
     assert_has(&ran.stdout, &["not been validated", "--params landing_height="]);
     assert_has(&ran.stderr, &["the same command resumes"]);
@@ -182,24 +182,25 @@ fn ctrl_c_prints_the_params_so_far() {
 
 #[test]
 fn the_time_limit_stops_even_games_that_never_end() {
-    let ran = Desk::new().arena("tune dt10 --rules research --pieces '#' --time-limit 300ms").ok();
+    let ran =
+        TestDir::new().arena("tune dt10 --rules research --pieces '#' --time-limit 300ms").ok();
     assert_has(&ran.stderr, &["time for only 0 generations", "--max-pieces"]);
 }
 
 #[test]
 fn another_search_or_another_file_is_not_overwritten() {
-    let desk = Desk::new();
-    let tune = |flags: &str| desk.arena(&format!("tune linear {LOW} --generations 1 {flags}"));
-    desk.write("notes.csv", "mine");
+    let dir = TestDir::new();
+    let tune = |flags: &str| dir.arena(&format!("tune linear {LOW} --generations 1 {flags}"));
+    dir.write("notes.csv", "mine");
     tune("--log notes.csv").refused(&["notes.csv exists", "--fresh"]);
-    assert_eq!(desk.read("notes.csv"), "mine");
+    assert_eq!(dir.read("notes.csv"), "mine");
 
     tune("--log a.csv").ok();
-    let before = desk.read("a.csv");
+    let before = dir.read("a.csv");
     tune("--log a.csv --width 9").refused(&["other settings", "--fresh"]);
-    desk.write("a.csv.state", "{");
+    dir.write("a.csv.state", "{");
     tune("--log a.csv").refused(&["a.csv.state is damaged"]);
-    assert_eq!(desk.read("a.csv"), before);
+    assert_eq!(dir.read("a.csv"), before);
     tune("--log a.csv --fresh").ok();
 
     let name = |flags| tune(flags).ok().json()["log"].clone();
@@ -208,7 +209,7 @@ fn another_search_or_another_file_is_not_overwritten() {
 
 #[test]
 fn bad_input_is_refused_with_the_fix() {
-    let desk = with_hill();
+    let dir = with_hill();
     let cases: [(&str, &[&str]); 12] = [
         ("lowest", &["no numeric param", "--range"]),
         ("linear --range holes=5..1", &["LOW must be less"]),
@@ -224,16 +225,16 @@ fn bad_input_is_refused_with_the_fix() {
         ("hill.c --params label=a --range label", &["not a number"]),
     ];
     for (arguments, words) in cases {
-        desk.arena(&format!("tune {arguments} --generations 1")).refused(words);
+        dir.arena(&format!("tune {arguments} --generations 1")).refused(words);
     }
 }
 
 #[test]
 fn the_commands_of_the_manual_run() {
-    let (desk, mut commands) = (Desk::new(), 0);
-    let edit = |holes| desk.write("mine.rhai", format!("fn weights() {{ #{{ holes: {holes} }} }}"));
+    let (dir, mut commands) = (TestDir::new(), 0);
+    let edit = |holes| dir.write("mine.rhai", format!("fn weights() {{ #{{ holes: {holes} }} }}"));
     edit(-1);
-    desk.games("mine.rhai --games 1 --max-pieces 10");
+    dir.games("mine.rhai --games 1 --max-pieces 10");
     edit(-2);
     for line in code_blocks("docs/improving.md", "sh").concat().lines() {
         let mut words = shlex::split(line.strip_prefix("arena ").unwrap()).unwrap();
@@ -248,7 +249,7 @@ fn the_commands_of_the_manual_run() {
                 None => words.extend([flag.into(), value.into()]),
             }
         }
-        Ran::of(desk.command("").args(words)).ok();
+        Ran::of(dir.command("").args(words)).ok();
         commands += 1;
     }
     assert!(commands >= 5);

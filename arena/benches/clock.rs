@@ -1,7 +1,7 @@
 //! What it costs to put one empty call on the clock, beside the system's own clock.
 
 #[allow(dead_code, unused_imports, reason = "the arena uses more of it than this does")]
-#[path = "../src/runner/clock.rs"]
+#[path = "../engine/src/player/clock.rs"]
 mod clock;
 
 use std::hint::black_box;

@@ -4,9 +4,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tetris_engine::common::error;
+use tetris_engine::runner;
 
 use crate::commands::*;
-use crate::{error, runner, text};
+use crate::console;
 
 /// An arena for Tetris AIs: plugins, scripts, a fair clock and a leaderboard
 #[derive(Debug, Parser)]
@@ -47,17 +49,18 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     // The arena starts itself in these roles once a game, so they skip the parser.
-    match std::env::args_os().nth(1).as_ref().and_then(|role| role.to_str()) {
-        Some(runner::ROLE) => return runner::serve(),
-        Some(crate::sandbox::ROLE) => return crate::sandbox::serve(),
-        Some(crate::grade::ROLE) => return crate::grade::serve(),
-        _ => {}
-    }
-    dispatch(Cli::parse().command).unwrap_or_else(|error| {
+    let role = std::env::args_os().nth(1);
+    let result = match role.as_ref().and_then(|role| role.to_str()) {
+        Some(runner::ROLE) => runner::serve(),
+        Some(tetris_engine::sandbox::ROLE) => tetris_engine::sandbox::serve(),
+        Some(crate::tools::grade::ROLE) => return crate::tools::grade::serve(),
+        _ => dispatch(Cli::parse().command),
+    };
+    result.unwrap_or_else(|error| {
         if error::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
-        text::message("error", &format!("{error:#}"));
+        console::message("error", &format!("{error:#}"));
         ExitCode::from(if error::is_bad_input(&error) { 2 } else { 1 })
     })
 }

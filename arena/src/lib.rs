@@ -1,37 +1,16 @@
 //! The program behind the `arena` command. Contestants are written against `tetris-sdk`; this
 //! crate has no interface but its command line.
 
-mod build;
-mod check;
 mod cli;
-mod cluster;
 mod commands;
-mod compare;
-mod contestant;
-mod error;
-mod grade;
-mod hash;
-mod interrupt;
-mod machine;
-mod manifest;
+mod console;
 mod output;
-mod plan;
-mod protocol;
-mod record;
 mod report;
-mod results;
-mod runner;
-mod sandbox;
-mod scaffold;
-mod script;
 #[cfg(test)]
+#[path = "../engine/src/common/seeded.rs"]
 mod seeded;
-mod spec;
-mod standings;
-mod store;
-mod text;
+mod tools;
 mod tui;
-mod tune;
 
 #[doc(hidden)]
 pub use cli::main;

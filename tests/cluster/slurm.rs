@@ -9,17 +9,17 @@ use rustix::process::Signal;
 
 use crate::store::run_examples;
 use crate::store::tools::{column, finish, games_of, outcomes, send, wait_until};
-use crate::support::{Desk, Ran, assert_has};
+use crate::support::{Ran, TestDir, assert_has};
 
 /// Its daemons are stopped when it is dropped.
 struct Slurm {
-    home: Desk,
+    home: TestDir,
     daemons: Vec<Child>,
 }
 
 impl Slurm {
     fn start() -> Self {
-        let mut slurm = Self { home: Desk::new(), daemons: Vec::new() };
+        let mut slurm = Self { home: TestDir::new(), daemons: Vec::new() };
         let home = slurm.home.path("").display().to_string();
         let permit = |path, mode| std::fs::set_permissions(path, PermissionsExt::from_mode(mode));
         permit(slurm.home.path(""), 0o755).unwrap();
@@ -95,8 +95,8 @@ impl Slurm {
     }
 
     /// Starts `arena run ARGUMENTS --json`.
-    fn run(&self, desk: &Desk, arguments: &str) -> Child {
-        let mut run = desk.command(&format!("run {arguments} --json"));
+    fn run(&self, dir: &TestDir, arguments: &str) -> Child {
+        let mut run = dir.command(&format!("run {arguments} --json"));
         // A user's own filter must not hide the tasks from the arena.
         run.env("SLURM_CONF", self.configuration()).env("SQUEUE_PARTITION", "other");
         run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
@@ -125,16 +125,16 @@ impl Drop for Slurm {
 const SLOW: &str =
     "slow.so lowest --params nap_ms=100 --rules homework --max-pieces 4 --games 24 --slurm 2";
 
-fn slow() -> Desk {
-    let desk = Desk::new();
-    desk.column_bot("slow.so", 0);
-    desk
+fn slow() -> TestDir {
+    let dir = TestDir::new();
+    dir.column_bot("slow.so", 0);
+    dir
 }
 
 /// Waits until shard 2 has finished some games, and gives how many it has reported.
-fn wait_for_games(desk: &Desk) -> usize {
+fn wait_for_games(dir: &TestDir) -> usize {
     let done = || {
-        let arrays = std::fs::read_dir(desk.path("arena.db.slurm")).into_iter().flatten().flatten();
+        let arrays = std::fs::read_dir(dir.path("arena.db.slurm")).into_iter().flatten().flatten();
         let read =
             |array: std::fs::DirEntry| std::fs::read_to_string(array.path().join("shard-2.done"));
         arrays.filter_map(|array| read(array).ok()?.parse::<usize>().ok()).sum()
@@ -149,32 +149,32 @@ fn wait_for_games(desk: &Desk) -> usize {
 
 /// Asserts that the match is whole, and that no game was played twice or cut short.
 #[track_caller]
-fn assert_whole(desk: &Desk, ran: &Ran) {
+fn assert_whole(dir: &TestDir, ran: &Ran) {
     assert_eq!(column(&games_of(ran), "end"), ["piece_limit"; 48]);
-    assert_eq!(desk.stored("arena.db"), 48);
-    assert_eq!(desk.names("arena.db.slurm"), ["lock"]);
+    assert_eq!(dir.stored("arena.db"), 48);
+    assert_eq!(dir.names("arena.db.slurm"), ["lock"]);
 }
 
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn an_array_gives_the_games_of_a_single_run() {
-    let (slurm, desk) = (Slurm::start(), super::cup());
+    let (slurm, dir) = (Slurm::start(), super::cup());
     let arguments = r#"cup.yaml --seed random --slurm 3 -j 2 --db "it's 100%a \"odd\"/a.db""#;
-    let ran = finish(slurm.run(&desk, &format!("{arguments} --sbatch '-J \"my cup\" -t 5'"))).ok();
+    let ran = finish(slurm.run(&dir, &format!("{arguments} --sbatch '-J \"my cup\" -t 5'"))).ok();
     let asked = slurm.ask("squeue -h -r -t all -o '%j,%l,%c,%T'").ok().stdout;
     assert_eq!(asked, "my cup,5:00,2,COMPLETED\n".repeat(3));
     let games = games_of(&ran);
-    let single = desk.games(&format!("cup.yaml --seed {}", games[0]["seed"]));
+    let single = dir.games(&format!("cup.yaml --seed {}", games[0]["seed"]));
     assert_eq!(outcomes(&games), outcomes(&single));
 
-    let again = finish(slurm.run(&desk, arguments)).ok();
+    let again = finish(slurm.run(&dir, arguments)).ok();
     assert!(games_of(&again) == games && !again.stderr.contains("submitted"));
-    let longer = finish(slurm.run(&desk, &format!("{arguments} --games 8"))).ok();
+    let longer = finish(slurm.run(&dir, &format!("{arguments} --games 8"))).ok();
     assert_has(&longer.stderr, &["4 games to play", "shards 2 of 3"]);
     for flags in ["--slurm 2 --sbatch=--partition=nowhere", "--slurm 1001 --games 1001"] {
-        finish(slurm.run(&desk, &format!("cup.yaml {flags}"))).refused(&["sbatch: error"]);
+        finish(slurm.run(&dir, &format!("cup.yaml {flags}"))).refused(&["sbatch: error"]);
     }
-    assert_eq!(desk.names("arena.db.slurm"), ["lock"]);
+    assert_eq!(dir.names("arena.db.slurm"), ["lock"]);
 }
 
 #[test]
@@ -182,39 +182,39 @@ fn an_array_gives_the_games_of_a_single_run() {
 fn a_task_that_is_cancelled_or_killed_loses_no_finished_game() {
     let slurm = Slurm::start();
     for how in ["", "--full --signal=KILL"] {
-        let desk = slow();
-        let run = slurm.run(&desk, SLOW);
-        let done = wait_for_games(&desk);
+        let dir = slow();
+        let run = slurm.run(&dir, SLOW);
+        let done = wait_for_games(&dir);
         let array = slurm.ask("squeue -h -o %F").ok().stdout;
         slurm.ask(&format!("scancel {how} {}_2", array.lines().next().unwrap())).ok();
         let ran = finish(run).exits(1);
         assert_has(&ran.stderr, &["shard 2 did not finish", "shard-2.log", "again"]);
         let kept = games_of(&ran).len();
         assert!((24 + done..48).contains(&kept), "{kept} games were kept");
-        let again = finish(slurm.run(&desk, SLOW)).ok();
+        let again = finish(slurm.run(&dir, SLOW)).ok();
         assert_has(&again.stderr, &[&format!("and {kept} stored"), "shards 2 of 2"]);
-        assert_whole(&desk, &again);
+        assert_whole(&dir, &again);
     }
 }
 
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn a_task_that_is_requeued_goes_on_from_where_it_was() {
-    let (slurm, desk) = (Slurm::start(), slow());
-    let run = slurm.run(&desk, SLOW);
-    wait_for_games(&desk);
+    let (slurm, dir) = (Slurm::start(), slow());
+    let run = slurm.run(&dir, SLOW);
+    wait_for_games(&dir);
     slurm.ask("scontrol requeue 1_2").ok();
-    assert_whole(&desk, &finish(run).ok());
+    assert_whole(&dir, &finish(run).ok());
     assert_has(&slurm.ask("scontrol show job 1_2").stdout, &["Restarts=1"]);
 }
 
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn a_task_that_times_out_loses_no_finished_game() {
-    let (slurm, desk) = (Slurm::start(), slow());
+    let (slurm, dir) = (Slurm::start(), slow());
     // Slurm looks at time limits every 30 seconds, so the task must last longer than that.
-    let run = slurm.run(&desk, &SLOW.replace("--games 24", "--games 900"));
-    let done = wait_for_games(&desk);
+    let run = slurm.run(&dir, &SLOW.replace("--games 24", "--games 900"));
+    let done = wait_for_games(&dir);
     slurm.ask("scontrol update JobId=1 TimeLimit=1").ok();
     let ran = finish(run).exits(1);
     assert_has(&ran.stderr, &["did not finish (TIMEOUT)"]);
@@ -225,42 +225,42 @@ fn a_task_that_times_out_loses_no_finished_game() {
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn ctrl_c_cancels_the_array_and_keeps_its_games() {
-    let (slurm, desk) = (Slurm::start(), slow());
-    let run = slurm.run(&desk, SLOW);
-    let done = wait_for_games(&desk);
+    let (slurm, dir) = (Slurm::start(), slow());
+    let run = slurm.run(&dir, SLOW);
+    let done = wait_for_games(&dir);
     send(&run, Signal::INT);
     let ran = finish(run).exits(1);
     assert_has(&ran.stderr, &["cancelled Slurm job 1"]);
     assert!((done..48).contains(&games_of(&ran).len()));
     wait_until("the queue is empty", || slurm.is_idle());
     assert_eq!(slurm.ask("squeue -h -r -t all -o %T").stdout, "CANCELLED\n".repeat(2));
-    assert_whole(&desk, &finish(slurm.run(&desk, SLOW)).ok());
+    assert_whole(&dir, &finish(slurm.run(&dir, SLOW)).ok());
 }
 
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn an_array_outlives_its_submitter_and_is_not_submitted_twice() {
-    let (slurm, desk) = (Slurm::start(), slow());
-    let run = slurm.run(&desk, SLOW);
-    wait_for_games(&desk);
-    finish(slurm.run(&desk, SLOW)).refused(&["another `arena run --slurm`"]);
+    let (slurm, dir) = (Slurm::start(), slow());
+    let run = slurm.run(&dir, SLOW);
+    wait_for_games(&dir);
+    finish(slurm.run(&dir, SLOW)).refused(&["another `arena run --slurm`"]);
     send(&run, Signal::KILL);
     finish(run);
-    let again = finish(slurm.run(&desk, SLOW)).ok();
+    let again = finish(slurm.run(&dir, SLOW)).ok();
     assert!(!again.stderr.contains("submitted"), "{}", again.stderr);
-    assert_whole(&desk, &again);
+    assert_whole(&dir, &again);
 }
 
 #[test]
 #[ignore = "needs Slurm and munge"]
 fn a_printed_script_can_be_submitted_by_hand() {
-    let (slurm, desk) = (Slurm::start(), super::cup());
+    let (slurm, dir) = (Slurm::start(), super::cup());
     let arguments = r#"cup.yaml --slurm 2 --db "it's #1 \"odd\"/a.db""#;
-    let script = finish(slurm.run(&desk, &format!("{arguments} --print-script"))).ok().stdout;
+    let script = finish(slurm.run(&dir, &format!("{arguments} --print-script"))).ok().stdout;
     assert!(slurm.ask("squeue -h -t all").ok().stdout.is_empty());
     slurm.home.write("job.sh", script);
     slurm.ask("sbatch job.sh").ok();
-    let ran = finish(slurm.run(&desk, arguments)).ok();
+    let ran = finish(slurm.run(&dir, arguments)).ok();
     assert!(games_of(&ran).len() == 28 && !ran.stderr.contains("submitted"), "{}", ran.stderr);
 }
 

@@ -2,7 +2,7 @@
 
 use super::submissions::{JAVA_SLIPS, RIGHT_JAVA, edited, java, java_challenge, read, right_java};
 use super::{assert_caught, grade, marks, notes};
-use crate::support::{Desk, assert_has, exact};
+use crate::support::{TestDir, assert_has, exact};
 
 #[test]
 #[ignore = "needs a JDK"]
@@ -13,12 +13,12 @@ fn subtly_wrong_classes_are_caught() {
 #[test]
 #[ignore = "needs a JDK"]
 fn differently_written_right_classes_get_full_marks_and_the_references_score() {
-    let desk = Desk::new();
-    desk.write("class/renamed by the server (1).java", java());
+    let dir = TestDir::new();
+    dir.write("class/renamed by the server (1).java", java());
     for name in RIGHT_JAVA {
-        desk.write(&format!("class/{name}.java"), right_java(name));
+        dir.write(&format!("class/{name}.java"), right_java(name));
     }
-    let rows = grade(&desk, "class --games 2");
+    let rows = grade(&dir, "class --games 2");
     assert_eq!(rows.len(), 5);
     for row in rows.values() {
         assert_eq!((marks(row), notes(row)), ([20, 25, 30], ""));
@@ -29,12 +29,12 @@ fn differently_written_right_classes_get_full_marks_and_the_references_score() {
 #[test]
 #[ignore = "needs a JDK"]
 fn a_class_plays_as_it_is_with_or_without_a_package_under_any_rules() {
-    let desk = Desk::new();
-    desk.write("plain.java", java());
-    desk.write("project/src/cs1/homework4/Percent.java", right_java("Percent"));
+    let dir = TestDir::new();
+    dir.write("plain.java", java());
+    dir.write("project/src/cs1/homework4/Percent.java", right_java("Percent"));
     for rules in ["homework", "research", "challenge"] {
         let games =
-            desk.games(&format!("plain.java project lowest --rules {rules} --games 1 --time none"));
+            dir.games(&format!("plain.java project lowest --rules {rules} --games 1 --time none"));
         assert_eq!(
             [exact(&games[0]), exact(&games[1])],
             [exact(&games[2]), exact(&games[2])],
@@ -46,11 +46,11 @@ fn a_class_plays_as_it_is_with_or_without_a_package_under_any_rules() {
 #[test]
 #[ignore = "needs a JDK"]
 fn a_classs_own_three_methods_drive_its_game() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let flat = edited(&java(), "height(collapseRows(after))", "1");
-    desk.write("never.java", edited(&java(), "return true;", "return false;"));
-    desk.write("null.java", edited(&flat, "return result;", "return null;"));
-    desk.write(
+    dir.write("never.java", edited(&java(), "return true;", "return false;"));
+    dir.write("null.java", edited(&flat, "return result;", "return null;"));
+    dir.write(
         "outside.java",
         edited(
             &edited(&flat, "if (left < 0", "if (left > 8) { return top == 0; } if (left < 0"),
@@ -58,7 +58,7 @@ fn a_classs_own_three_methods_drive_its_game() {
             "int row = 0; if (position.getColumn() > 8) { return 9; }",
         ),
     );
-    let games = desk.games("never.java null.java outside.java --rules homework --games 1");
+    let games = dir.games("never.java null.java outside.java --rules homework --games 1");
     assert_has(games[0]["detail"].as_str().unwrap(), &["isLegalPosition allows no move"]);
     assert_has(games[1]["detail"].as_str().unwrap(), &["collapseRows returned null"]);
     assert_eq!(games[2]["end"], "illegal_placement");
@@ -67,28 +67,28 @@ fn a_classs_own_three_methods_drive_its_game() {
 #[test]
 #[ignore = "needs a JDK"]
 fn a_broken_class_loses_only_its_own_marks() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let quality = |first: &str| edited(&java(), "return 1.0 /", &format!("{first} return 1.0 /"));
-    desk.write(
+    dir.write(
         "class/constructor.java",
         edited(&java(), "TetrisLogic {", "TetrisLogic { int size = 1 / \"\".length();"),
     );
-    desk.write("class/empty.java", "");
-    desk.write("class/exits.java", quality("System.exit(3);"));
-    desk.write("class/fine.java", java());
-    desk.write(
+    dir.write("class/empty.java", "");
+    dir.write("class/exits.java", quality("System.exit(3);"));
+    dir.write("class/fine.java", java());
+    dir.write(
         "class/hangs.java",
         quality("while (h == 0) { java.util.concurrent.locks.LockSupport.park(); }"),
     );
-    desk.write(
+    dir.write(
         "class/recurses.java",
         quality("computeMoveQuality(board, piece, position, nextPiece);"),
     );
-    desk.write("class/starter.java", read("arena/assets/homework/Student.java"));
-    desk.write("class/syntax.java", edited(&java(), "int top = 0;", "int top = 0"));
-    desk.write("class/throws.java", quality("board[-1] = null;"));
-    desk.write("class/unrelated.java", "class Hello {}");
-    let rows = grade(&desk, "class --games 1");
+    dir.write("class/starter.java", read("arena/engine/assets/homework/Student.java"));
+    dir.write("class/syntax.java", edited(&java(), "int top = 0;", "int top = 0"));
+    dir.write("class/throws.java", quality("board[-1] = null;"));
+    dir.write("class/unrelated.java", "class Hello {}");
+    let rows = grade(&dir, "class --games 1");
     for (student, expected, note) in [
         ("constructor", [0, 0, 0], "ArithmeticException: / by zero (constructor.java, line 2)"),
         ("empty", [0, 0, 0], "it has no class"),
@@ -109,19 +109,19 @@ fn a_broken_class_loses_only_its_own_marks() {
 #[test]
 #[ignore = "needs a JDK"]
 fn a_folder_may_hold_helpers_tests_and_edited_copies_of_our_classes() {
-    let desk = Desk::new();
-    desk.write("class/ann/src/Solution.java", edited(&java(), "1.0 / (1 + h)", "Helper.rate(h)"));
-    desk.write(
+    let dir = TestDir::new();
+    dir.write("class/ann/src/Solution.java", edited(&java(), "1.0 / (1 + h)", "Helper.rate(h)"));
+    dir.write(
         "class/ann/src/Helper.java",
         "class Helper { static double rate(int h) { return -h; } }",
     );
-    desk.write("class/ann/src/Cell.java", "this is not Java");
-    desk.write("class/ann/test/SolutionTest.java", "import org.junit.Test; class SolutionTest {}");
-    desk.write(
+    dir.write("class/ann/src/Cell.java", "this is not Java");
+    dir.write("class/ann/test/SolutionTest.java", "import org.junit.Test; class SolutionTest {}");
+    dir.write(
         "class/bo/Solution.java",
         format!("\u{feff}package bo;\r\nimport tetris.*;\r\n// Zoë\r\n{}", java()),
     );
-    let rows = grade(&desk, "class --games 0");
+    let rows = grade(&dir, "class --games 0");
     assert_eq!(
         [&rows["ann"], &rows["bo"]].map(|row| (marks(row), notes(row))),
         [([20, 25, 30], ""); 2]
@@ -131,11 +131,11 @@ fn a_folder_may_hold_helpers_tests_and_edited_copies_of_our_classes() {
 #[test]
 #[ignore = "needs a JDK"]
 fn the_challenge_is_judged_by_its_play() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let (_, old, new, _) = JAVA_SLIPS.iter().find(|slip| slip.0 == "next_piece").unwrap();
-    desk.write("class/pretends.java", edited(&java(), old, new));
-    desk.write("class/solves.java", java_challenge());
-    let rows = grade(&desk, "class --games 2 --max-pieces 200");
+    dir.write("class/pretends.java", edited(&java(), old, new));
+    dir.write("class/solves.java", java_challenge());
+    let rows = grade(&dir, "class --games 2 --max-pieces 200");
     assert_eq!(marks(&rows["solves"]), [20, 25, 30], "{}", rows["solves"]);
     assert_has(notes(&rows["solves"]), &["judged by its play"]);
     assert!(marks(&rows["pretends"])[2] < 30);
@@ -144,12 +144,12 @@ fn the_challenge_is_judged_by_its_play() {
 #[test]
 #[ignore = "needs a JDK"]
 fn a_class_is_confined_while_it_is_marked() {
-    let desk = Desk::new();
-    let target = desk.path("marks.csv");
+    let dir = TestDir::new();
+    let target = dir.path("marks.csv");
     let write = format!(
         "try {{ new java.io.FileOutputStream({target:?}).close(); }} catch (java.io.IOException denied) {{ }} return result;"
     );
-    desk.write("ann.java", edited(&java(), "return result;", &write));
-    assert_eq!(marks(&grade(&desk, "ann.java --games 1 --max-pieces 2")["ann"]), [20, 25, 30]);
+    dir.write("ann.java", edited(&java(), "return result;", &write));
+    assert_eq!(marks(&grade(&dir, "ann.java --games 1 --max-pieces 2")["ann"]), [20, 25, 30]);
     assert_eq!(target.exists(), !cfg!(target_os = "linux"));
 }

@@ -2,7 +2,7 @@
 
 use super::builds::play;
 use super::{fixture_of_2001, play_as_the_entry_of_2001};
-use crate::support::{Desk, assert_has, checkout};
+use crate::support::{TestDir, assert_has, checkout};
 
 /// The entry of 2001 in today's dialect.
 fn modern_entry() -> String {
@@ -12,13 +12,13 @@ fn modern_entry() -> String {
 #[test]
 #[ignore = "needs fpc"]
 fn a_unit_of_2001_runs_unchanged_however_it_declares_its_routines() {
-    let (desk, source) = (Desk::new(), modern_entry());
+    let (dir, source) = (TestDir::new(), modern_entry());
     let with_pointers = source
         .replace("  MoveType =", "  BoardPtr = ^Board;\n  MoveType =")
         .replace("var gameBoard: Board", "gameBoard: BoardPtr")
         .replace("gameBoard[", "gameBoard^[");
-    desk.write("parts/Cells.inc", "gCells: Integer;");
-    desk.write(
+    dir.write("parts/Cells.inc", "gCells: Integer;");
+    dir.write(
         "parts/Counts.pas",
         "unit Counts; interface var gShifts: Integer; implementation end.",
     );
@@ -35,14 +35,14 @@ fn a_unit_of_2001_runs_unchanged_however_it_declares_its_routines() {
         ("delphi.pas", source.replace("interface", "{$mode delphi} interface")),
         ("parts/entry.pas", in_parts),
     ];
-    let files = variants.map(|(name, source)| desk.write(name, source).display().to_string());
-    play_as_the_entry_of_2001(&desk, &files);
+    let files = variants.map(|(name, source)| dir.write(name, source).display().to_string());
+    play_as_the_entry_of_2001(&dir, &files);
 }
 
 #[test]
 #[ignore = "needs fpc"]
 fn a_units_optional_routines_are_exported() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let routines = [
         "function ConfigureTetris(const key, value: string): Integer;",
         "function RateTetris(const b: Board; active, next: SmallInt; asked: Placement): Double;",
@@ -61,20 +61,20 @@ fn a_units_optional_routines_are_exported() {
         defined.collect::<String>()
     );
     let source = modern_entry().replace("interface", "interface uses TetrisArena;");
-    desk.write("bot.pas", source.replace("implementation", &parts));
-    desk.arena("run bot.pas --params depth=9").refused(&["`depth` was refused: too deep"]);
+    dir.write("bot.pas", source.replace("implementation", &parts));
+    dir.arena("run bot.pas --params depth=9").refused(&["`depth` was refused: too deep"]);
 }
 
 #[test]
 #[ignore = "needs fpc"]
 fn an_exception_becomes_the_detail() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let source = modern_entry().replace("implementation", "{$R+} implementation");
-    desk.write(
+    dir.write(
         "bot.pas",
         source.replace("gameBoard[255, 255]", "gameBoard[255, 255 + pointsEarned]"),
     );
-    let game = &desk.games("bot.pas --games 1 --time none")[0];
+    let game = &dir.games("bot.pas --games 1 --time none")[0];
     assert_eq!(game["end"], "crashed");
     assert_has(game["detail"].as_str().unwrap(), &["Range check error"]);
     assert!(game["points"].as_u64() > Some(0));
@@ -83,19 +83,16 @@ fn an_exception_becomes_the_detail() {
 #[test]
 #[ignore = "needs fpc"]
 fn a_unit_is_the_same_version_wherever_it_is_built() {
-    let desk = Desk::new();
-    desk.copy("plugins/pascal/bot.pas");
+    let dir = TestDir::new();
+    dir.copy("plugins/pascal/bot.pas");
     let there = format!("{:?} --max-pieces 9", checkout("plugins/pascal"));
-    assert_eq!(
-        play(&desk, "bot.pas --max-pieces 9", "cache"),
-        play(&desk, &there, "another cache")
-    );
+    assert_eq!(play(&dir, "bot.pas --max-pieces 9", "cache"), play(&dir, &there, "another cache"));
 }
 
 #[test]
 #[ignore = "needs fpc"]
 fn what_cannot_be_wrapped_is_refused_with_the_fix() {
-    let (desk, source) = (Desk::new(), modern_entry());
+    let (dir, source) = (TestDir::new(), modern_entry());
     let cases = [
         ("program A; begin end.".to_owned(), "must be a `unit`"),
         (source.replace("0..255] of ShortInt", "0..255] of LongInt"), "cells of one byte each"),
@@ -103,7 +100,7 @@ fn what_cannot_be_wrapped_is_refused_with_the_fix() {
         (source.replacen("procedure TermTetris;", "", 1), "no function `TermTetris`"),
     ];
     for (source, words) in cases {
-        desk.write("bot.pas", source);
-        desk.arena("run bot.pas").refused(&[words]);
+        dir.write("bot.pas", source);
+        dir.arena("run bot.pas").refused(&[words]);
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::{HOSTILE, hostile_match, report};
-use crate::support::{Desk, assert_has};
+use crate::support::{TestDir, assert_has};
 
 const CUP: &str = "
 name: cup
@@ -16,16 +16,16 @@ scenarios:
   - {name: fives, rules: research, pieces: pentominoes, width: 20, height: 12, max_pieces: 200}
 ";
 
-fn open(desk: &Desk, width: u32) -> Browser {
-    report(desk, "");
-    Browser::open(&desk.path("report.html"), width)
+fn open(dir: &TestDir, width: u32) -> Browser {
+    report(dir, "");
+    Browser::open(&dir.path("report.html"), width)
 }
 
-fn cup(more: &str) -> (Desk, Vec<Value>) {
-    let desk = Desk::new();
-    desk.write("cup.yaml", format!("{CUP}{more}"));
-    let games = desk.games("cup.yaml");
-    (desk, games)
+fn cup(more: &str) -> (TestDir, Vec<Value>) {
+    let dir = TestDir::new();
+    dir.write("cup.yaml", format!("{CUP}{more}"));
+    let games = dir.games("cup.yaml");
+    (dir, games)
 }
 
 fn count(browser: &mut Browser, id: &str) -> u64 {
@@ -54,8 +54,8 @@ fn filled_cells(browser: &mut Browser, width: u64) -> u64 {
 #[ignore = "needs Chromium"]
 fn every_replay_ends_with_the_stored_score_and_the_referees_board() {
     for record in ["record: ends", "record: full"] {
-        let (desk, games) = cup(record);
-        let mut browser = open(&desk, 1280);
+        let (dir, games) = cup(record);
+        let mut browser = open(&dir, 1280);
         // With two games a scenario, each is its contestant's best or worst.
         for game in &games {
             let id = game["id"].as_str().unwrap();

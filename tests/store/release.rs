@@ -1,22 +1,22 @@
 //! A result file of schema 1, which every later arena must open, rank, verify and resume.
 
 use super::tools::{column, games_of, outcomes};
-use crate::support::{Desk, assert_has};
+use crate::support::{TestDir, assert_has};
 
 const FILE: &str = "--db schema-1.sqlite";
 
 /// The file holds this match, and before it one with another version of `tidy`.
-fn desk() -> Desk {
-    let desk = Desk::new();
+fn dir() -> TestDir {
+    let dir = TestDir::new();
     for name in ["schema-1.sqlite", "schema-1.yaml", "tidy.rhai", "fragile.rhai"] {
-        desk.copy(&format!("tests/fixtures/release/{name}"));
+        dir.copy(&format!("tests/fixtures/release/{name}"));
     }
-    desk
+    dir
 }
 
 #[test]
 fn it_ranks() {
-    let json = desk().arena(&format!("leaderboard {FILE} --json")).ok().json();
+    let json = dir().arena(&format!("leaderboard {FILE} --json")).ok().json();
     let standings = json["standings"].as_array().unwrap();
     assert_eq!(column(standings, "contestant"), ["tidy", "fragile"]);
     assert_eq!(column(standings, "total"), [42_556, 91]);
@@ -24,21 +24,21 @@ fn it_ranks() {
 
 #[test]
 fn it_lists_games_and_versions() {
-    let desk = desk();
-    let crashed = &desk.listed(&format!("games fragile --end crashed {FILE}"))[0];
+    let dir = dir();
+    let crashed = &dir.listed(&format!("games fragile --end crashed {FILE}"))[0];
     assert_has(crashed["detail"].as_str().unwrap(), &["enough"]);
     assert_eq!(crashed["output"], "goodbye\n");
-    let history = desk.listed(&format!("history tidy --scenario ticks {FILE}"));
+    let history = dir.listed(&format!("history tidy --scenario ticks {FILE}"));
     assert_eq!(column(&history, "params"), ["holes=-2", "holes=-4"]);
 }
 
 #[test]
 fn it_verifies_and_merges() {
-    let desk = desk();
-    desk.arena("merge schema-1.sqlite").ok();
+    let dir = dir();
+    dir.arena("merge schema-1.sqlite").ok();
     for db in [FILE, ""] {
         assert_has(
-            &desk.arena(&format!("verify {db}")).ok().stdout,
+            &dir.arena(&format!("verify {db}")).ok().stdout,
             &["22 verified, 2 could not be checked"],
         );
     }
@@ -46,24 +46,24 @@ fn it_verifies_and_merges() {
 
 #[test]
 fn it_resumes_and_its_games_are_those_of_this_arena() {
-    let desk = desk();
-    let resumed = desk.arena(&format!("run schema-1.yaml --games 3 {FILE} --json")).ok();
+    let dir = dir();
+    let resumed = dir.arena(&format!("run schema-1.yaml --games 3 {FILE} --json")).ok();
     assert_has(&resumed.stderr, &["6 games to play, and 12 stored"]);
-    assert_eq!(outcomes(&games_of(&resumed)), outcomes(&desk.games("schema-1.yaml --games 3")));
+    assert_eq!(outcomes(&games_of(&resumed)), outcomes(&dir.games("schema-1.yaml --games 3")));
 }
 
 #[test]
 fn its_versions_play() {
-    let games = desk().games(&format!("tidy@prev --games 1 --time none --max-pieces 9 {FILE}"));
+    let games = dir().games(&format!("tidy@prev --games 1 --time none --max-pieces 9 {FILE}"));
     assert_eq!(games[0]["end"], "piece_limit");
 }
 
 #[test]
 fn a_new_file_has_the_same_tables() {
-    let desk = desk();
-    desk.games("schema-1.yaml --games 1");
+    let dir = dir();
+    dir.games("schema-1.yaml --games 1");
     let columns = |name| {
-        let db = rusqlite::Connection::open(desk.path(name)).unwrap();
+        let db = rusqlite::Connection::open(dir.path(name)).unwrap();
         let sql =
             "SELECT group_concat(concat_ws(' ', t.name, c.name, c.type, c.pk) ORDER BY t.name, cid)
                    FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'";

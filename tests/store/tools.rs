@@ -8,12 +8,12 @@ use rusqlite::{Connection, OpenFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::support::{Desk, Ran, checkout, exact};
+use crate::support::{Ran, TestDir, checkout, exact};
 
 /// Flags for short games whose results are the same on every machine.
 pub const SHORT: &str = "--rules homework --max-pieces 30";
 
-impl Desk {
+impl TestDir {
     /// Builds `fixtures/store/column.c` into the library `name`.
     pub fn column_bot(&self, name: &str, column: u32) {
         let mut cc = self.program("cc");

@@ -2,10 +2,10 @@
 
 use super::FAILS;
 use super::tmux::{Tmux, figures, stack};
-use crate::support::{Desk, assert_has};
+use crate::support::{TestDir, assert_has};
 
-fn play<'a>(desk: &'a Desk, flags: &str) -> Tmux<'a> {
-    let tmux = Tmux::start(desk, &format!("play {flags}"));
+fn play<'a>(dir: &'a TestDir, flags: &str) -> Tmux<'a> {
+    let tmux = Tmux::start(dir, &format!("play {flags}"));
     tmux.shows(&["points", "manual"]);
     tmux
 }
@@ -13,8 +13,8 @@ fn play<'a>(desk: &'a Desk, flags: &str) -> Tmux<'a> {
 #[test]
 #[ignore = "needs tmux"]
 fn the_keys_move_turn_and_drop_and_the_title_has_the_score() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--order 0");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--order 0");
     tmux.shows(&["next", "[][][][]"]);
     tmux.press("r Left Left Left Left Space Right Space Up Right Right Right Right Right Space p");
     let expected = "........#./........#./........#./#########.";
@@ -27,8 +27,8 @@ fn the_keys_move_turn_and_drop_and_the_title_has_the_score() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_piece_falls_by_itself_but_not_in_a_pause() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--pieces '#' --height 3");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--pieces '#' --height 3");
     let paused = tmux.press("r p").shows(&["PAUSED", "quit"]);
     tmux.press("Left Space");
     std::thread::sleep(std::time::Duration::from_millis(1500));
@@ -39,44 +39,44 @@ fn a_piece_falls_by_itself_but_not_in_a_pause() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_game_ends_and_restarts_and_its_best_is_there_next_time() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--order 1");
-    assert!(!desk.path("arena.db").exists());
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--order 1");
+    assert!(!dir.path("arena.db").exists());
     tmux.press(&"Space ".repeat(12)).shows(&["GAME OVER", "personal best!"]);
     tmux.counts("points", &[10]);
     tmux.press("r p").counts("points", &[0]);
     tmux.press("p").press(&"Space ".repeat(12)).shows(&["GAME OVER", "topped out"]);
     tmux.press("q").is_restored(0);
-    play(&desk, "--order 1").counts("your best", &[10]);
-    play(&desk, "--order 1 --width 9").counts("your best", &[0]);
+    play(&dir, "--order 1").counts("your best", &[10]);
+    play(&dir, "--order 1 --width 9").counts("your best", &[0]);
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn a_contestant_takes_over_the_same_board_and_earns_no_personal_best() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--order 1 --max-pieces 6");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--order 1 --max-pieces 6");
     let by_hand = "Right Right Right Right Space ".repeat(2);
     tmux.press(&format!("r {by_hand} a + + +")).shows(&["lowest", "automatic 8×", "piece limit"]);
     tmux.until("the person's pieces", |screen| stack(screen) == ["####....##"; 4].join("/"));
     tmux.counts("points", &[6]);
     tmux.counts("your best", &[2]);
     assert_has(&tmux.press("q").is_restored(0), &["6 points", "with the help of lowest"]);
-    play(&desk, "--order 1 --max-pieces 6").counts("your best", &[2]);
+    play(&dir, "--order 1 --max-pieces 6").counts("your best", &[2]);
 }
 
 #[test]
 #[ignore = "needs tmux and python3"]
 fn a_command_that_takes_over_is_shown_the_persons_pieces() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = TestDir::new();
+    dir.write(
         "on_top.py",
         "from tetris_arena import Placement
 def place(view):
     heights = list(view.board.heights)
     return Placement(0, heights.index(max(heights)))",
     );
-    let tmux = play(&desk, "--bot on_top.py --order 1 --max-pieces 3");
+    let tmux = play(&dir, "--bot on_top.py --order 1 --max-pieces 3");
     tmux.press("r Right Right Space a + + +").shows(&["piece limit"]);
     tmux.until("one tower", |screen| stack(screen) == ["......##.."; 6].join("/"));
 }
@@ -84,8 +84,8 @@ def place(view):
 #[test]
 #[ignore = "needs tmux"]
 fn a_person_takes_the_board_back() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--bot dellacherie --rules challenge");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--bot dellacherie --rules challenge");
     tmux.press("a + + + +").until("rows", |screen| figures(screen, "rows") > vec![3]);
     let screen = tmux.press("a p").shows(&["manual", "PAUSED", "you"]);
     let pieces = figures(&screen, "pieces")[0];
@@ -96,9 +96,9 @@ fn a_person_takes_the_board_back() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_contestant_that_crashes_hands_the_game_back() {
-    let desk = Desk::new();
-    desk.write("fails.rhai", FAILS);
-    let tmux = play(&desk, "--bot fails.rhai --order 0");
+    let dir = TestDir::new();
+    dir.write("fails.rhai", FAILS);
+    let tmux = play(&dir, "--bot fails.rhai --order 0");
     tmux.press("r a + + +").shows(&["fails: crashed", "no more", "manual", "PAUSED"]);
     tmux.press("p Space p").counts("points", &[4]);
     assert_has(&tmux.press("q").is_restored(0), &["fails: crashed", "last words"]);
@@ -107,8 +107,8 @@ fn a_contestant_that_crashes_hands_the_game_back() {
 #[test]
 #[ignore = "needs tmux"]
 fn under_challenge_each_move_costs_a_row_and_a_drop_earns_the_rest() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--rules challenge --order 0 --width 6 --height 12");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--rules challenge --order 0 --width 6 --height 12");
     let screen = tmux.press("r Left Down Space Space p").counts("pieces", &[1]);
     assert_eq!((figures(&screen, "points"), &*stack(&screen)), (vec![10], "####.."));
 }
@@ -116,8 +116,8 @@ fn under_challenge_each_move_costs_a_row_and_a_drop_earns_the_rest() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_largest_board_is_seen_through_a_window_on_the_stack() {
-    let desk = Desk::new();
-    let tmux = play(&desk, "--width 256 --height 256 --pieces pentominoes");
+    let dir = TestDir::new();
+    let tmux = play(&dir, "--width 256 --height 256 --pieces pentominoes");
     tmux.shows(&["rows 214-255", "columns ", "░"]);
     tmux.press(&"Left ".repeat(130)).press("Space p p").counts("points", &[1]);
     tmux.press(&"Left ".repeat(130)).shows(&["columns 0-"]);
@@ -126,12 +126,12 @@ fn the_largest_board_is_seen_through_a_window_on_the_stack() {
 #[test]
 #[ignore = "needs tmux"]
 fn bad_input_is_refused_before_the_screen_is_taken() {
-    let desk = Desk::new();
-    desk.write("notes.db", "not a database, but long enough to be looked at");
+    let dir = TestDir::new();
+    dir.write("notes.db", "not a database, but long enough to be looked at");
     for (flags, words) in
         [("--bot lowset", "lowest"), ("--width 3", "wider"), ("--db notes.db", "notes.db")]
     {
-        assert_has(&Tmux::start(&desk, &format!("play {flags}")).is_restored(2), &[words]);
+        assert_has(&Tmux::start(&dir, &format!("play {flags}")).is_restored(2), &[words]);
     }
-    assert_has(&Tmux::with(&desk, (80, 24), "TERM=dumb", "play").is_restored(2), &["TERM"]);
+    assert_has(&Tmux::with(&dir, (80, 24), "TERM=dumb", "play").is_restored(2), &["TERM"]);
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::support::{ARENA, Desk, Ran};
+use crate::support::{ARENA, Ran, TestDir};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -24,18 +24,18 @@ while status=$?; do
 done
 "#;
 
-/// The desk, and the server's socket.
-pub struct Tmux<'a>(&'a Desk, PathBuf);
+/// The dir, and the server's socket.
+pub struct Tmux<'a>(&'a TestDir, PathBuf);
 
 impl<'a> Tmux<'a> {
     /// `arena ARGUMENTS` in a window of 80x24, without colour.
-    pub fn start(desk: &'a Desk, arguments: &str) -> Self {
-        Self::with(desk, (80, 24), "NO_COLOR=1", arguments)
+    pub fn start(dir: &'a TestDir, arguments: &str) -> Self {
+        Self::with(dir, (80, 24), "NO_COLOR=1", arguments)
     }
 
-    pub fn with(desk: &'a Desk, size: (u16, u16), variable: &str, arguments: &str) -> Self {
+    pub fn with(dir: &'a TestDir, size: (u16, u16), variable: &str, arguments: &str) -> Self {
         static SERVERS: AtomicU32 = AtomicU32::new(0);
-        let tmux = Self(desk, desk.path(&format!("tmux-{}", SERVERS.fetch_add(1, Relaxed))));
+        let tmux = Self(dir, dir.path(&format!("tmux-{}", SERVERS.fetch_add(1, Relaxed))));
         let [width, height] = [size.0, size.1].map(|side| side.to_string());
         let arguments = shlex::split(arguments).unwrap();
         let mut words = vec!["new-session", "-d", "-x", &width, "-y", &height];

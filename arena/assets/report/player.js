@@ -18,7 +18,7 @@
  */
 
 const PIECES_A_SECOND = 3;
-const MOST_FRAMES_A_SECOND = 40;
+const MAX_FRAMES_A_SECOND = 40;
 const numbers = new Intl.NumberFormat("en-GB");
 
 /**
@@ -179,7 +179,7 @@ class Player {
 
   play() {
     const pieces = new Set(this.frames.map((frame) => frame.pieces)).size;
-    const rate = Math.min((PIECES_A_SECOND * this.frames.length) / pieces, MOST_FRAMES_A_SECOND);
+    const rate = Math.min((PIECES_A_SECOND * this.frames.length) / pieces, MAX_FRAMES_A_SECOND);
     let place = this.at === this.last ? 0 : this.at;
     let before = performance.now();
     /** @param {number} now */

@@ -3,14 +3,15 @@
 use serde_json::Value;
 
 use crate::measure::{Reference, figure, median, timed};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 /// The two sides take turns, so that drift in the machine's speed hits both.
 const ROUNDS: u64 = 3;
 
 pub fn run() {
-    let desk = Desk::new();
-    if let Some(Reference { baseline, .. }) = Reference::build(&desk) {
+    let dir = TestDir::new();
+    {
+        let Reference { baseline, .. } = Reference::build(&dir);
         let baseline = |params: &str| format!("{baseline:?} --params {params}");
         speed("10x10", &baseline("weights=dt10"), "--height 10 --games 30", "at least 8x");
         speed("10x20", &baseline("weights=dt10"), "--games 1 --max-pieces 400000", "none");
@@ -35,7 +36,7 @@ pub fn run() {
 /// The wall time in seconds and the games of `arena run`, on seeds that belong to this round.
 fn play(contestant: &str, scenario: &str, round: u64) -> (f64, Vec<Value>) {
     let arguments = format!("{contestant} {scenario} --seed {} --jobs 1", 1 + 1000 * round);
-    timed(|| Desk::new().games(&arguments))
+    timed(|| TestDir::new().games(&arguments))
 }
 
 fn total(games: &[Value], key: &str) -> f64 {

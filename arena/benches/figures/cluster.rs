@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use crate::load;
 use crate::measure::{figure, seconds_and_megabytes, timed};
-use crate::support::{Desk, assert_has};
+use crate::support::{TestDir, assert_has};
 
 const SHARDS: u64 = 10;
 
@@ -15,31 +15,31 @@ pub fn run() {
 }
 
 fn merge(games: u64) {
-    let desk = Desk::new();
-    let mut merge = desk.command("merge --db all.db");
+    let dir = TestDir::new();
+    let mut merge = dir.command("merge --db all.db");
     for number in 1..=SHARDS {
-        stock(&desk, &format!("{number}.db"), games, (number, SHARDS));
+        stock(&dir, &format!("{number}.db"), games, (number, SHARDS));
         merge.arg(format!("{number}.db"));
     }
     let (seconds, megabytes) = seconds_and_megabytes(&mut merge);
-    assert_has(&desk.arena("merge 1.db --db all.db").ok().stdout, &["complete"]);
+    assert_has(&dir.arena("merge 1.db --db all.db").ok().stdout, &["complete"]);
     figure(
         &format!("merging {games} games from {SHARDS} files"),
         format!("{seconds:.1} s, {megabytes:.0} MB"),
         "a million in at most 30 s and 200 MB",
     );
-    let bytes = desk.path("all.db").metadata().unwrap().len();
+    let bytes = dir.path("all.db").metadata().unwrap().len();
     figure("a game in the file, with `record: ends`", format!("{} bytes", bytes / games), "none");
 }
 
 /// Makes `db` shard `number` of `count` of a match of `games` games. One seed is played, at a
 /// length that fills a `record: ends`, and its rows are copied to the other seeds under random ids.
-fn stock(desk: &Desk, db: &str, games: u64, (number, count): (u64, u64)) {
-    if !desk.path("sample.db").exists() {
-        load::write_manifest(desk, 1050);
-        desk.arena("run load.yaml --games 1 --db sample.db").ok();
+fn stock(dir: &TestDir, db: &str, games: u64, (number, count): (u64, u64)) {
+    if !dir.path("sample.db").exists() {
+        load::write_manifest(dir, 1050);
+        dir.arena("run load.yaml --games 1 --db sample.db").ok();
     }
-    std::fs::copy(desk.path("sample.db"), desk.path(db)).unwrap();
+    std::fs::copy(dir.path("sample.db"), dir.path(db)).unwrap();
     let seeds = games / load::CONTESTANTS;
     let sql = format!(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -100000;
@@ -53,17 +53,17 @@ fn stock(desk: &Desk, db: &str, games: u64, (number, count): (u64, u64)) {
          UPDATE matches SET resolved = json_set(resolved, '$.games', {seeds});
          PRAGMA journal_mode = WAL"
     );
-    Connection::open(desk.path(db)).unwrap().execute_batch(&sql).unwrap();
+    Connection::open(dir.path(db)).unwrap().execute_batch(&sql).unwrap();
 }
 
 fn play() {
     const GAMES: u32 = 4;
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for bot in ["dellacherie", "dt10"] {
         let flags = format!("--games {GAMES} --jobs 1 --record full --db {bot}.db");
-        let (seconds, _) = timed(|| desk.arena(&format!("run {bot} {flags}")).ok());
-        let (verify_seconds, _) = timed(|| desk.arena(&format!("verify --db {bot}.db")).ok());
-        let (pieces, bytes): (f64, f64) = Connection::open(desk.path(&format!("{bot}.db")))
+        let (seconds, _) = timed(|| dir.arena(&format!("run {bot} {flags}")).ok());
+        let (verify_seconds, _) = timed(|| dir.arena(&format!("verify --db {bot}.db")).ok());
+        let (pieces, bytes): (f64, f64) = Connection::open(dir.path(&format!("{bot}.db")))
             .unwrap()
             .query_row(
                 "SELECT total(pieces),

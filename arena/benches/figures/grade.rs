@@ -6,20 +6,20 @@ mod submissions;
 
 use self::submissions::{JAVA_SLIPS, RIGHT_JAVA, edited, java, java_challenge, right_java};
 use crate::measure::{figure, timed};
-use crate::support::{Desk, Ran};
+use crate::support::{Ran, TestDir};
 
 pub fn run() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let mut kinds = vec![java(), java_challenge(), edited(&java(), "int top = 0;", "int top")];
     kinds.push(edited(&java(), "return 1.0 /", "while (h == 0) {} return 1.0 /"));
     kinds.extend(RIGHT_JAVA.map(right_java));
     kinds.extend(JAVA_SLIPS.iter().map(|(_, old, new, _)| edited(&java(), old, new)));
     for (index, source) in kinds.iter().cycle().take(120).enumerate() {
         // No two are alike, so that the cache spares no compiling.
-        desk.write(&format!("class/{index}/Student.java"), format!("{source}// {index}\n"));
+        dir.write(&format!("class/{index}/Student.java"), format!("{source}// {index}\n"));
     }
-    let mut command = desk.command("grade class --jobs 2 --json");
-    let (seconds, ran) = timed(|| Ran::of(command.env("ARENA_CACHE", desk.path("cache"))).ok());
+    let mut command = dir.command("grade class --jobs 2 --json");
+    let (seconds, ran) = timed(|| Ran::of(command.env("ARENA_CACHE", dir.path("cache"))).ok());
     let rows = ran.json().as_array().unwrap().clone();
     let full_marks = rows.iter().filter(|row| row["total"] == 75).count();
     assert_eq!((rows.len(), full_marks), (120, 24));

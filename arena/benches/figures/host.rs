@@ -1,7 +1,7 @@
 //! What the arena itself costs: a tick, a game, a second job, and memory.
 
 use crate::measure::{Reference, figure, median, seconds_and_megabytes, timed};
-use crate::support::{ARENA, Desk, Ran, checkout};
+use crate::support::{ARENA, Ran, TestDir, checkout};
 
 /// A round can be a tenth off on a shared machine, which is more than some of the differences.
 const ROUNDS: usize = 21;
@@ -11,19 +11,17 @@ const EMPTY: &str =
     "void InitTetris(void) {} int Tetris(void) { return 3; } void TermTetris(void) {}";
 
 pub fn run() {
-    let desk = Desk::new();
-    if let Some(reference) = Reference::build(&desk) {
-        beside_the_reference(&desk, &reference);
-    }
+    let dir = TestDir::new();
+    beside_the_reference(&dir, &Reference::build(&dir));
 
     let seconds = |arguments: &str| {
-        timed(|| Desk::new().arena(&format!("run {arguments} --time none")).ok()).0
+        timed(|| TestDir::new().arena(&format!("run {arguments} --time none")).ok()).0
     };
     let short = "dellacherie --max-pieces 1 --games 1000 --jobs 1";
     let one_piece = median((0..3).map(|_| seconds(short)));
     figure("a one-piece game, from plan to store", format!("{one_piece:.2} ms"), "at most 3 ms");
 
-    confinement(&desk);
+    confinement(&dir);
 
     let long = "dellacherie --max-pieces 100000 --games 20";
     let gain = median(
@@ -35,8 +33,8 @@ pub fn run() {
         let game = format!(
             "run dt20 --height 40 --games 1 --max-pieces 10000000 --time none --record {record}"
         );
-        let (_, megabytes) = seconds_and_megabytes(&mut desk.command(&game));
-        assert_eq!(desk.arena(&format!("{game} --json")).json()["games"][0]["pieces"], 10_000_000);
+        let (_, megabytes) = seconds_and_megabytes(&mut dir.command(&game));
+        assert_eq!(dir.arena(&format!("{game} --json")).json()["games"][0]["pieces"], 10_000_000);
         figure(
             &format!("the host through 10 million pieces, record: {record}"),
             format!("{megabytes:.1} MB"),
@@ -45,15 +43,15 @@ pub fn run() {
     }
 }
 
-fn beside_the_reference(desk: &Desk, reference: &Reference) {
+fn beside_the_reference(dir: &TestDir, reference: &Reference) {
     let both = |library: &std::path::Path, referee: &str, arena: &str| {
         let theirs = timed(|| {
-            Ran::of(desk.program(&reference.referee).arg(library).args(referee.split(' ')))
+            Ran::of(dir.program(&reference.referee).arg(library).args(referee.split(' ')))
                 .ok()
                 .json()
         });
         let ours = timed(|| {
-            Desk::new().games(&format!("{library:?} {arena} --games 1 --time 1h")).remove(0)
+            TestDir::new().games(&format!("{library:?} {arena} --games 1 --time 1h")).remove(0)
         });
         assert_eq!(
             (&theirs.1["points"], &theirs.1["ticks"]),
@@ -74,11 +72,11 @@ fn beside_the_reference(desk: &Desk, reference: &Reference) {
     });
     report("wall time of baseline.c, over referee.c's", "ms", "at most 1x", rounds.collect());
 
-    desk.write("empty.c", EMPTY);
-    Ran::of(desk.program("cc").args("-O2 -shared -fPIC empty.c -o empty.so".split(' '))).ok();
+    dir.write("empty.c", EMPTY);
+    Ran::of(dir.program("cc").args("-O2 -shared -fPIC empty.c -o empty.so".split(' '))).ok();
     let rounds = (0..ROUNDS).map(|_| {
         let games = both(
-            &desk.path("empty.so"),
+            &dir.path("empty.so"),
             "challenge 4 20 #### uniform 1 3600000 500000",
             "--width 4 --pieces '####' --max-pieces 500000",
         );
@@ -95,24 +93,23 @@ fn beside_the_reference(desk: &Desk, reference: &Reference) {
 }
 
 /// Sets the arena beside itself on a kernel that seems to have no guards.
-fn confinement(desk: &Desk) {
+fn confinement(dir: &TestDir) {
     let source = checkout("tests/fixtures/misbehaving/old_kernel.c");
-    Ran::of(desk.program("cc").arg(source).args(["-o", "unguarded"])).ok();
+    Ran::of(dir.program("cc").arg(source).args(["-o", "unguarded"])).ok();
     let extra_seconds = |games: &str| {
         let arguments = format!("run dellacherie --time none --jobs 1 {games}");
         let seconds = |wrapper: &std::path::Path| {
             timed(|| {
-                Ran::of(Desk::new().program(wrapper).arg(ARENA).args(arguments.split(' '))).ok()
+                Ran::of(TestDir::new().program(wrapper).arg(ARENA).args(arguments.split(' '))).ok()
             })
             .0
         };
-        median((0..ROUNDS).map(|_| seconds("env".as_ref()) - seconds(&desk.path("unguarded"))))
+        median((0..ROUNDS).map(|_| seconds("env".as_ref()) - seconds(&dir.path("unguarded"))))
     };
     let a_game = extra_seconds("--games 250 --max-pieces 1") * 4.0;
     figure("confinement, a game", format!("{a_game:.2} ms"), "at most 1 ms");
     let long = "--games 1 --max-pieces 400000 --height 40";
-    let ticks =
-        desk.games(&format!("dellacherie --time none {long}"))[0]["ticks"].as_f64().unwrap();
+    let ticks = dir.games(&format!("dellacherie --time none {long}"))[0]["ticks"].as_f64().unwrap();
     figure(
         "confinement, a tick",
         format!("{:.2} ns", extra_seconds(long) * 1e9 / ticks),

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use crate::measure::{figure, seconds_and_megabytes};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 pub const CONTESTANTS: u64 = 100;
 
@@ -17,7 +17,7 @@ pub fn size() -> u64 {
 }
 
 /// Writes `load.yaml`: contestants that differ, and play well enough to reach `max_pieces`.
-pub fn write_manifest(desk: &Desk, max_pieces: u64) {
+pub fn write_manifest(dir: &TestDir, max_pieces: u64) {
     let contestant = |index| {
         let params = json!({
             "landing_height": -1, "row_transitions": -1, "column_transitions": -1,
@@ -29,19 +29,19 @@ pub fn write_manifest(desk: &Desk, max_pieces: u64) {
         "contestants": (0..CONTESTANTS).map(contestant).collect::<Vec<_>>(),
         "scenarios": [{"max_pieces": max_pieces}],
     });
-    desk.write("load.yaml", manifest.to_string());
+    dir.write("load.yaml", manifest.to_string());
 }
 
 pub fn run() {
-    let (desk, games) = (Desk::new(), size());
-    write_manifest(&desk, 10);
-    let jobs = 4 * num_cpus::get_physical().min(num_cpus::get());
+    let (dir, games) = (TestDir::new(), size());
+    write_manifest(&dir, 10);
+    let jobs = 4 * tetris_engine::common::machine::cores();
     let play = |games: u64| {
         let flags = format!("--games {} --jobs {jobs} --db {games}.db", games / CONTESTANTS);
-        seconds_and_megabytes(&mut desk.command(&format!("run load.yaml {flags}")))
+        seconds_and_megabytes(&mut dir.command(&format!("run load.yaml {flags}")))
     };
     let ((few_seconds, _), (seconds, megabytes)) = (play(games / 10), play(games));
-    let (kept, hung): (i64, i64) = Connection::open(desk.path(&format!("{games}.db")))
+    let (kept, hung): (i64, i64) = Connection::open(dir.path(&format!("{games}.db")))
         .unwrap()
         .query_row(
             "SELECT count(DISTINCT series || ' ' || seed), sum(end = 'hung') FROM games",

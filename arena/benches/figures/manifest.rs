@@ -1,7 +1,7 @@
 //! What it costs to refuse a manifest that is past a limit.
 
 use crate::measure::{figure, seconds_and_megabytes_of_exit};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 const FILE: usize = 2 << 20;
 const ONE: &str = "contestants: [{builtin: lowest}]\n";
@@ -27,11 +27,11 @@ pub fn run() {
         ),
         ("200 million games", format!("{ONE}games: 1e8\nscenarios: [{{}}, {{}}]")),
     ];
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (name, text) in cases {
-        desk.write("cup.yaml", text);
+        dir.write("cup.yaml", text);
         let (seconds, megabytes) =
-            seconds_and_megabytes_of_exit(&mut desk.command("run cup.yaml"), 2);
+            seconds_and_megabytes_of_exit(&mut dir.command("run cup.yaml"), 2);
         let measured = format!("{seconds:.3} s, {megabytes:.0} MB");
         figure(&format!("refusing {name}"), measured, "under 1 s and 100 MB");
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::support::{Desk, Ran};
+use crate::support::{Ran, TestDir};
 
 pub fn figure(name: &str, measured: impl std::fmt::Display, target: &str) {
     println!("{name}: {measured}  (target: {target})");
@@ -50,34 +50,29 @@ pub fn seconds_and_megabytes_of_exit(command: &mut Command, expected: i32) -> (f
     })
 }
 
-/// The outside yardsticks, built into `desk` as `referee` and `baseline.so`.
+/// The outside yardsticks, built into `dir` as `referee` and `baseline.so`.
 pub struct Reference {
     pub referee: PathBuf,
     pub baseline: PathBuf,
 }
 
 impl Reference {
-    /// Builds `referee.c` and `baseline.c` from the folder `ARENA_REFERENCE`, or says that it cannot.
-    pub fn build(desk: &Desk) -> Option<Self> {
-        let Some(folder) = std::env::var_os("ARENA_REFERENCE").map(PathBuf::from) else {
-            println!(
-                "ARENA_REFERENCE is not set, so the ratios to referee.c and baseline.c are left out"
-            );
-            return None;
-        };
+    /// Builds `referee.c` and `baseline.c`.
+    pub fn build(dir: &TestDir) -> Self {
+        let folder = crate::support::checkout("arena/benches/reference");
         let build = |source: &str, flags: &str, output: &str| {
-            let mut cc = desk.program("cc");
+            let mut cc = dir.program("cc");
             Ran::of(cc.arg(folder.join(source)).args(flags.split(' ')).args([
                 "-fsigned-char",
                 "-o",
                 output,
             ]))
             .ok();
-            desk.path(output)
+            dir.path(output)
         };
-        Some(Self {
+        Self {
             referee: build("referee.c", "-O2 -ldl", "referee"),
             baseline: build("baseline.c", "-O3 -march=native -shared -fPIC", "baseline.so"),
-        })
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use crate::measure::{figure, median, timed};
-use crate::support::{Desk, checkout};
+use crate::support::{TestDir, checkout};
 
 const PIECES: usize = 5000;
 const ROUNDS: usize = 5;
@@ -34,21 +34,21 @@ const PICK: &str = "view.candidates[column]";
 const SQUARES: &str = "--order 1";
 
 pub fn run() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let charged = |bot: &str, flags: &str| {
         let flags = format!("--rules homework --games 1 --max-pieces {PIECES} --fresh {flags}");
-        let game = desk.games(&format!("{bot} {flags}")).remove(0);
+        let game = dir.games(&format!("{bot} {flags}")).remove(0);
         assert_eq!(game["pieces"], PIECES, "{game}");
         game["think_ms"].as_f64().unwrap() * 1000.0 / PIECES as f64
     };
-    let message = message(&desk);
+    let message = message(&dir);
     let bots = [
         ("a trivial Python bot", TRIVIAL.into(), "at most 3x"),
         ("one that picks a candidate", TRIVIAL.replace("Placement(0, column)", PICK), "none"),
     ];
     for (name, source, target) in bots {
-        desk.write("bot.py", source);
-        let rounds = [(); ROUNDS].map(|()| (charged("bot.py", SQUARES), echo(&desk, &message)));
+        dir.write("bot.py", source);
+        let rounds = [(); ROUNDS].map(|()| (charged("bot.py", SQUARES), echo(&dir, &message)));
         let (bot, bare) = (median(rounds.map(|pair| pair.0)), median(rounds.map(|pair| pair.1)));
         figure(
             &format!("a round trip to {name}, over a bare pipe echo"),
@@ -63,26 +63,26 @@ pub fn run() {
     }
     for plugin in ["plugins/c", "plugins/rust-place"] {
         let run = format!("{:?} --games 1 --max-pieces 1 --fresh", checkout(plugin));
-        let seconds = median([(); 5].map(|()| timed(|| desk.games(&run)).0));
+        let seconds = median([(); 5].map(|()| timed(|| dir.games(&run)).0));
         let name = format!("a one-piece match of {plugin}, built before");
         figure(&name, format!("{:.0} ms", seconds * 1000.0), "none");
     }
 }
 
 /// The line that the trivial bot is sent.
-fn message(desk: &Desk) -> String {
-    desk.write("eavesdropper.sh", EAVESDROPPER);
-    desk.write("match.yaml", "contestants: [{name: e, command: [sh, eavesdropper.sh]}]");
-    desk.games(&format!("match.yaml --rules homework --games 1 {SQUARES}"));
-    let listed = desk.arena("games -n 1 --json").ok().json();
+fn message(dir: &TestDir) -> String {
+    dir.write("eavesdropper.sh", EAVESDROPPER);
+    dir.write("match.yaml", "contestants: [{name: e, command: [sh, eavesdropper.sh]}]");
+    dir.games(&format!("match.yaml --rules homework --games 1 {SQUARES}"));
+    let listed = dir.arena("games -n 1 --json").ok().json();
     let line = listed[0]["output"].as_str().unwrap().trim_end();
     assert!(line.starts_with(r#"{"type":"place""#) && line.ends_with("]}}"), "{line}");
     format!("{line}\n")
 }
 
 /// The microseconds that Python takes to send a line back.
-fn echo(desk: &Desk, message: &str) -> f64 {
-    let mut python = desk.program("python3");
+fn echo(dir: &TestDir, message: &str) -> f64 {
+    let mut python = dir.program("python3");
     python.args(["-c", ECHO]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut python = python.spawn().expect("this section needs python3");
     let mut input = python.stdin.take().unwrap();

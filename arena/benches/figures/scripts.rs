@@ -1,15 +1,15 @@
 //! How fast each form of script plays, beside the builtin of the same formula.
 
 use crate::measure::{figure, median};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 const ROUNDS: usize = 9;
 
 /// For each contestant, its pieces a second of its own clock, in each round.
-fn speeds(desk: &Desk, contestants: [&str; 2], flags: &str) -> [Vec<f64>; 2] {
+fn speeds(dir: &TestDir, contestants: [&str; 2], flags: &str) -> [Vec<f64>; 2] {
     let [script, builtin] = contestants;
-    desk.copy(&format!("scripts/{script}"));
-    let games = desk.games(&format!("{script} {builtin} --games {ROUNDS} --jobs 1 {flags}"));
+    dir.copy(&format!("scripts/{script}"));
+    let games = dir.games(&format!("{script} {builtin} --games {ROUNDS} --jobs 1 {flags}"));
     let speed = |game: &serde_json::Value| {
         assert!(game["detail"].is_null(), "{game}");
         game["pieces"].as_f64().unwrap() * 1000.0 / game["think_ms"].as_f64().unwrap()
@@ -18,7 +18,7 @@ fn speeds(desk: &Desk, contestants: [&str; 2], flags: &str) -> [Vec<f64>; 2] {
 }
 
 pub fn run() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for (script, builtin, flags, target) in [
         ("weights.rhai", "bcts", "--rules research --time 200ms", "at least 0.9x"),
         ("weights.rhai", "bcts", "--rules challenge --time 200ms", "at least 0.9x"),
@@ -27,7 +27,7 @@ pub fn run() {
         ("tick.rhai", "dellacherie", "--rules challenge --time 100ms", "none"),
         ("lookahead.rhai", "lookahead", "--rules homework --time 100ms", "none"),
     ] {
-        let [own, native] = speeds(&desk, [script, builtin], flags);
+        let [own, native] = speeds(&dir, [script, builtin], flags);
         let ratio = median(own.iter().zip(native).map(|(own, native)| own / native));
         figure(
             &format!("scripts/{script}, {flags}"),

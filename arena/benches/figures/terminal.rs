@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use self::tmux::Tmux;
 use crate::measure::{figure, timed};
-use crate::support::Desk;
+use crate::support::TestDir;
 
 /// The seconds for which the threads of a process and of its descendants have run.
 fn processor_seconds(pid: &str) -> f64 {
@@ -28,8 +28,8 @@ pub fn run() {
         ("watch, two contestants, paused", "watch bcts dt10 --paused", "", "rating", "under 2%"),
         ("watch, two contestants, at 1x", "watch bcts dt10", "", "rating", "none"),
     ] {
-        let desk = Desk::new();
-        let tmux = Tmux::with(&desk, (170, 50), "NO_COLOR=", arguments);
+        let dir = TestDir::new();
+        let tmux = Tmux::with(&dir, (170, 50), "NO_COLOR=", arguments);
         tmux.shows(&["points"]);
         tmux.press(keys).shows(&[shown]);
         std::thread::sleep(Duration::from_millis(500));

@@ -5,16 +5,19 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::bad_input;
+use tetris_engine::build::BuildOptions;
+use tetris_engine::common::text;
+use tetris_engine::manifest::{self, LimitFlags, ParamFlags};
+use tetris_engine::model::spec::{Entry, Limits, Source};
+use tetris_engine::runner::Finish;
+use tetris_engine::schedule::Admission;
 use tetris_sdk::Rules;
 
 use super::flags::{DbFlag, WorkerFlags};
-use crate::build::BuildOptions;
-use crate::check::{Case, Check, Finding, SEED, shell};
-use crate::contestant::Admission;
-use crate::manifest::{self, LimitFlags, ParamFlags};
-use crate::runner::Finish;
-use crate::spec::{Entry, Limits, Source};
-use crate::{bad_input, interrupt, note, text};
+use crate::console::{self, Console, interrupt};
+use crate::note;
+use crate::tools::check::{Case, Check, Finding, SEED, shell};
 
 /// Try a contestant on awkward boards, pieces and clocks
 ///
@@ -55,7 +58,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (entry, limits) = (args.entry()?, args.limits.limits());
     let rules = &[args.rules.unwrap_or_default()];
-    let admission = Admission { rules, limits, build: BuildOptions::default(), db: &args.db.path };
+    let admission = Admission {
+        rules,
+        limits,
+        build: BuildOptions::default(),
+        db: &args.db.path,
+        host: &Console,
+    };
     let contestant = admission.admit(&entry)?;
     let check = Check { contestant, rules: args.rules, limits, workers: args.workers.workers() };
 
@@ -80,7 +89,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn verdict(has_passed: bool) -> String {
     let (word, colour) = if has_passed { ("pass", 32) } else { ("FAIL", 31) };
-    if text::has_colour(&io::stdout()) {
+    if console::has_colour(&io::stdout()) {
         format!("\x1b[{colour}m{word}\x1b[0m")
     } else {
         word.into()
@@ -92,6 +101,7 @@ impl Args {
         let params = self.params.params()?;
         let Some(line) = &self.command else {
             return Ok(Entry {
+                confine_build: false,
                 params,
                 ..manifest::entry(self.bot.as_deref().unwrap_or_default())?
             });
@@ -100,7 +110,14 @@ impl Args {
             bad_input!("--command takes a program and its arguments, with every quote closed")
         })?;
         let source = Source::Command { words, files: self.files.clone(), folder: PathBuf::new() };
-        Ok(Entry { name: line.clone(), author: line.clone(), recent_winner: false, source, params })
+        Ok(Entry {
+            confine_build: false,
+            name: line.clone(),
+            author: line.clone(),
+            recent_winner: false,
+            source,
+            params,
+        })
     }
 
     /// The `arena run` that plays this case.

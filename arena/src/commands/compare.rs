@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Arg;
+use tetris_engine::manifest::MatchFlags;
+use tetris_engine::store::Store;
 
 use super::flags::{DbFlag, WorkerFlags};
-use crate::compare::{self, Margin, rivals, show};
-use crate::manifest::MatchFlags;
-use crate::store::Store;
-use crate::{interrupt, note, output};
+use crate::console::{Console, interrupt};
+use crate::tools::compare::{self, Margin, rivals, show};
+use crate::{note, output};
 
 /// Play paired games until it is clear which of two contestants is better
 #[derive(Debug, clap::Args)]
@@ -68,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if plan.versions[0].id == plan.versions[1].id {
         note!("these are one version, with the same params, so they share their games");
     }
-    let store = Store::open(&args.db.path)?;
+    let store = Store::open(&args.db.path, &Console)?;
     store.add_contestants(&plan.of.contestants, &plan.versions)?;
     interrupt::install()?;
     let comparison = compare::play(&plan, &store, args.workers.workers(), args.margin, args.fresh)?;

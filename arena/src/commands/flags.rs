@@ -3,10 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use crate::machine;
-use crate::runner::Workers;
+use tetris_engine::common::machine;
+use tetris_engine::runner::Workers;
 
-const MOST_JOBS: usize = 1024;
+use crate::console::Console;
+
+const MAX_JOBS: usize = 1024;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct DbFlag {
@@ -37,11 +39,11 @@ impl WorkerFlags {
                 "--jobs {jobs} is more than the {cores} cores here, so timed results will suffer"
             );
         }
-        Workers { jobs, in_process: self.in_process }
+        Workers { jobs, in_process: self.in_process, host: &Console }
     }
 }
 
 fn jobs(text: &str) -> Result<NonZeroUsize, String> {
-    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MOST_JOBS);
-    jobs.ok_or_else(|| format!("give a whole number from 1 to {MOST_JOBS}"))
+    let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MAX_JOBS);
+    jobs.ok_or_else(|| format!("give a whole number from 1 to {MAX_JOBS}"))
 }

@@ -4,14 +4,15 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::common::text::{grouped, printable, printable_lines};
+use tetris_engine::manifest;
+use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::store::{Filter, SHORT_HASH, Sort, Store, StoredGame};
 use tetris_sdk::End;
 
 use super::flags::DbFlag;
+use crate::note;
 use crate::output::{self, Cell, Format, FormatFlags, Table, words};
-use crate::spec::SEED_LIMIT;
-use crate::store::{Filter, SHORT_HASH, Sort, Store, StoredGame};
-use crate::text::{grouped, printable, printable_lines};
-use crate::{manifest, note};
 
 const TABLE_LIMIT: u64 = 50;
 const TABLE_DETAIL_CHARACTERS: usize = 60;

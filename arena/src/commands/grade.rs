@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::grade::{Class, Games};
-use crate::machine;
-use crate::manifest::{count, duration};
+use tetris_engine::common::machine;
+use tetris_engine::manifest::{count, duration};
+use tetris_engine::model::spec::SEED_LIMIT;
+
 use crate::output::FormatFlags;
-use crate::spec::SEED_LIMIT;
+use crate::tools::grade::{Class, Games};
 
 /// Mark homework submissions in Java or Rhai, and play each in automatic mode
 #[derive(Debug, clap::Args)]

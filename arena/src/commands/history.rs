@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::common::text::printable;
+use tetris_engine::standings::Estimate;
+use tetris_engine::store::{PastVersion, SHORT_HASH, ScenarioScore, Store};
+use tetris_engine::{bad_input, manifest};
 
 use super::flags::DbFlag;
 use crate::output::{Cell, Format, FormatFlags, Table, words};
-use crate::standings::Estimate;
-use crate::store::{PastVersion, SHORT_HASH, ScenarioScore, Store};
-use crate::text::printable;
-use crate::{bad_input, manifest};
 
 /// List a contestant's versions with their scores, oldest first
 #[derive(Debug, clap::Args)]

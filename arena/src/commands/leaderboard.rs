@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
+use tetris_engine::bad_input;
+use tetris_engine::store::Store;
+
 use super::flags::DbFlag;
-use crate::bad_input;
 use crate::output::{self, Format, FormatFlags};
-use crate::store::Store;
 
 /// Print a stored match's standings
 #[derive(Debug, clap::Args)]

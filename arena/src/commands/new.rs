@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::check::shell;
-use crate::scaffold::{self, Language};
+use crate::tools::check::shell;
+use crate::tools::new::{self, Language};
 
 /// Write a working contestant to edit
 #[derive(Debug, clap::Args)]
@@ -27,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(Args { name, lang, homework }: Args) -> Result<ExitCode> {
-    let files = if homework { scaffold::homework(lang)? } else { scaffold::contestant(lang) };
+    let files = if homework { new::homework(lang)? } else { new::contestant(lang) };
     let source = Path::new(&name).join(&files[0].name);
-    scaffold::write(files, &name)?;
+    new::write(files, &name)?;
 
     let bot = shell::contestant(&name);
     let next = if homework {

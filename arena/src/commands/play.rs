@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{Arg, ArgPredicate};
+use tetris_engine::bad_input;
+use tetris_engine::manifest::MatchFlags;
 
 use super::flags::DbFlag;
-use crate::bad_input;
-use crate::manifest::MatchFlags;
 use crate::tui::{self, Lineup, Play};
 
 const OTHER_SOURCES: [&str; 3] = ["builtin", "path", "command"];

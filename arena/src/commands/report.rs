@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use tetris_engine::bad_input;
+use tetris_engine::common::text::grouped;
+use tetris_engine::store::Store;
 
 use super::flags::DbFlag;
-use crate::store::Store;
-use crate::text::grouped;
-use crate::{bad_input, report};
+use crate::report;
 
 /// Write a stored match as one HTML file, with standings, plots and replays
 #[derive(Debug, clap::Args)]

@@ -6,17 +6,20 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::bad_input;
+use tetris_engine::build::BuildOptions;
+use tetris_engine::common::{error, machine};
+use tetris_engine::manifest::{self, MatchFlags};
+use tetris_engine::model::spec::Seed;
+use tetris_engine::runner::{Finish, Workers};
+use tetris_engine::schedule::cluster::{self, Cluster, Shard, SlurmFlags};
+use tetris_engine::schedule::{self, Plan};
+use tetris_engine::store::Store;
 
 use super::flags::WorkerFlags;
-use crate::build::BuildOptions;
-use crate::cluster::{self, Cluster, Shard, SlurmFlags};
-use crate::manifest::{self, MatchFlags};
+use crate::console::{Console, Progress, interrupt};
+use crate::note;
 use crate::output::{self, FormatFlags};
-use crate::plan::{self, Plan, Progress};
-use crate::runner::{Finish, Workers};
-use crate::spec::Seed;
-use crate::store::Store;
-use crate::{bad_input, error, interrupt, machine, note};
 
 /// Play a match, and print its standings
 #[derive(Debug, clap::Args)]
@@ -43,6 +46,10 @@ pub struct Args {
     #[arg(long)]
     keep_going: bool,
 
+    /// Interpret scripts, even those that could be compiled. This is another version of each
+    #[arg(long)]
+    interpret: bool,
+
     #[command(flatten)]
     format: FormatFlags,
 
@@ -63,6 +70,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if let Some((folder, shard)) = args.slurm_task.as_ref().zip(args.shard) {
+        interrupt::install()?;
         let finish = cluster::play_task(folder, shard, args.workers.workers())?;
         return Ok(status(finish == Finish::Done));
     }
@@ -72,20 +80,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Err(bad_input!(
             "with `seed: random`, each shard would draw its own seed; give every shard the same \
              one, such as this, drawn just now: --seed {}",
-            plan::draw_seed()?
+            schedule::draw_seed()?
         ));
     }
     let mut db = args.db.clone().unwrap_or("arena.db".into());
     // A build can take minutes, and a wrong file should not wait for it.
     Store::refuse_if_foreign(&db)?;
     let is_spread = args.shard.is_some() || args.cluster.slurm.is_some();
-    let build = BuildOptions { portable: is_spread };
-    let mut plan = plan::admit_manifest(&loaded, build, &db, args.keep_going)?;
+    let build = BuildOptions { portable: is_spread, interpret: args.interpret, confined: false };
+    let mut plan = schedule::admit_manifest(&loaded, build, &db, args.keep_going, &Console)?;
     if let (Some(Shard { number, count }), None) = (args.shard, &args.db) {
         db = format!("shard-{number}-of-{count}.db").into();
     }
     interrupt::install()?;
-    let store = Store::open(&db)?;
+    let store = Store::open(&db, &Console)?;
     // Games from several machines make up a match that is spread, so none of them is its own.
     let machine = (!is_spread).then(machine::kind);
     let is_whole = match args.cluster.slurm {
@@ -118,7 +126,7 @@ fn play_here(args: &Args, plan: &mut Plan, store: &Store, machine: Option<&str>)
         shard.narrow(&plan.of, &mut wanted);
         total = shard.slots(&plan.of).filter(|&is_own| is_own).count() as u64;
     }
-    let mut progress = Progress::announced(&plan.of.name, plan::count(&wanted), total);
+    let mut progress = Progress::announced(&plan.of.name, schedule::count(&wanted), total);
     let finish = plan.play(store, workers, &wanted, |_, _| {
         progress.advance();
         Ok(ControlFlow::Continue(()))
@@ -134,16 +142,16 @@ fn play_on_slurm(
     shards: u64,
     sbatch: &[String],
 ) -> Result<Option<bool>> {
-    let cluster = Cluster::open(store)?;
+    let cluster = Cluster::open(store, &Console)?;
     let wanted = plan.begin(store, args.fresh, None)?;
-    let left = plan::count(&wanted);
+    let left = schedule::count(&wanted);
     Progress::announce(&plan.of.name, left, wanted.len() as u64);
     if left == 0 || interrupt::requested() {
         // Standings on standard output would end up in what was to be a script.
         return Ok((left > 0 || !args.cluster.print_script).then_some(left == 0));
     }
     let WorkerFlags { jobs, in_process } = args.workers;
-    let workers = Workers { jobs: jobs.map_or(1, usize::from), in_process };
+    let workers = Workers { jobs: jobs.map_or(1, usize::from), in_process, host: &Console };
     let array = cluster.prepare(plan, &wanted, shards, workers, sbatch)?;
     if args.cluster.print_script {
         std::io::stdout().write_all(array.script.as_bytes())?;

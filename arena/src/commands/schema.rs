@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::manifest;
+use tetris_engine::manifest;
 
 /// Print the manifest's JSON Schema, with which an editor completes and checks a manifest
 #[derive(Debug, clap::Args)]

@@ -5,17 +5,19 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use tetris_engine::build::BuildOptions;
+use tetris_engine::common::text;
+use tetris_engine::manifest::{self, LimitFlags, ParamFlags, ScenarioFlags};
+use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::schedule::Admission;
 use tetris_sdk::Rules;
 
 use super::flags::{DbFlag, WorkerFlags};
-use crate::build::BuildOptions;
-use crate::compare::Status;
-use crate::contestant::Admission;
-use crate::manifest::{self, LimitFlags, ParamFlags, ScenarioFlags};
+use crate::console::{Console, interrupt};
 use crate::output::{self, words};
-use crate::spec::SEED_LIMIT;
-use crate::tune::{Effort, Journal, Search, SpaceFlags, Subject, show};
-use crate::{interrupt, note, text, warn};
+use crate::tools::compare::Status;
+use crate::tools::tune::{Effort, Journal, Search, SpaceFlags, Subject, show};
+use crate::{note, warn};
 
 const USUAL_TIME_LIMIT: Duration = Duration::from_secs(5 * 60);
 
@@ -96,8 +98,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     entry.params = args.params.params()?;
     let (scenario, limits) = (args.scenario.scenario(Rules::default())?, args.limits.limits());
     let rules = [scenario.setup.rules()];
-    let admission =
-        Admission { rules: &rules, limits, build: BuildOptions::default(), db: &args.db.path };
+    let admission = Admission {
+        rules: &rules,
+        limits,
+        build: BuildOptions::default(),
+        db: &args.db.path,
+        host: &Console,
+    };
     let admitted = admission.admit(&entry)?;
     let subject = Subject::new(&admitted, &args.space, scenario, limits, args.workers.workers())?;
     let effort = Effort {

@@ -4,14 +4,14 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::common::error::ignore_closed_pipe;
+use tetris_engine::common::text::{grouped, printable};
+use tetris_engine::store::{Mismatch, Store, Verdict};
 
 use super::flags::DbFlag;
-use crate::error::ignore_closed_pipe;
 use crate::note;
 use crate::output::print_json;
 use crate::output::words::counted;
-use crate::store::{Mismatch, Store, Verdict};
-use crate::text::{grouped, printable};
 
 /// Replay the stored records against their scores, without running any contestant
 #[derive(Debug, clap::Args)]

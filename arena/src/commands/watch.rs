@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
+use tetris_engine::bad_input;
+use tetris_engine::manifest::MatchFlags;
+use tetris_engine::store::{Sort, Store};
 
 use super::flags::DbFlag;
-use crate::bad_input;
-use crate::manifest::MatchFlags;
-use crate::store::{Sort, Store};
 use crate::tui::{self, Lineup, Watch, Watched};
 
 /// A stored game has settled all of these.

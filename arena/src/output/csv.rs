@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
+use tetris_engine::common::text;
+use tetris_engine::standings::{Prize, Standings};
 use tetris_sdk::End;
 
 use super::{Cell, Table, milliseconds};
-use crate::standings::{Prize, Standings};
-use crate::text;
 
 const KEYS: &str = "rank contestant scenario author recent_winner version prize games total mean ci95 \
     share share_ci95 close_to_next pieces rows think_ms";

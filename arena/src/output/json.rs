@@ -7,12 +7,12 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer as _};
 use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Map, Value, json};
+use tetris_engine::common::text;
+use tetris_engine::model::results::{Results, Summary};
+use tetris_engine::model::spec::Scenario;
+use tetris_engine::standings::{Leaderboard, Prize, Standing, Standings};
 
 use super::{Cell, Table, milliseconds};
-use crate::results::{Results, Summary};
-use crate::spec::Scenario;
-use crate::standings::{Leaderboard, Prize, Standing, Standings};
-use crate::text;
 
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bool) -> Result<()> {
     let (results, of) = (standings.results, &standings.results.of);

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
+use tetris_engine::common::text;
+use tetris_engine::model::spec::Ranking;
+use tetris_engine::standings::{Leaderboard, Standings};
+
 use super::Table;
 use super::words::{self, CLOSE_LEGEND, CLOSE_MARK};
-use crate::spec::Ranking;
-use crate::standings::{Leaderboard, Standings};
-use crate::text;
 
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
     let of = &standings.results.of;

@@ -11,11 +11,10 @@ use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
 use anyhow::Result;
+use tetris_engine::model::results::Results;
+use tetris_engine::standings::Standings;
 
 pub use table::{Cell, Table};
-
-use crate::results::Results;
-use crate::standings::Standings;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -3,9 +3,9 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use tetris_engine::common::text;
 
 use super::{Format, csv, json, markdown, terminal};
-use crate::text;
 
 /// One value. Text, `u64`, `usize`, `bool` and an `Option` of any of them convert with `into`.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,18 +1,18 @@
 //! What the terminal, Markdown and the report say alike. Users' text is not yet escaped here.
 
+use tetris_engine::common::text::grouped;
+use tetris_engine::model::spec::{Contestant, Match, Ranking, Scenario};
+use tetris_engine::standings::{Faults, Leaderboard, Prize, Standing, Standings, Tally};
 use tetris_sdk::{Order, Piece};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Cell;
-use crate::spec::{Contestant, Match, Ranking, Scenario};
-use crate::standings::{Faults, Leaderboard, Prize, Standing, Standings, Tally};
-use crate::text::grouped;
 
 pub const CLOSE_MARK: &str = "≈";
 pub const CLOSE_LEGEND: &str = "not significantly ahead of the next, game for game";
 pub const NOTHING_TO_RANK: &str = "There is no game yet that every contestant has played.";
-const MOST_FAULTS: usize = 10;
-const MOST_DETAIL_CHARACTERS: usize = 300;
+const MAX_FAULTS: usize = 10;
+const MAX_DETAIL_CHARACTERS: usize = 300;
 
 /// As in "1 game" and "1,000 games".
 pub fn counted(count: u64, thing: &str) -> String {
@@ -148,10 +148,10 @@ pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
             of.seed + slot.game,
             first.id,
         );
-        (line, first.detail.as_deref().map(|detail| cut(detail, MOST_DETAIL_CHARACTERS)))
+        (line, first.detail.as_deref().map(|detail| cut(detail, MAX_DETAIL_CHARACTERS)))
     };
-    let mut list: Vec<_> = all.iter().take(MOST_FAULTS).map(entry).collect();
-    let more: u64 = all.iter().skip(MOST_FAULTS).map(|faults| faults.count).sum();
+    let mut list: Vec<_> = all.iter().take(MAX_FAULTS).map(entry).collect();
+    let more: u64 = all.iter().skip(MAX_FAULTS).map(|faults| faults.count).sum();
     if more > 0 {
         list.push((
             format!("and {}, which \"arena games\" lists", counted(more, "more game")),

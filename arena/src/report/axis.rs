@@ -6,7 +6,7 @@ use crate::output::Cell;
 
 /// Values that differ by more than this factor get a logarithmic axis.
 const WIDE: f64 = 50.0;
-const MOST_TICKS: f64 = 6.0;
+const MAX_TICKS: f64 = 6.0;
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -19,9 +19,9 @@ impl Axis {
     /// From zero to a round number at or above `most`.
     pub fn linear(most: f64) -> Self {
         let most = if most > 0.0 { most } else { 1.0 };
-        let power = 10f64.powf((most / MOST_TICKS).log10().floor());
+        let power = 10f64.powf((most / MAX_TICKS).log10().floor());
         let steps = [1.0, 2.0, 5.0].map(|factor| factor * power);
-        let step = steps.into_iter().find(|step| most / step <= MOST_TICKS).unwrap_or(10.0 * power);
+        let step = steps.into_iter().find(|step| most / step <= MAX_TICKS).unwrap_or(10.0 * power);
         let ticks = (0..=(most / step - 1e-9).ceil() as u32).map(|at| f64::from(at) * step);
         Self { is_logarithmic: false, ticks: ticks.collect() }
     }
@@ -32,7 +32,7 @@ impl Axis {
             return Self::linear(most);
         }
         let (low, high) = (least.log10().floor(), most.log10().ceil());
-        let step = ((high - low) / (MOST_TICKS + 1.0)).ceil();
+        let step = ((high - low) / (MAX_TICKS + 1.0)).ceil();
         let powers = (0..=((high - low) / step).ceil() as u32).map(|at| low + f64::from(at) * step);
         Self { is_logarithmic: true, ticks: powers.map(|power| 10f64.powf(power)).collect() }
     }

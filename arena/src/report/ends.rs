@@ -2,25 +2,25 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tetris_engine::common::text::{self, grouped};
+use tetris_engine::model::results::{Slot, Summary};
+use tetris_engine::model::spec::Match;
+use tetris_engine::standings::{Leaderboard, Standing, Standings, is_fault};
+use tetris_engine::store::Store;
 use tetris_sdk::End;
 
 use super::replays::Replays;
 use crate::output::words;
-use crate::results::{Slot, Summary};
-use crate::spec::Match;
-use crate::standings::{Leaderboard, Standing, Standings, is_fault};
-use crate::store::Store;
-use crate::text::{self, grouped};
 
 /// For all faults together. Every contestant that has any gets an equal part, and its first.
-const MOST_BYTES: usize = 1_000_000;
+const MAX_BYTES: usize = 1_000_000;
 /// What the page's mark-up adds to each of these.
 const KIND_BYTES: usize = 120;
 const OUTPUT_BYTES: usize = 50;
 const GAME_BYTES: usize = 60;
 /// Of one contestant. Each is a look-up in the result file.
-const MOST_GAMES: usize = 2000;
-const MOST_GAMES_AN_OUTPUT: usize = 20;
+const MAX_GAMES: usize = 2000;
+const MAX_GAMES_AN_OUTPUT: usize = 20;
 
 /// A row a contestant, and a column for each kind of end that occurred.
 pub fn counts(board: &Leaderboard<'_>) -> Value {
@@ -71,7 +71,7 @@ pub fn faults(store: &Store, standings: &Standings<'_>, replays: &Replays) -> Re
         standings.overall.rows.iter().filter(|row| !by_contestant[row.index].is_empty()).collect();
     let view = |row: &&Standing<'_>| {
         let games = &by_contestant[row.index];
-        let kinds = gather(store, of, games, MOST_BYTES / faulty.len(), replays)?;
+        let kinds = gather(store, of, games, MAX_BYTES / faulty.len(), replays)?;
         Ok(json!({
             "contestant": row.contestant.name,
             "kinds": kinds.iter().map(Kind::view).collect::<Vec<_>>(),
@@ -91,7 +91,7 @@ fn gather<'a>(
     replays: &Replays,
 ) -> Result<Vec<Kind<'a>>> {
     let (mut kinds, mut spent) = (Vec::<Kind<'_>>::new(), 0);
-    for (slot, game) in games.iter().take(MOST_GAMES) {
+    for (slot, game) in games.iter().take(MAX_GAMES) {
         let (end, detail) = (game.end, game.detail.as_deref());
         let has_room = spent < allowance / 4 * 3;
         let kind = find_or_add(
@@ -112,7 +112,7 @@ fn gather<'a>(
             },
         );
         output.count += 1;
-        if output.games.len() < MOST_GAMES_AN_OUTPUT {
+        if output.games.len() < MAX_GAMES_AN_OUTPUT {
             let scenario = &of.scenarios[slot.scenario].name;
             spent += GAME_BYTES + escaped_size(scenario);
             output.games.push(json!({

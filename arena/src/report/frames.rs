@@ -17,16 +17,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use tetris_engine::model::record::{Replay, Step};
+use tetris_engine::model::spec::Scenario;
 use tetris_sdk::{Board, Cells, End, Falling, Game, Lock, PieceIndex, Rules, Score, Turn};
 
-use crate::record::{Replay, Step};
-use crate::spec::Scenario;
-
 /// A replay has the first third of this many pieces, and the last two thirds.
-const MOST_PIECES: u64 = 300;
+const MAX_PIECES: u64 = 300;
 const LEAST_PIECES: u64 = 6;
 /// Large boards get fewer pieces, since each has a copy of the board.
-const MOST_CELLS: u64 = 3_000_000;
+const MAX_CELLS: u64 = 3_000_000;
 const UNKNOWN: PieceIndex = PieceIndex::new(127).unwrap();
 
 #[derive(Clone)]
@@ -38,17 +37,17 @@ struct Frame {
     board: Rc<[u8]>,
 }
 
-/// The packed frames of a game that ended with `score`, in about `most_bytes` if that can be done.
+/// The packed frames of a game that ended with `score`, in about `max_bytes` if that can be done.
 /// A record that is damaged, or leads to another score, is an error.
 pub fn packed(
     scenario: &Scenario,
     seed: u64,
     record: impl Read,
     score: Score,
-    most_bytes: usize,
+    max_bytes: usize,
 ) -> io::Result<String> {
     let area = (scenario.setup.width() * scenario.setup.height()) as u64;
-    let mut pieces = (MOST_CELLS / area).min(MOST_PIECES);
+    let mut pieces = (MAX_CELLS / area).min(MAX_PIECES);
     let is_kept =
         |piece: u64, pieces: u64| piece < pieces / 3 || piece + pieces * 2 / 3 >= score.pieces;
     let mut frames = film(Replay::new(scenario, seed, record)?, |piece| {
@@ -62,10 +61,10 @@ pub fn packed(
     }
     loop {
         let packed = pack(&frames)?;
-        if packed.len() <= most_bytes || pieces <= LEAST_PIECES {
+        if packed.len() <= max_bytes || pieces <= LEAST_PIECES {
             return Ok(packed);
         }
-        let fitting = pieces.min(score.pieces) * most_bytes as u64 / packed.len() as u64;
+        let fitting = pieces.min(score.pieces) * max_bytes as u64 / packed.len() as u64;
         pieces = (fitting * 9 / 10).max(LEAST_PIECES);
         frames.retain(|frame| is_kept(frame.score.pieces, pieces));
     }

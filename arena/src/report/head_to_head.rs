@@ -1,19 +1,19 @@
 //! The matrix of how often each contestant outscores each other one on the same game.
 
 use serde_json::{Value, json};
+use tetris_engine::model::spec::Ranking;
+use tetris_engine::standings::{Sample, Standing};
 
 use crate::output::words;
-use crate::spec::Ranking;
-use crate::standings::{Sample, Standing};
 
-const MOST_CONTESTANTS: usize = 40;
-const MOST_LABEL_COLUMNS: usize = 18;
+const MAX_CONTESTANTS: usize = 40;
+const MAX_LABEL_COLUMNS: usize = 18;
 /// The stylesheet has this many shades on either side of an even result.
 const SHADES: f64 = 3.0;
 
 /// `None` for a lone contestant. `sample` is not empty.
 pub fn of(rows: &[Standing<'_>], sample: &Sample, ranking: Ranking) -> Option<Value> {
-    let leaders = &rows[..rows.len().min(MOST_CONTESTANTS)];
+    let leaders = &rows[..rows.len().min(MAX_CONTESTANTS)];
     let cell = |a: usize, b: usize| {
         let pairs = sample.values(a, Ranking::Total).zip(sample.values(b, Ranking::Total));
         let halves: u64 = pairs.map(|(a, b)| u64::from(a > b) + u64::from(a >= b)).sum();
@@ -26,7 +26,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, ranking: Ranking) -> Option<Va
     };
     let row = |a: &Standing<'_>| {
         let cells = leaders.iter().map(|b| (a.index != b.index).then(|| cell(a.index, b.index)));
-        json!({"name": a.contestant.name, "label": words::shortened(&a.contestant.name, MOST_LABEL_COLUMNS), "cells": cells.collect::<Vec<_>>()})
+        json!({"name": a.contestant.name, "label": words::shortened(&a.contestant.name, MAX_LABEL_COLUMNS), "cells": cells.collect::<Vec<_>>()})
     };
     (leaders.len() > 1).then(|| {
         json!({"rows": leaders.iter().map(row).collect::<Vec<_>>(), "is_cut": leaders.len() < rows.len()})

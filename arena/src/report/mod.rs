@@ -17,11 +17,11 @@ mod versions;
 
 use anyhow::Result;
 use serde_json::json;
+use tetris_engine::model::results::Results;
+use tetris_engine::standings::Standings;
+use tetris_engine::store::Store;
 
 use crate::output::words;
-use crate::results::Results;
-use crate::standings::Standings;
-use crate::store::Store;
 
 /// The report on `results`, which are from `store`.
 pub fn html(store: &Store, results: &Results) -> Result<String> {

@@ -8,8 +8,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
-
-use crate::text;
+use tetris_engine::common::text;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/report/templates");
 const STYLES: [&str; 3] = [

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tetris_engine::common::text::printable;
+use tetris_engine::model::results::{GameId, Results, Slot, Summary};
+use tetris_engine::model::spec::{Match, Scenario};
+use tetris_engine::standings::{Standings, is_fault};
+use tetris_engine::store::Store;
 use tetris_sdk::{Piece, Turn};
 
 use super::frames;
-use crate::results::{GameId, Results, Slot, Summary};
-use crate::spec::{Match, Scenario};
-use crate::standings::{Standings, is_fault};
-use crate::store::Store;
-use crate::text::printable;
 
 /// For all replays together.
-const MOST_BYTES: usize = 1_600_000;
+const MAX_BYTES: usize = 1_600_000;
 /// What a replay takes if it is not shortened, on a small board.
 const USUAL_BYTES: usize = 6000;
 
@@ -53,7 +53,7 @@ struct Pick<'a> {
 pub fn of(store: &Store, standings: &Standings<'_>) -> Result<Replays> {
     let (results, of) = (standings.results, &standings.results.of);
     let picks = picks(results);
-    let most_bytes = MOST_BYTES / picks.iter().map(Vec::len).sum::<usize>().max(1);
+    let max_bytes = MAX_BYTES / picks.iter().map(Vec::len).sum::<usize>().max(1);
     let mut replays = Replays {
         data: Value::Null,
         notes: Vec::new(),
@@ -75,7 +75,7 @@ pub fn of(store: &Store, standings: &Standings<'_>) -> Result<Replays> {
         let mut games = Vec::new();
         for &Pick { why, slot, game } in &picks[row.index] {
             let (scenario, seed) = (&of.scenarios[slot.scenario], of.seed + slot.game);
-            match frames::packed(scenario, seed, store.record(game.id)?, game.score, most_bytes) {
+            match frames::packed(scenario, seed, store.record(game.id)?, game.score, max_bytes) {
                 Ok(frames) => {
                     replays.shown.insert(game.id);
                     scenarios.entry(slot.scenario).or_insert_with(|| scenario_data(scenario));
@@ -140,7 +140,7 @@ fn has_room_by_scenario(of: &Match) -> bool {
     // However short a replay is, it holds a whole board.
     let bytes =
         |scenario: &Scenario| USUAL_BYTES.max(scenario.setup.width() * scenario.setup.height() / 2);
-    2 * of.contestants.len() * of.scenarios.iter().map(bytes).sum::<usize>() <= MOST_BYTES
+    2 * of.contestants.len() * of.scenarios.iter().map(bytes).sum::<usize>() <= MAX_BYTES
 }
 
 fn scenario_data(scenario: &Scenario) -> Value {

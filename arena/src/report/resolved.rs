@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use serde_json::json;
+use tetris_engine::model::spec::{Contestant, Match, Scenario};
 use tetris_sdk::Order;
 
 use crate::output::words;
-use crate::spec::{Contestant, Match, Scenario};
 
 pub fn manifest(of: &Match) -> String {
     let mut lines = vec![

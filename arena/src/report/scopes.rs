@@ -1,20 +1,20 @@
 //! What the page shows overall, and again for each scenario: the standings and the plots.
 
 use serde_json::{Value, json};
+use tetris_engine::model::spec::Ranking;
+use tetris_engine::standings::{Leaderboard, Prize, Sample, Standing, Standings};
 
 use super::axis::Axis;
 use super::replays::Replays;
 use super::{ends, head_to_head, scores, speed};
 use crate::output::Cell;
 use crate::output::words::{self, Section};
-use crate::spec::Ranking;
-use crate::standings::{Leaderboard, Prize, Sample, Standing, Standings};
 
 /// Over all scopes. The first scope is always there, and plotted.
-const MOST_ROWS: usize = 2000;
-const MOST_PLOTTED_ROWS: usize = 320;
+const MAX_ROWS: usize = 2000;
+const MAX_PLOTTED_ROWS: usize = 320;
 /// A plot shows the leaders.
-const MOST_IN_A_PLOT: usize = 100;
+const MAX_IN_A_PLOT: usize = 100;
 
 pub struct Scopes {
     pub views: Vec<Value>,
@@ -25,15 +25,15 @@ pub struct Scopes {
 pub fn of(standings: &Standings<'_>, replays: &Replays) -> Scopes {
     let (results, sections) = (standings.results, words::sections(standings));
     let (ranking, contestants) = (results.of.ranking, results.of.contestants.len().max(1));
-    let listed = (MOST_ROWS / contestants).clamp(1, sections.len());
-    let plotted = (MOST_PLOTTED_ROWS / contestants.min(MOST_IN_A_PLOT)).clamp(1, listed);
+    let listed = (MAX_ROWS / contestants).clamp(1, sections.len());
+    let plotted = (MAX_PLOTTED_ROWS / contestants.min(MAX_IN_A_PLOT)).clamp(1, listed);
 
     let view = |(at, section): (usize, &Section<'_>)| {
         let (board, scenario) = (section.board, at.checked_sub(1));
         let plots = (at < plotted && board.games > 0).then(|| {
             let sample = scenario
                 .map_or_else(|| Sample::overall(results), |index| Sample::scenario(results, index));
-            let leaders = &board.rows[..board.rows.len().min(MOST_IN_A_PLOT)];
+            let leaders = &board.rows[..board.rows.len().min(MAX_IN_A_PLOT)];
             // Points of unlike scenarios do not belong on one axis.
             let scale = if scenario.is_none() && sections.len() > 1 {
                 Ranking::Relative
@@ -60,8 +60,8 @@ pub fn of(standings: &Standings<'_>, replays: &Replays) -> Scopes {
     };
 
     let mut notes = Vec::new();
-    if contestants > MOST_IN_A_PLOT {
-        notes.push(format!("The plots show the first {MOST_IN_A_PLOT} contestants."));
+    if contestants > MAX_IN_A_PLOT {
+        notes.push(format!("The plots show the first {MAX_IN_A_PLOT} contestants."));
     }
     if listed < sections.len() {
         notes.push(format!(

@@ -1,15 +1,15 @@
 //! The plot of each contestant's scores: a dot a game, over a box from quartile to quartile.
 
 use serde_json::{Value, json};
+use tetris_engine::model::spec::Ranking;
+use tetris_engine::standings::{Sample, Standing};
 
 use super::axis::{Axis, brief};
 use crate::output::words;
-use crate::spec::Ranking;
-use crate::standings::{Sample, Standing};
 
 /// Beyond this, the dots are evenly spaced quantiles.
-const MOST_DOTS: usize = 100;
-const MOST_LABEL_COLUMNS: usize = 60;
+const MAX_DOTS: usize = 100;
+const MAX_LABEL_COLUMNS: usize = 60;
 
 /// `sample` is not empty. `scale` chooses between points and shares of the best.
 pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
@@ -34,14 +34,14 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
 
     let strip = |(row, values): (&Standing<'_>, &Vec<f64>)| {
         let five = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(values, share));
-        let count = values.len().min(MOST_DOTS);
+        let count = values.len().min(MAX_DOTS);
         let dot = |at: usize| {
             let value = values[at * (values.len() - 1) / (count - 1).max(1)];
             // Neighbours get heights far apart, so that they do not hide each other.
             format!("M{} {}h0", axis.place(value), 4 + (at * 8 + 6) % 13)
         };
         json!({
-            "name": words::shortened(&row.contestant.name, MOST_LABEL_COLUMNS),
+            "name": words::shortened(&row.contestant.name, MAX_LABEL_COLUMNS),
             "places": five.map(|value| axis.place(value)),
             "labels": five.map(brief),
             "dots": (0..count).map(dot).collect::<String>(),
@@ -49,7 +49,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
     };
     json!({
         "is_share": scale == Ranking::Relative,
-        "most_dots": (sample.games() > MOST_DOTS as u64).then_some(MOST_DOTS),
+        "most_dots": (sample.games() > MAX_DOTS as u64).then_some(MAX_DOTS),
         "axis": axis.view(),
         "strips": rows.iter().zip(&all).map(strip).collect::<Vec<_>>(),
     })

@@ -1,13 +1,13 @@
 //! The plot of speed against points a piece. Under a clock, their product is the score.
 
 use serde_json::{Value, json};
+use tetris_engine::standings::Standing;
 use unicode_width::UnicodeWidthStr;
 
 use super::axis::Axis;
 use crate::output::{Cell, words};
-use crate::standings::Standing;
 
-const MOST_LABEL_COLUMNS: usize = 20;
+const MAX_LABEL_COLUMNS: usize = 20;
 /// Sizes as percentages of the smallest plot that has labels.
 const MARKER: (f64, f64) = (2.2, 3.2);
 const CHARACTER_WIDTH: f64 = 1.45;
@@ -33,7 +33,7 @@ pub fn of(rows: &[Standing<'_>]) -> Option<Value> {
     let mut taken: Vec<Area> = points.iter().map(|(_, rates)| marker(place(rates))).collect();
     let view = |(row, rates): &(&Standing<'_>, [f64; 2])| {
         let (x, y) = place(rates);
-        let label = words::shortened(&row.contestant.name, MOST_LABEL_COLUMNS);
+        let label = words::shortened(&row.contestant.name, MAX_LABEL_COLUMNS);
         json!({
             "rank": row.rank,
             "name": row.contestant.name,

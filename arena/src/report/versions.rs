@@ -2,30 +2,30 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tetris_engine::model::spec::{Contestant, Scenario};
+use tetris_engine::standings::{Estimate, Standings};
+use tetris_engine::store::{PastVersion, Store};
 
 use super::axis::Axis;
 use crate::output::Cell;
-use crate::spec::{Contestant, Scenario};
-use crate::standings::{Estimate, Standings};
-use crate::store::{PastVersion, Store};
 
-const MOST_PLOTS: usize = 60;
+const MAX_PLOTS: usize = 60;
 /// The latest are shown.
-const MOST_VERSIONS: usize = 20;
+const MAX_VERSIONS: usize = 20;
 const HASH_DIGITS: usize = 8;
 
 pub fn of(store: &Store, standings: &Standings<'_>) -> Result<Value> {
     let mut plots = Vec::new();
     for row in &standings.overall.rows {
-        if plots.len() > MOST_PLOTS {
+        if plots.len() > MAX_PLOTS {
             break;
         }
         let history = store.history(&row.contestant.name)?;
         let scenarios = standings.results.of.scenarios.iter();
         plots.extend(scenarios.filter_map(|scenario| plot(row.contestant, &history, scenario)));
     }
-    let is_cut = plots.len() > MOST_PLOTS;
-    plots.truncate(MOST_PLOTS);
+    let is_cut = plots.len() > MAX_PLOTS;
+    plots.truncate(MAX_PLOTS);
     Ok(json!({"plots": plots, "is_cut": is_cut}))
 }
 
@@ -40,7 +40,7 @@ fn plot(contestant: &Contestant, history: &[PastVersion], scenario: &Scenario) -
         Some((at, values.len(), Estimate::of(&values)))
     };
     let played: Vec<_> = history.iter().enumerate().filter_map(played).collect();
-    let played = &played[played.len().saturating_sub(MOST_VERSIONS)..];
+    let played = &played[played.len().saturating_sub(MAX_VERSIONS)..];
     if played.len() < 2 {
         return None;
     }

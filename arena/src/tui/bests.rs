@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use tetris_engine::model::spec::Scenario;
+use tetris_engine::store::Store;
 use tetris_sdk::Score;
 
-use crate::spec::Scenario;
-use crate::store::Store;
+use crate::console::Console;
 
 pub struct Bests {
     db: PathBuf,
@@ -34,7 +35,7 @@ impl Bests {
                 store.offer_personal_best(&self.scenario, score)?;
                 store.flush()
             };
-            self.failure = Store::open(&self.db).and_then(keep).err();
+            self.failure = Store::open(&self.db, &Console).and_then(keep).err();
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The best few candidates of the piece that is shown, with their ratings and features.
 
+use tetris_engine::model::record::Snapshot;
+use tetris_engine::runner::Job;
 use tetris_sdk::{Features, Placement};
 
 use super::lane::Lane;
 use super::rater::{Rater, Ratings};
 use super::scene::{Pose, Scene};
-use crate::record::Snapshot;
-use crate::runner::Job;
 
 /// A contestant that has rated none of this many positions is asked no more.
 const TRIES: u32 = 3;

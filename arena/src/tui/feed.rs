@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounded};
+use tetris_engine::bad_input;
+use tetris_engine::model::record::{Answer, Replay, Snapshot, Step};
+use tetris_engine::model::spec::Scenario;
+use tetris_engine::runner::{self, Job, Observer, Pace};
+use tetris_engine::store::{Store, StoredGame};
 use tetris_sdk::{End, Game, Lock};
 
-use crate::bad_input;
-use crate::record::{Answer, Replay, Snapshot, Step};
-use crate::runner::{self, Job, Observer, Pace};
-use crate::spec::Scenario;
-use crate::store::{Store, StoredGame};
+use crate::console::Console;
 
 /// A contestant that was woken for each answer would think with cold caches, on its own clock.
 const BATCH: usize = 512;
@@ -122,10 +123,10 @@ impl Feed {
 /// Sends all batches but the last, which it returns.
 fn play(job: &Job, start: &Snapshot, to: &Sender<Batch>, leash: Leash) -> Batch {
     let mut relay = Relay { to, leash, answers: Vec::new(), think: [Duration::ZERO; 2] };
-    let Some(outcome) = runner::observe(job, Some(start), &mut relay)? else {
+    let Some(outcome) = runner::observe(job, Some(start), &mut relay, &Console)? else {
         return Ok(Vec::new());
     };
-    let runner::Outcome { end, think, detail, output, .. } = outcome;
+    let tetris_engine::model::outcome::Outcome { end, think, detail, output, .. } = outcome;
     let mut events = relay.events();
     events.push(Event::End(Ending { end, think, detail, output }));
     Ok(events)

@@ -179,7 +179,9 @@ mod tests {
 
     #[test]
     fn under_challenge_every_move_is_a_tick() {
-        let start = Hand::new(Scene::of(crate::spec::Scenario::standard(Rules::Challenge).game(1)));
+        let start = Hand::new(Scene::of(
+            tetris_engine::model::spec::Scenario::standard(Rules::Challenge).game(1),
+        ));
         let hand = after(start, &[Move::Left, Move::Left, Move::Drop]);
         assert_eq!(hand.score(), Score { points: 18, pieces: 0, rows: 0, ticks: 3 });
         assert_eq!(hand.scene().game.score(), Score::default());

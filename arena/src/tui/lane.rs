@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tetris_engine::model::record::{Answer, Snapshot};
 use tetris_sdk::{End, Falling, Game, Position, Rules};
 
 use super::feed::{Ending, Feed, Source};
 use super::scene::{Picture, Pose, Scene};
 use super::tape::Tape;
-use crate::record::{Answer, Snapshot};
 
 /// A placement is one tick, but is shown as a fall of this many frames.
 const GLIDE_FRAMES: usize = 8;

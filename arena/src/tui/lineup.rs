@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Arg;
+use tetris_engine::bad_input;
+use tetris_engine::build::BuildOptions;
+use tetris_engine::common::text;
+use tetris_engine::manifest::{self, MatchFlags};
+use tetris_engine::model::spec::{Entry, RecordMode, Seed};
+use tetris_engine::runner::Job;
+use tetris_engine::schedule::{self, Admission};
 
-use crate::build::BuildOptions;
-use crate::contestant::Admission;
-use crate::manifest::{self, MatchFlags};
-use crate::runner::Job;
-use crate::spec::{Entry, RecordMode, Seed};
-use crate::{bad_input, plan, text};
+use crate::console::Console;
 
 /// Each has a runner or two of its own, all at once.
-const MOST_CONTESTANTS: usize = 16;
+const MAX_CONTESTANTS: usize = 16;
 
 pub struct Lineup {
     /// Names and games; at least one.
@@ -45,16 +47,17 @@ impl Lineup {
             ));
         }
         let asked = manifest::load(bots, flags)?.manifest;
-        if asked.contestants.len() > MOST_CONTESTANTS {
-            return Err(bad_input!("at most {MOST_CONTESTANTS} contestants are shown; name fewer"));
+        if asked.contestants.len() > MAX_CONTESTANTS {
+            return Err(bad_input!("at most {MAX_CONTESTANTS} contestants are shown; name fewer"));
         }
         let seed = match asked.seed {
             Seed::Fixed(seed) => seed,
-            Seed::Random => plan::draw_seed()?,
+            Seed::Random => schedule::draw_seed()?,
         };
         let (scenario, limits) = (Arc::new(asked.scenarios[0].clone()), asked.limits);
         let rules = &[scenario.setup.rules()];
-        let admission = Admission { rules, limits, build: BuildOptions::default(), db };
+        let admission =
+            Admission { rules, limits, build: BuildOptions::default(), db, host: &Console };
         let game = |entry: &Entry| {
             let (version, scenario) = (admission.admit(entry)?.version, Arc::clone(&scenario));
             Ok((

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use tetris_engine::common::text::{self, grouped};
+use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::runner::Job;
 use tetris_sdk::{End, Move};
 
 use super::bests::Bests;
@@ -15,9 +18,6 @@ use super::playback::Playback;
 use super::scene::{Picture, Scene};
 use super::terminal::{self, App, Key};
 use crate::output::words;
-use crate::runner::Job;
-use crate::spec::SEED_LIMIT;
-use crate::text::{self, grouped};
 
 const HELP: &[Hint] = &[
     ("← →", "move"),

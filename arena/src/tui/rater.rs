@@ -6,11 +6,12 @@
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
+use tetris_engine::model::record::{Answer, Snapshot};
+use tetris_engine::runner::{self, Job, Observer, Pace};
 use tetris_sdk::{Game, Lock, Placement};
 
 use super::feed::{Leash, Worker};
-use crate::record::{Answer, Snapshot};
-use crate::runner::{self, Job, Observer, Pace};
+use crate::console::Console;
 
 pub type Ratings = Vec<(Placement, f64)>;
 
@@ -58,7 +59,8 @@ impl Twin {
                 return;
             };
             (self.question, self.reached) = (Some(start.clone()), None);
-            let was_abandoned = matches!(runner::observe(job, Some(&start), &mut self), Ok(None));
+            let was_abandoned =
+                matches!(runner::observe(job, Some(&start), &mut self, &Console), Ok(None));
             // If it ended further on, as when its time ran out, a fresh copy may do better.
             if !was_abandoned && self.question == Some(start) {
                 self.rated(Ratings::new());

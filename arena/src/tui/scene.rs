@@ -1,8 +1,7 @@
 //! A game together with the colours of its cells, which the referee does not keep.
 
+use tetris_engine::model::record::Answer;
 use tetris_sdk::{Board, Falling, Game, Lock, PieceIndex, Position, Shape};
-
-use crate::record::Answer;
 
 /// What is in a cell of the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

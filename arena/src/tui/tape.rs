@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use tetris_engine::model::record::Answer;
+
 use super::feed::{Ending, Event};
 use super::scene::Scene;
-use crate::record::Answer;
 
 /// A step back replays at most one chapter.
 const CHAPTER_ANSWERS: usize = 2048;
@@ -124,7 +125,7 @@ mod tests {
     use tetris_sdk::{Game, Order, Placement, Rules, Score, Setup, Turn};
 
     use super::*;
-    use crate::record::Snapshot;
+    use tetris_engine::model::record::Snapshot;
 
     /// Dots, dropped from left to right on three columns.
     fn dots() -> (Scene, impl Fn(u64) -> Event) {

@@ -14,10 +14,12 @@ use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScr
 use ratatui::crossterm::{cursor, execute, style::Print};
 use signal_hook::consts::signal::*;
 use signal_hook::{iterator::Signals, low_level};
+use tetris_engine::bad_input;
+use tetris_engine::common::text;
 
 use super::draw;
 use super::page::Page;
-use crate::{bad_input, text};
+use crate::console;
 
 /// xterm's stack of window titles, which most terminals share.
 const SAVE_TITLE: &str = "\x1b[22;0t";
@@ -69,7 +71,7 @@ pub fn require_terminal(command: &str, otherwise: &str) -> Result<()> {
         "standard output is not one"
     } else if !io::stdin().is_terminal() {
         "standard input is not one"
-    } else if !text::can_redraw(&io::stdout()) {
+    } else if !console::can_redraw(&io::stdout()) {
         "TERM says that this one cannot move its cursor"
     } else {
         return Ok(());
@@ -180,7 +182,7 @@ impl Screen {
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
         let terminal = ManuallyDrop::new(Terminal::new(backend)?);
-        let has_colour = text::has_colour(&io::stdout());
+        let has_colour = console::has_colour(&io::stdout());
         let mut screen = Self { terminal, title: String::new(), has_colour };
         screen.take_again()?;
         Ok(screen)

@@ -4,6 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tetris_engine::common::text::{self, grouped};
+use tetris_engine::model::spec::RecordMode;
+use tetris_engine::runner::Job;
+use tetris_engine::sandbox;
+use tetris_engine::store::{Store, StoredGame};
 
 use super::candidates::Ranker;
 use super::feed::Source;
@@ -11,12 +16,9 @@ use super::lane::Lane;
 use super::page::{Hint, Page, Pane, in_words, score_in_words};
 use super::playback::Playback;
 use super::terminal::{self, App, Key};
+use crate::console::Console;
 use crate::output::words;
-use crate::runner::Job;
-use crate::spec::RecordMode;
-use crate::store::{Store, StoredGame};
-use crate::text::{self, grouped};
-use crate::{sandbox, warn};
+use crate::warn;
 
 const LEAP: i64 = 100;
 const LOOK_FOR_RATINGS_EVERY: Duration = Duration::from_millis(20);
@@ -52,7 +54,7 @@ impl Watched {
         let rater = is_rated.then(|| store.version(&game.version)).and_then(|version| {
             let version =
                 version.inspect_err(|why| warn!("no candidates are shown: {why:#}")).ok()?;
-            sandbox::warn_of_missing_guards();
+            sandbox::warn_of_missing_guards(&Console);
             let (version, scenario) = (Arc::new(version), Arc::new(game.scenario.clone()));
             let (seed, limits) = (game.seed, game.limits);
             Some(Job { version, scenario, seed, limits, record: RecordMode::Ends })

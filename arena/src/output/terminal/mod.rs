@@ -5,10 +5,11 @@ mod standings;
 use std::io::{self, Write};
 
 pub use standings::standings;
+use tetris_engine::common::text;
 use unicode_width::UnicodeWidthStr;
 
 use super::Table;
-use crate::text;
+use crate::console;
 
 const GAP: &str = "  ";
 
@@ -29,7 +30,7 @@ pub struct Style {
 
 impl Style {
     pub fn of_stdout() -> Self {
-        Self { has_colour: text::has_colour(&io::stdout()) }
+        Self { has_colour: console::has_colour(&io::stdout()) }
     }
 
     fn paint(self, ink: Ink, text: &str) -> String {

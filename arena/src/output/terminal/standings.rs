@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
+use tetris_engine::common::text::printable;
+use tetris_engine::model::spec::Ranking;
+use tetris_engine::standings::{Leaderboard, Standing, Standings, is_faulty_end};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Column, GAP, Ink, Style, head, line, width};
 use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK, fitting, shortened};
-use crate::spec::Ranking;
-use crate::standings::{Leaderboard, Standing, Standings, is_faulty_end};
-use crate::text::printable;
 
 const PAGE: usize = 100;
 const LEAST_NAME: usize = 12;

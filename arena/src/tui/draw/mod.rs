@@ -10,12 +10,12 @@ use ratatui::layout::{Constraint, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wrap};
+use tetris_engine::common::text::printable;
 
 use self::cells::Canvas;
 use super::page::{Hint, Page};
-use crate::text::printable;
 
-const MOST_NOTICE_LINES: u16 = 4;
+const MAX_NOTICE_LINES: u16 = 4;
 
 /// Says whether there was room.
 pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
@@ -71,7 +71,7 @@ fn footer(canvas: &mut Canvas, page: &Page, panes_left_out: usize) {
 fn notice(canvas: &mut Canvas, text: &str) {
     let (screen, text) = (canvas.buffer.area, printable(text));
     let lines = (Line::from(&*text).width() / usize::from(screen.width - 2)).min(99) as u16 + 1;
-    let area = Rect { height: lines.min(MOST_NOTICE_LINES), ..screen };
+    let area = Rect { height: lines.min(MAX_NOTICE_LINES), ..screen };
     canvas.wipe(area);
     let paragraph = Paragraph::new(text).centered().wrap(Wrap { trim: true });
     paragraph.style(Style::new().reversed()).render(area, canvas.buffer);

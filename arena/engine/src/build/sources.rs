@@ -1,0 +1,162 @@
+//! Gathers a source file and the local files that it names, as clean UTF-8.
+//!
+//! Compilers see only this copy. So what is built is what was hashed, and where the files lie
+//! leaves no trace in the result.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::bad_input;
+use crate::common::text;
+use crate::model::program::File;
+
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+/// A contestant's files are held in memory, and kept in the result file.
+pub const MAX_BYTES: u64 = 256 << 20;
+pub const MAX_FILES: usize = 2000;
+
+/// Files under their nearest common folder.
+#[derive(Debug)]
+pub struct Sources {
+    /// The name of the file that was asked for.
+    pub main: String,
+    pub files: Vec<File>,
+}
+
+impl Sources {
+    /// Reads `main` and, in turn, every file that `named_in` finds in a text. Those names start at
+    /// the folder of the file that has them, and match in any letter case. A name that matches no
+    /// file is left to the compiler.
+    pub fn gather(main: &Path, mut named_in: impl FnMut(&str) -> Vec<String>) -> Result<Self> {
+        Self::gather_with(main, |folder, text| {
+            let found = |name: String| Some((find_file(folder, &name)?, name));
+            named_in(text).into_iter().filter_map(found).collect()
+        })
+    }
+
+    /// Like [`gather`](Self::gather), but `used_by` finds the files itself. It gets a file's folder
+    /// and text, and gives each file that is used, with its name from that folder.
+    pub fn gather_with(
+        main: &Path,
+        mut used_by: impl FnMut(&Path, &str) -> Vec<(PathBuf, String)>,
+    ) -> Result<Self> {
+        let main_as_named = tidy(&std::path::absolute(main)?);
+        let mut found = BTreeMap::new();
+        let mut waiting = vec![(main_as_named.clone(), main.to_owned())];
+        while let Some((as_named, on_disk)) = waiting.pop() {
+            if found.contains_key(&as_named) {
+                continue;
+            }
+            if found.len() == MAX_FILES {
+                return Err(bad_input!("{} uses more than {MAX_FILES} files", main.display()));
+            }
+            let text = read_text(&on_disk)?;
+            for (file, name) in used_by(folder_of(&on_disk), &text) {
+                waiting.push((tidy(&folder_of(&as_named).join(name)), file));
+            }
+            found.insert(as_named, text);
+        }
+        let root = common_folder(folder_of(&main_as_named), found.keys());
+        let files = found.into_iter();
+        let files =
+            files.map(|(path, text)| File { name: below(&root, &path), bytes: text.into() });
+        Ok(Self { main: below(&root, &main_as_named), files: files.collect() })
+    }
+
+    /// The main file as a compiler's argument, which no name can turn into an option.
+    pub fn argument(&self) -> String {
+        format!("./{}", self.main)
+    }
+}
+
+pub fn read_text(file: &Path) -> Result<String> {
+    text::read(file, MAX_TEXT_BYTES)
+}
+
+/// One text file, under its own name.
+pub fn text_file(file: &Path) -> Result<File> {
+    Ok(File { name: file_name(file), bytes: read_text(file)?.into() })
+}
+
+pub fn read_bytes(file: &Path) -> Result<Vec<u8>> {
+    if fs::metadata(file).is_ok_and(|found| found.len() > MAX_BYTES) {
+        let most = MAX_BYTES >> 20;
+        return Err(bad_input!("{} is larger than the limit of {most} MiB", file.display()));
+    }
+    fs::read(file).map_err(|error| bad_input!("cannot read {}: {error}", file.display()))
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Sorted; none if the folder cannot be read.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+/// The file of this relative name; failing that, one whose name differs only in letter case.
+fn find_file(folder: &Path, name: &str) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in name.split('/') {
+        if path.join(part).exists() {
+            path.push(part);
+        } else {
+            path.push(names_in(&path).iter().find(|found| found.eq_ignore_ascii_case(part))?);
+        }
+    }
+    (!name.starts_with('/') && path.is_file()).then_some(path)
+}
+
+/// An absolute path without `.` and `..`.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            tidied.pop();
+        } else {
+            tidied.push(part);
+        }
+    }
+    tidied
+}
+
+/// The nearest of `folder` and its parents that holds all these paths.
+pub fn common_folder<'a>(
+    folder: &Path,
+    paths: impl Iterator<Item = &'a PathBuf> + Clone,
+) -> PathBuf {
+    let holds_all = |folder: &&Path| paths.clone().all(|path| path.starts_with(folder));
+    folder.ancestors().find(holds_all).unwrap_or(folder).into()
+}
+
+/// The name of `path` from `root`, which holds it.
+pub fn below(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// `path` if it is a file, or else the files in it, by name. What tools leave behind is passed
+/// over: hidden files, caches, Cargo's target folder and result files.
+pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_litter = |path: &Path| {
+        let name = file_name(path);
+        name.starts_with('.')
+            || name == "__pycache__"
+            || name.starts_with("arena.db")
+            || path.join("CACHEDIR.TAG").exists()
+    };
+    let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(move |entry| entry.depth() == 0 || !is_litter(entry.path()));
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+}

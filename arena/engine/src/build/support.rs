@@ -1,0 +1,89 @@
+//! What the arena carries for contestants to be written against: the SDK, and each language's part.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::model::program::File;
+
+static SDK: [(&str, Dir); 2] = [
+    ("include", include_dir!("$TETRIS_SDK_ROOT/include")),
+    ("src", include_dir!("$TETRIS_SDK_ROOT/src")),
+];
+static CLIENTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/clients");
+
+/// The SDK as a crate that stands alone.
+pub fn sdk_files() -> Vec<File> {
+    let manifest = format!(
+        "[package]\nname = \"tetris-sdk\"\nversion = \"{}\"\nedition = \"2024\"\n\
+         rust-version = \"{}\"\nlicense = \"{}\"\n\n[lib]\ntest = false\ndoctest = false\n",
+        env!("CARGO_PKG_VERSION"),
+        env!("CARGO_PKG_RUST_VERSION"),
+        env!("CARGO_PKG_LICENSE"),
+    );
+    let under = |(folder, files): &(&'static str, Dir)| {
+        let folder = *folder;
+        embedded(files)
+            .into_iter()
+            .map(move |file| File { name: format!("{folder}/{}", file.name), ..file })
+    };
+    let mut files: Vec<_> = SDK.iter().flat_map(under).collect();
+    files.push(File { name: "Cargo.toml".into(), bytes: manifest.into() });
+    files
+}
+
+/// `tetris.h`.
+pub fn header_files() -> Vec<File> {
+    vec![File { name: "tetris.h".into(), bytes: tetris_sdk::abi::HEADER.into() }]
+}
+
+/// The module `tetris_arena`.
+pub fn python_files() -> Vec<File> {
+    client("python")
+}
+
+/// The package `arena`.
+pub fn java_files() -> Vec<File> {
+    client("java")
+}
+
+/// The unit `TetrisArena`.
+pub fn pascal_files() -> Vec<File> {
+    client("pascal")
+}
+
+/// Whether a file of this name is one of those above, and so not a contestant.
+pub(super) fn is_ours(name: &str) -> bool {
+    python_files().iter().chain(&pascal_files()).any(|file| file.name.eq_ignore_ascii_case(name))
+}
+
+/// Writes files into a folder, which is made if need be.
+pub fn write(files: &[File], folder: &Path) -> Result<()> {
+    files.iter().try_for_each(|file| {
+        let path = folder.join(&file.name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, &file.bytes))
+            .with_context(|| format!("cannot write {}", path.display()))
+    })
+}
+
+fn client(language: &str) -> Vec<File> {
+    CLIENTS.get_dir(language).map(embedded).unwrap_or_default()
+}
+
+/// The files in an embedded folder, named from it, without what tools leave in a checkout.
+pub(super) fn embedded(root: &Dir) -> Vec<File> {
+    let (mut files, mut waiting) = (Vec::new(), Vec::from_iter(root.entries()));
+    while let Some(entry) = waiting.pop() {
+        let name = super::sources::below(root.path(), entry.path());
+        match entry {
+            _ if name.starts_with('.') || name.ends_with("__pycache__") => {}
+            DirEntry::Dir(folder) => waiting.extend(folder.entries()),
+            DirEntry::File(file) => files.push(File { name, bytes: file.contents().into() }),
+        }
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files
+}

@@ -1,0 +1,84 @@
+//! Tells the user's mistakes from the arena's failures, for the exit status.
+
+use std::fmt;
+use std::io::{self, ErrorKind};
+
+/// A mistake in what the user gave. Its text names the file, the place and the fix.
+#[derive(Debug)]
+pub struct BadInput(pub String);
+
+impl fmt::Display for BadInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadInput {}
+
+/// An `anyhow::Error` that ends the arena with status 2. Takes what `format!` takes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! bad_input {
+    ($($text:tt)*) => {
+        ::anyhow::Error::new($crate::common::error::BadInput(::std::format!($($text)*)))
+    };
+}
+
+/// The machine failed, not the contestant: it ran out of descriptors, processes, memory or disk,
+/// or lost the cache. It ends the command with status 1, and is never stored as a result.
+#[derive(Debug)]
+pub struct HostFailure(pub String);
+
+impl HostFailure {
+    /// Whether this error of the system says that the machine has run out of something.
+    pub fn explains(error: &io::Error) -> bool {
+        use libc::{EAGAIN, EDQUOT, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC};
+        matches!(
+            error.raw_os_error(),
+            Some(EAGAIN | EDQUOT | EIO | EMFILE | ENFILE | ENOMEM | ENOSPC)
+        )
+    }
+}
+
+impl fmt::Display for HostFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. This is a fault of the machine, not of a contestant", self.0)
+    }
+}
+
+impl std::error::Error for HostFailure {}
+
+/// An `anyhow::Error` that holds a [`HostFailure`]. Takes what `format!` takes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! host_failure {
+    ($($text:tt)*) => {
+        ::anyhow::Error::new($crate::common::error::HostFailure(::std::format!($($text)*)))
+    };
+}
+
+pub fn is_bad_input(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| cause.is::<BadInput>())
+}
+
+/// Whether the reader of standard output went away, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let from_csv = || match cause.downcast_ref::<csv::Error>()?.kind() {
+            csv::ErrorKind::Io(error) => Some(error.kind()),
+            _ => None,
+        };
+        let from_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        let kind = cause
+            .downcast_ref::<io::Error>()
+            .map(io::Error::kind)
+            .or_else(from_json)
+            .or_else(from_csv);
+        kind == Some(ErrorKind::BrokenPipe)
+    })
+}
+
+/// For a command whose exit status must still tell of its job when nobody reads the output.
+pub fn ignore_closed_pipe(printed: anyhow::Result<()>) -> anyhow::Result<()> {
+    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,11 @@
+//! What every other module may use: errors, text, hashes, the machine and the host.
+
+pub mod error;
+pub mod hash;
+mod host;
+pub mod machine;
+#[cfg(test)]
+pub mod seeded;
+pub mod text;
+
+pub use host::{Host, Severity};

@@ -1,0 +1,108 @@
+//! Names the usual causes of text that is not the YAML that its writer meant.
+
+use super::problem::{Place, Problem};
+
+pub const SPACE_AFTER_COLON: &str = "a key's colon needs a space after it";
+pub const QUOTE_DRAWINGS: &str =
+    "YAML takes a `#` after a space for a comment; put each drawing in quotes, as in \"##/##\"";
+
+/// A parser's complaint at `place`, or the mistake that most likely led to it.
+pub fn explain(text: &str, place: Place, complaint: &str) -> Problem {
+    let read: Vec<&str> = text.lines().take(place.line).collect();
+    let lines = || read.iter().enumerate().map(|(index, line)| (index + 1, *line));
+    let at = |line, column| Place { line, column, length: 1 };
+
+    let nearby = text.lines().zip(1..).skip(place.line.saturating_sub(2)).take(3);
+    let tab = nearby.map(|(line, number)| (number, line)).find_map(|(number, line)| {
+        let lead = line.split(|character| !matches!(character, ' ' | '\t')).next()?;
+        lead.find('\t').filter(|_| lead.len() < line.len()).map(|column| at(number, column))
+    });
+    if let Some(place) = tab {
+        return Problem::new(place, "YAML cannot be indented with a tab; use spaces");
+    }
+    let drawing = lines().rev().take(200).find_map(|(number, line)| {
+        let (before, after) = line.split_once('#')?;
+        let in_list = before.contains('[') && before.trim_end().ends_with(['[', ',']);
+        let column = before.chars().count();
+        (in_list && after.starts_with(['#', '.', '/', ',', ']'])).then(|| at(number, column))
+    });
+    if let Some(place) = drawing {
+        return Problem::new(place, QUOTE_DRAWINGS);
+    }
+    let cramped = lines().rev().take(2).find_map(|(number, line)| {
+        let (key, value) = line.split_once(':')?;
+        let is_key = key.chars().all(|one| one.is_ascii_alphabetic() || " _-".contains(one));
+        (is_key && value.starts_with(|one: char| !one.is_whitespace()))
+            .then(|| at(number, key.len()))
+    });
+    if let Some(place) = cramped {
+        return Problem::new(place, SPACE_AFTER_COLON);
+    }
+
+    let fix = if complaint.contains("escape") || complaint.contains("hexadecimal") {
+        "a backslash in double quotes starts an escape, so use single quotes"
+    } else if complaint.contains("invalid indentation") {
+        "close the bracket or quote above, or indent this line further"
+    } else if read.last().is_some_and(|line| line.starts_with("```")) {
+        "remove Markdown's fences, the lines of backquotes"
+    } else if complaint.contains("anchor") {
+        "define the anchor above its alias, and put text that starts with `*` or `&` in quotes"
+    } else {
+        "check the indentation, brackets and quotes, and put text that has `: ` in quotes"
+    };
+    // A parser that ran off the end points past the last line.
+    let place = if place.line > read.len() { at(read.len().max(1), 0) } else { place };
+    Problem::new(place, format!("this is not valid YAML ({complaint}); {fix}"))
+}
+
+/// A comment that looks like a drawing: on line `first`, or below it and right of `column`.
+pub fn drawing_in_comment(lines: &[&str], first: usize, column: usize) -> Option<Place> {
+    let is_deeper = |line: &str| line.len() - line.trim_start().len() > column;
+    let below = lines.iter().enumerate().skip(first - 1).take(8);
+    let mut own = below.take_while(|&(index, line)| {
+        index + 1 == first || is_deeper(line) && line.trim_start().starts_with(['#', '.'])
+    });
+    own.find_map(|(index, line)| {
+        let start = line.get(..line.len().min(1000))?.find(" #")? + 1;
+        let comment = line[start..].trim_end();
+        let mut rows = comment.split(['/', ',', ' ']);
+        rows.all(|row| row.len() <= 7 && row.chars().all(|one| "#.".contains(one))).then(|| Place {
+            line: index + 1,
+            column: line[..start].chars().count(),
+            length: comment.len(),
+        })
+    })
+}
+
+/// Makes plain spaces of those that web pages and editors put in: no-break spaces in a line's
+/// indentation, and no-break spaces and tabs after its dash or its first colon. Columns stay,
+/// and so does the text of a `|` block.
+pub fn with_plain_spaces(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut block_below = None;
+    for line in text.split_inclusive('\n') {
+        let indent = line.chars().take_while(|one| matches!(one, ' ' | '\u{a0}')).count();
+        if block_below.is_some_and(|least| indent > least || line.trim().is_empty()) {
+            plain.extend(std::iter::repeat_n(' ', indent).chain(line.chars().skip(indent)));
+            continue;
+        }
+        block_below = line.trim_end().trim_end_matches(['-', '+']).ends_with('|').then_some(indent);
+        let (mut in_lead, mut has_dash, mut in_gap, mut has_key) = (true, false, false, false);
+        let is_blank = line.trim().is_empty() || line.trim_start().starts_with('#');
+        for character in line.chars() {
+            let is_space = match character {
+                ' ' | '\u{a0}' => in_lead || in_gap,
+                '\t' => in_lead && (has_dash || is_blank) || in_gap,
+                _ => false,
+            };
+            plain.push(if is_space { ' ' } else { character });
+            if !is_space {
+                has_dash |= character == '-';
+                in_lead &= matches!(character, '-' | '\t');
+                in_gap = character == ':' && !has_key;
+                has_key |= matches!(character, ':' | '"' | '\'');
+            }
+        }
+    }
+    plain
+}

@@ -1,0 +1,140 @@
+//! Reads a manifest, or makes one of a command line.
+//!
+//! Text becomes a tree (`outline`, `yaml`), then a draft of what was given (`read`). Flags overrule
+//! the draft (`flags`), and then it gets its defaults and its checks (`resolve`).
+
+mod arguments;
+pub mod bounds;
+mod draft;
+mod fields;
+mod flags;
+mod hints;
+mod numbers;
+mod outline;
+mod problem;
+mod read;
+mod resolve;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod values;
+mod yaml;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use arguments::no_builtin;
+pub use draft::{LimitFlags, ScenarioFlags};
+pub use flags::{MatchFlags, ParamFlags};
+pub use numbers::{count, duration};
+pub use schema::json as schema;
+
+use self::draft::{Draft, EntryDraft, Places};
+use self::problem::{Page, Problem};
+use crate::bad_input;
+use crate::common::text;
+use crate::model::spec::{Entry, Manifest};
+
+/// A manifest, and where its parts were written.
+#[derive(Debug)]
+pub struct Loaded {
+    pub manifest: Manifest,
+    page: Page,
+    /// One for each contestant.
+    places: Vec<Places>,
+}
+
+impl Loaded {
+    /// `message`, shown at the line of this contestant's source, or of its param. It starts with
+    /// the contestant's name, and has no `error: ` before it.
+    pub fn at_contestant(&self, index: usize, param: Option<&str>, message: &str) -> String {
+        let places = &self.places[index];
+        let of_param = places.params.iter().find(|(key, _)| Some(key.as_str()) == param);
+        let of_source = || places.of(&["builtin", "path", "command"]);
+        let name = text::printable(&self.manifest.contestants[index].name);
+        self.page
+            .show(of_param.map(|found| found.1).or_else(of_source), &format!("{name}: {message}"))
+    }
+}
+
+/// What `arena run` was given: nothing, one manifest, or contestants. Flags overrule a manifest.
+pub fn load(arguments: &[String], flags: &MatchFlags) -> Result<Loaded> {
+    let mut added = flags.contestants()?;
+    match arguments {
+        [] if added.is_empty() => {
+            let page = Page { name: "demo".into(), text: include_str!("demo.yaml").into() };
+            load_page(page, added, flags)
+        }
+        [only] if is_manifest(Path::new(only)) => {
+            if !Path::new(only).exists() {
+                return Err(arguments::unknown(only));
+            }
+            let text = text::read(Path::new(only), bounds::FILE_BYTES)?;
+            load_page(Page { name: only.clone(), text }, added, flags)
+        }
+        _ => {
+            if arguments.len() > bounds::CONTESTANTS {
+                let most = text::grouped(bounds::CONTESTANTS as u64);
+                return Err(bad_input!("the contestants are past the limit of {most}"));
+            }
+            let named = arguments.iter().map(|argument| arguments::contestant(argument));
+            added.splice(..0, named.collect::<Result<Vec<_>>>()?);
+            arguments::name_apart(&mut added, &[]);
+            let name = arguments::match_name(&added);
+            let draft = Draft { contestants: added, ..Draft::default() };
+            finish(draft, &name, flags, Page::default(), Vec::new())
+        }
+    }
+}
+
+fn load_page(mut page: Page, mut added: Vec<EntryDraft>, flags: &MatchFlags) -> Result<Loaded> {
+    page.text = hints::with_plain_spaces(&page.text);
+    let (path, mut problems) = (Path::new(&page.name), Vec::new());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut draft =
+        read::draft(&page.text, folder, &mut problems).map_err(|fatal| page.refuse(vec![fatal]))?;
+    if !added.is_empty() {
+        arguments::name_apart(&mut added, &draft.contestants);
+        draft.contestants.extend(added);
+    }
+    finish(draft, &resolve::stem(path), flags, page, problems)
+}
+
+fn finish(
+    mut draft: Draft,
+    default_name: &str,
+    flags: &MatchFlags,
+    page: Page,
+    mut problems: Vec<Problem>,
+) -> Result<Loaded> {
+    if let Err(error) = flags.overrule(&mut draft) {
+        problems.push(Problem::new(None, error.to_string()));
+    }
+    let manifest = resolve::manifest(&draft, default_name, &mut problems);
+    if !problems.is_empty() {
+        return Err(page.refuse(problems));
+    }
+    let places = draft.contestants.into_iter().map(|draft| draft.places).collect();
+    Ok(Loaded { manifest, page, places })
+}
+
+/// Whether this argument names a manifest rather than a contestant: by its extension, or by being
+/// a pipe, as `/dev/stdin` and `<(make-manifest)` are.
+pub fn is_manifest(path: &Path) -> bool {
+    let Ok(found) = path.metadata() else { return has_manifest_extension(path) };
+    let is_stream = !found.is_file() || path.starts_with("/dev");
+    !found.is_dir() && (is_stream || has_manifest_extension(path))
+}
+
+/// Notepad saves `cup.yaml` as `cup.yaml.txt`.
+fn has_manifest_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// A contestant on a command line: a path, a builtin's name, `name@prev` or `name@HASH`.
+pub fn entry(argument: &str) -> Result<Entry> {
+    resolve::entry(&arguments::contestant(argument)?)
+        .map_err(|problem| bad_input!("{}", problem.message))
+}

@@ -1,0 +1,167 @@
+//! From a manifest's text to its draft, key by key.
+
+use std::path::{Path, PathBuf};
+
+use super::draft::{Draft, EntryDraft, LimitFlags, ScenarioDraft, ScenarioFlags, Settings};
+use super::fields::{self, Fields};
+use super::problem::{Place, Problem, quoted};
+use super::values::{self, Pieces};
+use super::yaml::{self, Node, Value};
+use super::{bounds, hints, numbers};
+use crate::common::text::grouped;
+use crate::model::spec::Params;
+
+const NO_MANIFEST: &str = "a manifest is a map of keys such as `games: 10` and `contestants:`";
+
+/// Faults that leave the rest readable go to `problems`. Paths start at `folder`.
+pub fn draft(text: &str, folder: &Path, problems: &mut Vec<Problem>) -> Result<Draft, Problem> {
+    let Some(root) = yaml::read(text, problems)?.filter(|root| !root.is_null()) else {
+        let message = "the manifest is empty; start with `contestants: [{builtin: dellacherie}]`";
+        return Err(Problem::new(Place { line: 1, column: 0, length: 1 }, message));
+    };
+    let lines: Vec<&str> = text.lines().collect();
+    let mut fields = Fields::new(&root, NO_MANIFEST, problems);
+    let settings = Settings {
+        name: name(&mut fields),
+        games: fields.get("games", values::games),
+        seed: fields.get("seed", values::seed),
+        ranking: fields.get("ranking", values::ranking),
+        record: fields.get("record", values::record),
+    };
+    let contestants = items(&mut fields, "contestants", bounds::CONTESTANTS);
+    let contestants = contestants.iter().map(|node| entry(node, folder, fields.problems)).collect();
+    let scenarios = items(&mut fields, "scenarios", bounds::SCENARIOS);
+    let scenarios = scenarios.iter().map(|node| scenario(node, &lines, fields.problems)).collect();
+    let limits = fields.node("limits").map(|node| limits(node, fields.problems));
+    let places = fields.finish();
+    Ok(Draft { settings, contestants, scenarios, limits: limits.unwrap_or_default(), places })
+}
+
+/// A name is text as typed, even `null`.
+fn name(fields: &mut Fields) -> Option<String> {
+    fields.get("name", values::name)
+}
+
+fn items<'n>(fields: &mut Fields<'n, '_>, key: &'static str, most: usize) -> &'n [Node] {
+    let Some(node) = fields.node(key) else { return &[] };
+    let items = match &node.value {
+        Value::List(items) if items.len() <= most => Ok(items.as_slice()),
+        Value::List(items) => Err(format!(
+            "{} are past the limit of {}; split the match",
+            grouped(items.len() as u64),
+            grouped(most as u64)
+        )),
+        _ => Err("give a list, with a dash and a space before each item".into()),
+    };
+    fields.accept(key, node, items).unwrap_or_default()
+}
+
+fn entry(node: &Node, folder: &Path, problems: &mut Vec<Problem>) -> EntryDraft {
+    let expected = match &node.value {
+        Value::Text { text, .. } if tetris_bots::find(text).is_some() => {
+            format!("a contestant is a map; write `builtin: {text}`")
+        }
+        Value::Text { text, .. } if text.contains(':') => hints::SPACE_AFTER_COLON.into(),
+        _ => "a contestant is a map, such as `builtin: dellacherie` or `path: bot.rhai`".into(),
+    };
+    let mut fields = Fields::new(node, &expected, problems);
+    let (name, builtin) = (name(&mut fields), fields.text("builtin", values::builtin));
+    let path = fields.text("path", values::path).map(PathBuf::from);
+    let command = fields.node("command").and_then(|node| {
+        fields.list_or_text(("command", node), values::word, values::command_list, values::command)
+    });
+    let files = fields.node("files").and_then(|node| {
+        fields.list_or_text(("files", node), values::path, Ok, |one| Ok(vec![values::path(one)?]))
+    });
+    EntryDraft {
+        name,
+        builtin,
+        path,
+        command,
+        files: files.into_iter().flatten().map(PathBuf::from).collect(),
+        params: params(&mut fields),
+        author: fields.text("author", values::name),
+        recent_winner: fields.get("recent_winner", values::boolean),
+        stored: None,
+        folder: folder.to_owned(),
+        places: fields.finish(),
+    }
+}
+
+fn params(fields: &mut Fields) -> Params {
+    let mut params = Params::new();
+    let Some(node) = fields.node("params") else { return params };
+    let Value::Map(pairs) = &node.value else {
+        fields.fault(Problem::new(node.place, "params: give a map, such as `{holes: -4.0}`"));
+        return params;
+    };
+    for pair in pairs {
+        let label = format!("param {}", quoted(&pair.key));
+        if let Err(fault) = values::param_key(&pair.key) {
+            fields.fault(Problem::new(pair.place, fault));
+        } else if pair.node.bare_text() == Some("") {
+            let fix =
+                fields::stray(&pair.key, &pair.node).unwrap_or("give one, or \"\" for no text");
+            fields.fault(Problem::new(pair.place, format!("{label} has no value; {fix}")));
+        } else if let Some(value) = fields.parse(&label, &pair.node, values::word) {
+            fields.places.params.push((pair.key.clone(), pair.place));
+            params.push((pair.key.clone(), value));
+        }
+    }
+    params
+}
+
+fn scenario(node: &Node, lines: &[&str], problems: &mut Vec<Problem>) -> ScenarioDraft {
+    let mut fields = Fields::new(node, "a scenario is a map, such as `rules: homework`", problems);
+    let name = name(&mut fields);
+    let keys = ScenarioFlags {
+        rules: fields.get("rules", values::rules),
+        width: fields.get("width", values::side),
+        height: fields.get("height", values::side),
+        pieces: pieces(&mut fields, lines),
+        order: fields.node("order").and_then(|node| {
+            let order = ("order", node);
+            fields.list_or_text(order, values::piece_index, values::order_list, values::order)
+        }),
+        time: fields.get("time", values::time),
+        max_pieces: fields.get("max_pieces", values::max_pieces),
+    };
+    ScenarioDraft { name, keys, places: fields.finish() }
+}
+
+fn pieces(fields: &mut Fields, lines: &[&str]) -> Option<Pieces> {
+    let pair = fields.pair("pieces")?;
+    let drawings = match &pair.node.value {
+        Value::List(items) => items.as_slice(),
+        _ => std::slice::from_ref(&pair.node),
+    };
+    // A drawing without quotes may have lost a row, or all of itself, to a comment.
+    let is_open = |text: &str| !text.starts_with(char::is_alphabetic);
+    let open = drawings.iter().filter(|node| node.bare_text().is_some_and(is_open));
+    let lost: Vec<Place> = open
+        .take(bounds::PIECE_TYPES)
+        .filter_map(|node| hints::drawing_in_comment(lines, node.place.line, pair.place.column))
+        .collect();
+    for &place in &lost {
+        fields.fault(Problem::new(place, hints::QUOTE_DRAWINGS));
+    }
+    if !lost.is_empty() || pair.node.is_null() {
+        return None;
+    }
+    let piece = |text: &str| match text {
+        "" => Err(format!("this piece is empty. {}", hints::QUOTE_DRAWINGS)),
+        _ => values::piece(text),
+    };
+    fields.list_or_text(("pieces", &pair.node), piece, values::piece_list, values::pieces)
+}
+
+fn limits(node: &Node, problems: &mut Vec<Problem>) -> LimitFlags {
+    let mut fields = Fields::new(node, "limits: give a map, such as `{memory: 1GiB}`", problems);
+    let limits = LimitFlags {
+        memory: fields.get("memory", numbers::size),
+        startup: fields.get("startup", numbers::duration),
+        grace: fields.get("grace", numbers::duration),
+    };
+    fields.finish();
+    limits
+}

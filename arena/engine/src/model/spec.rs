@@ -1,0 +1,243 @@
+//! What is to be played: a manifest as it was asked for, and the match that it resolves to.
+//!
+//! The serialised forms here are stored in result files, and hashed into games' keys.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
+
+/// Seeds stay below this, so that they survive JSON.
+pub const SEED_LIMIT: u64 = 1 << 53;
+
+/// Keys and values as they were typed, in that order.
+pub type Params = Vec<(String, String)>;
+
+/// A manifest that has been checked, with its defaults filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Manifest {
+    pub name: String,
+    /// For each contestant in each scenario.
+    pub games: u64,
+    pub seed: Seed,
+    pub ranking: Ranking,
+    pub record: RecordMode,
+    pub contestants: Vec<Entry>,
+    pub scenarios: Vec<Scenario>,
+    pub limits: Limits,
+}
+
+/// A manifest whose seed is drawn and whose contestants are built.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Match {
+    pub name: String,
+    pub games: u64,
+    pub seed: u64,
+    /// Whether the manifest said `seed: random`.
+    pub seed_is_drawn: bool,
+    pub ranking: Ranking,
+    pub record: RecordMode,
+    pub contestants: Vec<Contestant>,
+    pub scenarios: Vec<Scenario>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seed {
+    Fixed(u64),
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ranking {
+    #[default]
+    Total,
+    /// Each game's points as a share of the best on that game.
+    Relative,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RecordMode {
+    /// A game's opening and its last pieces.
+    #[default]
+    Ends,
+    Full,
+}
+
+/// A contestant as it was asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub name: String,
+    pub author: String,
+    pub recent_winner: bool,
+    pub source: Source,
+    /// Whether its build may touch nothing but its own files.
+    pub confine_build: bool,
+    pub params: Params,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// The name of one of `tetris_bots::BUILTINS`.
+    Builtin(String),
+    /// Already joined to the manifest's folder.
+    Path(PathBuf),
+    /// `words` and `files` are as typed; relative ones start at `folder`.
+    Command { words: Vec<String>, files: Vec<PathBuf>, folder: PathBuf },
+    /// `name@prev` or `name@HASH`.
+    Stored { name: String, selector: String },
+}
+
+/// An entry in a match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contestant {
+    pub name: String,
+    pub author: String,
+    pub recent_winner: bool,
+    /// Where it came from, for people to read.
+    pub source: String,
+    /// A command's `files`, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The id of its `Version`.
+    pub version: String,
+    pub params: Params,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "StoredScenario", try_from = "StoredScenario")]
+pub struct Scenario {
+    pub name: String,
+    pub setup: Setup,
+    /// A list is not empty, and names only types of `setup`.
+    pub order: Order,
+    pub time: Option<Duration>,
+    pub max_pieces: Option<u64>,
+}
+
+impl Scenario {
+    /// The scenario that gives every key but `rules` its default.
+    pub fn standard(rules: Rules) -> Self {
+        Self {
+            name: "classic".into(),
+            setup: Setup::standard(rules),
+            order: Order::Uniform,
+            time: rules.default_time(),
+            max_pieces: rules.default_max_pieces(),
+        }
+    }
+
+    /// The referee of the game with this seed.
+    pub fn game(&self, seed: u64) -> Game {
+        Game::new(&self.setup, &self.order, seed)
+            .with_max_pieces(self.max_pieces.unwrap_or(u64::MAX))
+    }
+}
+
+/// For one contestant in one game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// In bytes.
+    pub memory: u64,
+    pub startup: Duration,
+    pub grace: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory: 1 << 30, startup: Duration::from_secs(5), grace: Duration::from_secs(1) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredScenario {
+    name: String,
+    rules: String,
+    width: usize,
+    height: usize,
+    pieces: Vec<String>,
+    order: StoredOrder,
+    time: Option<Duration>,
+    max_pieces: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredOrder {
+    Uniform,
+    Bag,
+    List(Vec<usize>),
+}
+
+impl From<Scenario> for StoredScenario {
+    fn from(Scenario { name, setup, order, time, max_pieces }: Scenario) -> Self {
+        let order = match order {
+            Order::Bag => StoredOrder::Bag,
+            Order::List(list) => StoredOrder::List(list.into_iter().map(PieceIndex::get).collect()),
+            _ => StoredOrder::Uniform,
+        };
+        let (rules, pieces) =
+            (setup.rules().to_string(), setup.pieces().iter().map(ToString::to_string).collect());
+        Self {
+            name,
+            rules,
+            width: setup.width(),
+            height: setup.height(),
+            pieces,
+            order,
+            time,
+            max_pieces,
+        }
+    }
+}
+
+impl TryFrom<StoredScenario> for Scenario {
+    type Error = anyhow::Error;
+
+    fn try_from(stored: StoredScenario) -> anyhow::Result<Self> {
+        let pieces =
+            stored.pieces.iter().map(|drawing| drawing.parse()).collect::<Result<_, _>>()?;
+        let setup = Setup::new(stored.rules.parse()?, stored.width, stored.height, pieces)?;
+        let order = match stored.order {
+            StoredOrder::Uniform => Order::Uniform,
+            StoredOrder::Bag => Order::Bag,
+            StoredOrder::List(list) => {
+                let known =
+                    !list.is_empty() && list.iter().all(|&index| index < setup.pieces().len());
+                anyhow::ensure!(known, "the order names no piece, or one that the scenario lacks");
+                Order::List(list.into_iter().filter_map(PieceIndex::new).collect())
+            }
+        };
+        Ok(Self {
+            name: stored.name,
+            setup,
+            order,
+            time: stored.time,
+            max_pieces: stored.max_pieces,
+        })
+    }
+}
+
+/// Serde for the SDK's enums, by their names: `#[serde(with = "by_name")]`.
+pub mod by_name {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(
+        value: &impl Display,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(value)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        String::deserialize(from)?.parse().map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,101 @@
+//! `command` contestants: JSON lines on a program's standard streams, as `docs/protocol.md` has it.
+
+mod answer;
+mod message;
+mod pipe;
+
+use tetris_sdk::{Game, Move, Placement, Rules, View};
+
+use self::answer::{Level, Ready};
+use self::message::Writer;
+use self::pipe::Pipe;
+use crate::model::spec::Params;
+use crate::player::{Abilities, Clock, Fault, Player, Refusal};
+use crate::sandbox::Confined;
+
+const VERSION: u32 = 1;
+
+/// Greets the command, and waits until it is ready. The worker stops everything that overstays, so
+/// nothing here needs a timeout.
+pub fn start(command: Confined, params: &Params, rules: Rules) -> Result<Box<dyn Player>, Refusal> {
+    let (mut pipe, mut writer) = (Pipe::new(command), Writer::default());
+    let line = pipe.ask("hello", writer.hello(rules, params), None);
+    let ready = answer::ready(line.map_err(|Fault(message)| Refusal::new(message))?)?;
+    Ok(Box::new(Remote { pipe, writer, ready, watched: None }))
+}
+
+struct Remote {
+    pipe: Pipe,
+    writer: Writer,
+    ready: Ready,
+    /// For `arena watch`: a piece's number, and the answer to `rate` for that piece.
+    watched: Option<(u64, Result<Ratings, Fault>)>,
+}
+
+type Ratings = Vec<(Placement, f64)>;
+
+impl Remote {
+    /// Asks about the active piece. The message is made before the clock starts.
+    fn ask(&mut self, kind: &str, view: &View, clock: Option<&mut Clock>) -> Result<&[u8], Fault> {
+        if let Some((_, Err(fault))) = &self.watched {
+            return Err(fault.clone());
+        }
+        let with_candidates = kind == "rate" || self.ready.candidates && view.is_new_piece();
+        let to_go_ms = clock.as_deref().map_or(tetris_sdk::abi::UNTIMED as u64, Clock::to_go_ms);
+        self.pipe.ask(kind, self.writer.view(kind, view, to_go_ms, with_candidates), clock)
+    }
+
+    fn ratings(&mut self, view: &View, clock: Option<&mut Clock>) -> Result<Ratings, Fault> {
+        let ratings = answer::ratings(self.ask("rate", view, clock)?, view.candidates().count())?;
+        Ok(view.candidates().map(|candidate| candidate.placement).zip(ratings).collect())
+    }
+}
+
+fn rating_of(ratings: &Ratings, placement: Placement) -> f64 {
+    ratings.iter().find(|(rated, _)| *rated == placement).map_or(f64::NAN, |(_, rating)| *rating)
+}
+
+impl Player for Remote {
+    fn abilities(&self) -> Abilities {
+        let tick = self.ready.level == Level::Tick;
+        Abilities { tick, place: !tick, ..Abilities::default() }
+    }
+
+    fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
+        let message = self.writer.init(game.view().setup(), clock.to_go_ms());
+        answer::nothing("init", self.pipe.ask("init", message, Some(clock))?)
+    }
+
+    fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault> {
+        answer::tick(self.ask("tick", &game.view(), Some(clock))?)
+    }
+
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
+        let view = game.view();
+        if self.ready.level != Level::Quality {
+            return answer::place(self.ask("place", &view, Some(clock))?);
+        }
+        let ratings = self.ratings(&view, Some(clock))?;
+        let best = view.choose(|candidate| rating_of(&ratings, candidate.placement));
+        Ok([best.turns.get() as i64, best.column as i64])
+    }
+
+    fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {
+        if !self.ready.rates && self.ready.level != Level::Quality {
+            return None;
+        }
+        let piece = game.score().pieces;
+        if self.watched.as_ref().is_none_or(|(rated, _)| *rated != piece) {
+            self.watched = Some((piece, self.ratings(&game.view(), None)));
+        }
+        let ratings = self.watched.as_ref()?.1.as_ref().ok()?;
+        Some(rating_of(ratings, placement)).filter(|rating| !rating.is_nan())
+    }
+
+    fn term(&mut self, game: &Game) -> Result<(), Fault> {
+        match self.pipe.ask_last("term", self.writer.term(game.score().points))? {
+            Some(line) => answer::nothing("term", line),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A command that is asked one line and answers one line.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{ChildStdout, ExitStatus};
+use std::time::Duration;
+
+use super::answer::quoted;
+use crate::player::{Clock, Fault};
+use crate::sandbox::{Confined, describe_exit};
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+/// The output closes a moment before the exit status is there.
+const EXIT_WAIT: Duration = Duration::from_millis(700);
+
+pub struct Pipe {
+    command: Confined,
+    output: BufReader<ChildStdout>,
+    line: Vec<u8>,
+}
+
+impl Pipe {
+    pub fn new(mut command: Confined) -> Self {
+        let output = BufReader::new(command.stdout.take().expect("it is piped"));
+        Self { command, output, line: Vec::new() }
+    }
+
+    /// One round trip, which is all that `clock` is charged. `kind` names the message in a fault.
+    pub fn ask(
+        &mut self,
+        kind: &str,
+        message: &[u8],
+        clock: Option<&mut Clock>,
+    ) -> Result<&[u8], Fault> {
+        let mut round_trip = || {
+            self.send(message);
+            self.listen();
+        };
+        match clock {
+            Some(clock) => clock.charge(round_trip),
+            None => round_trip(),
+        }
+        self.answer(kind)
+    }
+
+    /// Also closes the command's input. It may then exit with status 0 instead of answering.
+    pub fn ask_last(&mut self, kind: &str, message: &[u8]) -> Result<Option<&[u8]>, Fault> {
+        self.send(message);
+        self.command.stdin = None;
+        self.listen();
+        let is_clean = |exit: String| exit == describe_exit(ExitStatus::default());
+        if self.line.is_empty() && self.command.exit(EXIT_WAIT).is_none_or(is_clean) {
+            return Ok(None);
+        }
+        self.answer(kind).map(Some)
+    }
+
+    fn send(&mut self, message: &[u8]) {
+        // If the command has gone, its last words or its exit status say more than this error.
+        if self.command.stdin.as_mut().is_some_and(|input| input.write_all(message).is_err()) {
+            self.command.stdin = None;
+        }
+    }
+
+    /// Reads to a line's end, to the limit, or to the end of the output.
+    fn listen(&mut self) {
+        self.line.clear();
+        let _ = (&mut self.output).take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut self.line);
+    }
+
+    fn answer(&mut self, kind: &str) -> Result<&[u8], Fault> {
+        if self.line.ends_with(b"\n") {
+            return Ok(&self.line);
+        }
+        if self.line.len() == MAX_LINE_BYTES {
+            return Err(Fault(format!(
+                "its answer to `{kind}` is a line of more than {} MiB, which begins {}",
+                MAX_LINE_BYTES >> 20,
+                quoted(&self.line)
+            )));
+        }
+        let exit = self.command.exit(EXIT_WAIT).unwrap_or("closed its standard output".into());
+        let unfinished = match &self.line[..] {
+            [] => String::new(),
+            line => format!("; it left {} without a line break", quoted(line)),
+        };
+        Err(Fault(format!("it {exit} before it answered `{kind}`{unfinished}")))
+    }
+}

@@ -1,0 +1,82 @@
+//! Makes a player of a version, whatever kind of program it is.
+
+use std::process::Stdio;
+
+use tetris_sdk::Rules;
+
+use super::SharedBoard;
+use super::library::Library;
+use super::native::{Code, Native};
+use super::{Abilities, Player, Refusal};
+use crate::model::program::{Kind, Version};
+use crate::model::spec::Limits;
+use crate::player::{command, script};
+use crate::sandbox::Confined;
+
+/// Native code has its own variant, so that its game loop is compiled with no indirection.
+pub enum Loaded<'a> {
+    Native(Native<'a>),
+    Other(Box<dyn Player>),
+}
+
+/// `library` is the version's, opened, if it is a library.
+pub fn load<'a>(
+    version: &Version,
+    library: Option<&'a Library>,
+    rules: Rules,
+    limits: Limits,
+    board: SharedBoard,
+) -> Result<(Loaded<'a>, Abilities), Refusal> {
+    let (program, params) = (&version.program, &version.params);
+    let mut weighted = None;
+    let loaded = match &program.kind {
+        Kind::Builtin { name, revision } => {
+            let builtin = tetris_bots::find(name).filter(|builtin| builtin.revision == *revision);
+            let builtin = builtin.ok_or_else(|| {
+                Refusal::new(format!("this arena lacks revision {revision} of `{name}`"))
+            })?;
+            Loaded::Native(Native::new(Code::Builtin(builtin), board, rules, params)?)
+        }
+        Kind::Library => {
+            let library = library.expect("the caller opens the library");
+            Loaded::Native(Native::new(Code::Library(library), board, rules, params)?)
+        }
+        Kind::Script | Kind::InterpretedScript => {
+            let source = std::fs::read_to_string(program.main_file());
+            let source =
+                source.map_err(|error| Refusal::new(format!("cannot read the script: {error}")))?;
+            match script::load(&program.files[0], &source, params, rules, limits.memory)? {
+                script::Loaded::Player(player) => Loaded::Other(player),
+                script::Loaded::Weights(weights) => {
+                    // As text, a weight keeps its exact value, and is not blown up to 17 digits.
+                    let params: Vec<_> = weights
+                        .iter()
+                        .map(|(feature, weight)| (feature.to_string(), weight.to_string()))
+                        .collect();
+                    weighted = params
+                        .iter()
+                        .map(|(name, weight)| Some((name.clone(), weight.parse().ok()?)))
+                        .collect();
+                    let linear = tetris_bots::find("linear").expect("it is a builtin");
+                    Loaded::Native(Native::new(Code::Builtin(linear), board, rules, &params)?)
+                }
+            }
+        }
+        Kind::Command { words } => {
+            let confined = Confined::spawn(words, &program.folder, limits.memory, Stdio::inherit());
+            let confined = confined.map_err(|error| Refusal::new(format!("{error:#}")))?;
+            Loaded::Other(command::start(confined, params, rules)?)
+        }
+    };
+    let abilities = match &loaded {
+        Loaded::Native(native) => Abilities { weights: weighted, ..native.abilities() },
+        Loaded::Other(player) => player.abilities(),
+    };
+    if !rules.is_played_by_ticks() && !abilities.place {
+        return Err(Refusal::new(format!(
+            "it only answers ticks, and the `{rules}` rules need a placement once a piece; play it under \
+             `challenge`, or give it `PlaceTetris` (`place` in a script or command)"
+        )));
+    }
+    Ok((loaded, abilities))
+}

@@ -1,0 +1,83 @@
+//! What the game loop needs of a loaded contestant, whatever it is written in.
+
+mod clock;
+pub mod command;
+pub mod homework;
+pub mod library;
+pub mod load;
+mod native;
+pub mod script;
+mod shared_board;
+
+use serde::{Deserialize, Serialize};
+use tetris_sdk::{Game, Lock, Move, Placement};
+
+pub use clock::{Clock, Counter};
+pub use shared_board::SharedBoard;
+
+/// A contestant that has been loaded and given its params.
+///
+/// In `init`, `tick` and `place` it wraps exactly the contestant's own work in one
+/// [`Clock::charge`]. The game loop sees to the budget.
+pub trait Player {
+    fn abilities(&self) -> Abilities;
+
+    /// `game` may have been resumed, so its board need not be empty.
+    fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault>;
+
+    /// Asked only if it has the ability.
+    fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault>;
+
+    /// Asked only if it has the ability. The answer is `[turns, column]`, in range or not.
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault>;
+
+    /// Off the clock: a piece has locked, and `game` has moved on to the next.
+    fn locked(&mut self, _lock: &Lock, _game: &Game) {}
+
+    /// Off the clock, and only for `arena watch`: how it rates this placement of a new piece.
+    fn rate(&mut self, _game: &Game, _placement: Placement) -> Option<f64> {
+        None
+    }
+
+    fn term(&mut self, game: &Game) -> Result<(), Fault>;
+}
+
+/// How a contestant can be asked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Abilities {
+    pub tick: bool,
+    pub place: bool,
+    /// For a `weights()` script: the features that it weights. Params of these names overrule them.
+    pub weights: Option<Vec<(String, f64)>>,
+    /// For a script that could not be compiled: the line that prevented it, and how to rewrite it.
+    pub interpreted: Option<String>,
+    /// For a script: the params that it reads, each with its default if it has one. `None` if
+    /// they cannot be known.
+    pub params: Option<Vec<(String, Option<String>)>>,
+}
+
+/// What went wrong inside a contestant. It becomes the `detail` of a game that ends `crashed`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault(pub String);
+
+/// Why a contestant cannot play at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// The cause and the fix, without the contestant's name.
+    pub message: String,
+    /// The key of the param at fault, if one is.
+    pub param: Option<String>,
+}
+
+impl Refusal {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), param: None }
+    }
+
+    pub fn of_param(key: &str, reason: &str) -> Self {
+        Self {
+            message: format!("the param `{key}` was refused: {reason}"),
+            param: Some(key.into()),
+        }
+    }
+}

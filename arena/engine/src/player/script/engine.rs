@@ -1,0 +1,195 @@
+//! The Rhai engine that scripts run on: its limits, and where it differs from the standard one.
+
+use std::io::Write;
+
+use rhai::packages::{
+    BasicArrayPackage, BasicMapPackage, BasicMathPackage, BasicTimePackage, BitFieldPackage,
+    CorePackage, LogicPackage, MoreStringPackage, Package,
+};
+use rhai::{
+    Array, Dynamic, Engine, EvalAltResult, FnPtr, FuncRegistration, ImmutableString, Module,
+    NativeCallContext, OptimizationLevel, Position, Shared,
+};
+use tetris_sdk::Rules;
+
+use super::memory::{Allowance, Excess, MAX_ELEMENTS, MAX_STRING_BYTES};
+use super::{board, game, instance};
+
+// Rhai's defaults differ between debug and release builds.
+pub const MAX_CALL_LEVELS: usize = 128;
+const MAX_EXPRESSION_LEVELS: usize = 256;
+
+pub type RhaiResult<T> = Result<T, Box<EvalAltResult>>;
+
+/// What a script may call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Whole(Rules),
+    /// Nothing that moves a piece or collapses a row, as a student is to write that.
+    Homework,
+    /// Rhai's own functions: `weights()` sees no board, and its games should start quickly.
+    Weights,
+}
+
+/// An engine that can compile a script, but not run it. It does not optimise.
+pub fn parser() -> Engine {
+    let mut engine = Engine::new_raw();
+    engine
+        .set_max_strings_interned(256)
+        .set_max_call_levels(MAX_CALL_LEVELS)
+        .set_max_expr_depths(MAX_EXPRESSION_LEVELS, MAX_EXPRESSION_LEVELS)
+        .set_optimization_level(OptimizationLevel::None)
+        .disable_symbol("import")
+        .disable_symbol("eval");
+    engine
+}
+
+pub fn new(api: Api, allowance: Allowance) -> Engine {
+    thread_local! {
+        static LAZY: Shared<Module> = standard_library().into();
+        // A lazy library is searched through at every call that is not cached, and in a closure none
+        // is. Registering it all takes longer once, off the clock.
+        static REGISTERED: Shared<Module> = {
+            let mut library = standard_library();
+            library.register_lazy_functions().build_index();
+            library.into()
+        };
+    }
+    let mut engine = parser();
+    let library = if api == Api::Weights { &LAZY } else { &REGISTERED };
+    engine.register_global_module(library.with(Shared::clone));
+    engine.on_progress(move |_| allowance.excess().map(Dynamic::from));
+    engine.on_print(print).on_debug(|text, _, position| {
+        print(&format!("line {}: {text}", position.line().unwrap_or_default()));
+    });
+    mend_standard_library(&mut engine);
+    if api != Api::Weights {
+        board::register(&mut engine);
+    }
+    if let Api::Whole(rules) = api {
+        board::register_moves(&mut engine);
+        game::register(&mut engine, rules);
+    }
+    engine
+}
+
+/// All but BLOBs, which the memory limit could not tell from strings.
+fn standard_library() -> Module {
+    let mut library = Module::new();
+    CorePackage::init(&mut library);
+    BitFieldPackage::init(&mut library);
+    LogicPackage::init(&mut library);
+    BasicMathPackage::init(&mut library);
+    BasicArrayPackage::init(&mut library);
+    BasicMapPackage::init(&mut library);
+    BasicTimePackage::init(&mut library);
+    MoreStringPackage::init(&mut library);
+    library.build_index();
+    library
+}
+
+fn print(text: &str) {
+    let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// Starts to register a method that changes its object, and so is refused on a constant.
+pub fn changing(name: &str) -> FuncRegistration {
+    FuncRegistration::new(name).with_purity(false)
+}
+
+fn mend_standard_library(engine: &mut Engine) {
+    let no_sleep = || -> RhaiResult<()> { Err("`sleep` is not available to a contestant".into()) };
+    engine.register_fn("sleep", move |_: i64| no_sleep());
+    engine.register_fn("sleep", move |_: f64| no_sleep());
+
+    for name in ["sort", "sort_by"] {
+        changing(name).register_into_engine(
+            engine,
+            |context: NativeCallContext, array: &mut Array, comparator: FnPtr| -> RhaiResult<()> {
+                *array = sorted(&context, array, &comparator)?;
+                Ok(())
+            },
+        );
+    }
+    for name in ["order", "order_by"] {
+        engine.register_fn(name, |context: NativeCallContext, array: &mut Array, by: FnPtr| {
+            sorted(&context, array, &by)
+        });
+    }
+
+    // These could take all memory in one step, before the engine next looks at the count.
+    changing("pad").register_into_engine(engine, pad_array);
+    changing("pad").register_into_engine(engine, pad_string);
+    changing("pad").register_into_engine(
+        engine,
+        |text: &mut ImmutableString, length: i64, with: char| {
+            pad_string(text, length, with.to_string().into())
+        },
+    );
+    changing("replace").register_into_engine(engine, replace);
+    changing("replace").register_into_engine(
+        engine,
+        |text: &mut ImmutableString, old: char, new: ImmutableString| {
+            replace(text, old.to_string().into(), new)
+        },
+    );
+}
+
+/// Rhai's own sort ignores a comparator's floats and its errors. This one is a stable merge sort,
+/// which unlike the one of `std` never panics on a comparator that contradicts itself.
+fn sorted(context: &NativeCallContext, items: &[Dynamic], comparator: &FnPtr) -> RhaiResult<Array> {
+    if items.len() < 2 {
+        return Ok(items.to_vec());
+    }
+    let precedes = |a: &Dynamic, b: &Dynamic| -> RhaiResult<bool> {
+        let order = comparator.call_raw(context, None, [a.clone(), b.clone()])?;
+        let precedes = order.as_bool().or_else(|_| instance::number(order).map(|sign| sign < 0.0));
+        precedes.map_err(|_| "a comparator must return a number or a boolean".into())
+    };
+    let (left, right) = items.split_at(items.len() / 2);
+    let mut right = sorted(context, right, comparator)?.into_iter().peekable();
+    let mut merged = Array::with_capacity(items.len());
+    for item in sorted(context, left, comparator)? {
+        while right.peek().map_or(Ok(false), |other| precedes(other, &item))? {
+            merged.extend(right.next());
+        }
+        merged.push(item);
+    }
+    merged.extend(right);
+    Ok(merged)
+}
+
+fn pad_array(array: &mut Array, length: i64, item: Dynamic) -> RhaiResult<()> {
+    let length = within(length, MAX_ELEMENTS, Excess::Array)?;
+    array.resize(length.max(array.len()), item);
+    Ok(())
+}
+
+fn pad_string(text: &mut ImmutableString, length: i64, with: ImmutableString) -> RhaiResult<()> {
+    let length = within(length, MAX_STRING_BYTES, Excess::String)?;
+    let missing = length.saturating_sub(text.chars().count());
+    *text += with.chars().cycle().take(missing).collect::<String>();
+    Ok(())
+}
+
+fn replace(
+    text: &mut ImmutableString,
+    old: ImmutableString,
+    new: ImmutableString,
+) -> RhaiResult<()> {
+    if !text.is_empty() {
+        let found = text.matches(old.as_str()).count();
+        let length = text.len() - found * old.len() + found * new.len();
+        within(length as i64, MAX_STRING_BYTES, Excess::String)?;
+        *text = text.replace(old.as_str(), &new).into();
+    }
+    Ok(())
+}
+
+fn within(length: i64, most: usize, excess: Excess) -> RhaiResult<usize> {
+    let length = usize::try_from(length).unwrap_or(0);
+    if length > most {
+        return Err(EvalAltResult::ErrorDataTooLarge(excess.to_string(), Position::NONE).into());
+    }
+    Ok(length)
+}

@@ -1,0 +1,148 @@
+//! The runner process: it confines itself, loads one contestant and plays one game.
+//!
+//! Its standard input is the shared file, its standard output a socket to wake the worker by, and
+//! its standard error the pipe for whatever the contestant prints.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::ops::ControlFlow;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tetris_sdk::Placement;
+
+use super::channel::{Channel, Phase, RING_BYTES, Shared};
+use super::play::{Sink, Verdict, play};
+use super::wire::{Cursor, HELLO, Orders, Report};
+use super::{faults, streams};
+use crate::model::program::Kind;
+use crate::model::record::{Answer, Snapshot};
+use crate::player::library::Library;
+use crate::player::load::load;
+use crate::player::{Clock, SharedBoard};
+use crate::sandbox;
+
+/// The `main` of a runner process. Returns only if the runner cannot set itself up.
+pub fn serve() -> Result<ExitCode> {
+    let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let mut bell = UnixStream::from(std::io::stdout().as_fd().try_clone_to_owned()?);
+    let (channel, orders) =
+        Channel::open(&file).context("only the arena itself starts a runner")?;
+    let shared: &'static Shared = Box::leak(Box::new(channel));
+    let Orders { version, scenario, limits, arena, game } = serde_json::from_slice(&orders)?;
+    let board = SharedBoard::guarded(&file)?;
+    drop(file);
+    streams::detach()?;
+    faults::install(shared, board.shown())?;
+    sandbox::die_with(arena)?;
+    let program = &version.program;
+    // A command is confined in a process of its own, out of reach of the seed and the clock.
+    if !matches!(program.kind, Kind::Command { .. }) {
+        sandbox::confine_runner(&program.folder, limits.memory)
+            .context("cannot confine the runner")?;
+    }
+    bell.write_all(&[HELLO])?;
+
+    let finish = |report: Report| -> ! {
+        report.send(shared);
+        streams::flush();
+        shared.enter(Phase::Done);
+        faults::exit_at_once()
+    };
+    let library =
+        (program.kind == Kind::Library).then(|| Library::open(&program.main_file())).transpose();
+    let library = library.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
+    let loaded = load(&version, library.as_ref(), scenario.setup.rules(), limits, board);
+    let (mut player, abilities) = loaded.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
+    let Some(orders) = game else { finish(Report::Loaded(abilities)) };
+
+    let mut game = scenario.game(orders.seed);
+    if let Some(start) = orders.start {
+        game = Snapshot::read(&mut &start[..], scenario.setup.empty_board())?.resume(game);
+    }
+    let mut ring = Ring {
+        cursor: Cursor { shared, at: 0 },
+        bell,
+        flush_at: 0,
+        answers_left: 0,
+        ratings: false,
+    };
+    ring.take_pace();
+    shared.enter(Phase::Init);
+    let verdict =
+        play(&mut player, game, &mut Clock::new(orders.counter, scenario.time), &mut ring);
+    finish(Report::Played(verdict.context("a runner abandons no game")?))
+}
+
+/// Passes answers to the worker.
+struct Ring {
+    cursor: Cursor<'static>,
+    bell: UnixStream,
+    flush_at: u64,
+    answers_left: u32,
+    ratings: bool,
+}
+
+impl Ring {
+    fn take_pace(&mut self) {
+        let shared = self.cursor.shared;
+        // Half the ring leaves room for the longest event.
+        self.flush_at = self.cursor.at + RING_BYTES as u64 / 2;
+        self.answers_left = shared.batch.load(Relaxed).max(1);
+        self.ratings = shared.ratings.load(Relaxed) != 0;
+    }
+
+    /// Waits, off the clock, while the worker replays the batch. If the two ran at once, the
+    /// worker would take the core from some contestant in the middle of a call.
+    #[cold]
+    fn flush(&mut self) {
+        let shared = self.cursor.shared;
+        shared.flushed.store(self.cursor.at, Release);
+        let _ = self.bell.write(&[0]);
+        while shared.read.load(Acquire) < self.cursor.at {
+            // The contestant may have closed the socket; the worker looks by itself now and then.
+            if !self.bell.read(&mut [0; 64]).is_ok_and(|count| count > 0) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+        self.take_pace();
+    }
+}
+
+impl Sink for Ring {
+    #[inline(always)]
+    fn answered(&mut self, answer: Answer, spent: u64) -> ControlFlow<()> {
+        self.cursor.put_answer(answer);
+        self.cursor.shared.spent.store(spent, Relaxed);
+        self.cursor.shared.written.store(self.cursor.at, Release);
+        self.answers_left -= 1;
+        if self.answers_left == 0 || self.cursor.at >= self.flush_at {
+            self.flush();
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn began(&mut self, spent: u64) {
+        self.cursor.shared.spent.store(spent, Relaxed);
+        self.cursor.shared.enter(Phase::Playing);
+    }
+
+    #[inline(always)]
+    fn wants_ratings(&self) -> bool {
+        self.ratings
+    }
+
+    fn rated(&mut self, ratings: &[(Placement, f64)]) {
+        self.cursor.put_ratings(ratings);
+    }
+
+    fn ended(&mut self, verdict: &Verdict, spent: u64) {
+        self.cursor.shared.spent.store(spent, Relaxed);
+        Report::Played(verdict.clone()).send(self.cursor.shared);
+        self.cursor.shared.enter(Phase::Term);
+    }
+}

@@ -1,0 +1,202 @@
+//! The game loop. It is the same in a runner process and on a worker thread.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use serde::{Deserialize, Serialize};
+use tetris_sdk::{End, Game, Placement, Turn};
+
+use crate::model::record::Answer;
+use crate::model::spec::by_name;
+use crate::player::load::Loaded;
+use crate::player::{Clock, Fault, Player};
+
+/// Where a game's answers go.
+pub trait Sink {
+    /// `spent` is the clock's reading. Breaking off abandons the game.
+    fn answered(&mut self, answer: Answer, spent: u64) -> ControlFlow<()>;
+
+    /// `InitTetris` has returned.
+    fn began(&mut self, _spent: u64) {}
+
+    fn wants_ratings(&self) -> bool {
+        false
+    }
+
+    fn rated(&mut self, _ratings: &[(Placement, f64)]) {}
+
+    /// The game is over. `TermTetris`, which may not return, is still to come.
+    fn ended(&mut self, _verdict: &Verdict, _spent: u64) {}
+}
+
+/// How the game loop says that a game ended. The worker's referee has the last word.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    #[serde(with = "by_name")]
+    pub end: End,
+    pub detail: Option<String>,
+    pub failed_after_game: bool,
+}
+
+impl Verdict {
+    pub fn new(end: End, detail: impl Into<String>) -> Self {
+        Self { end, detail: Some(detail.into()), failed_after_game: false }
+    }
+
+    pub fn add(&mut self, remark: &str) {
+        self.detail = Some(
+            self.detail
+                .take()
+                .map_or_else(|| remark.into(), |detail| format!("{detail}; {remark}")),
+        );
+    }
+}
+
+/// Why the loop stops.
+enum Halt {
+    End(End),
+    Illegal([i64; 2]),
+    Fault(Fault),
+    Abandoned,
+}
+
+/// Plays a game from `InitTetris` to `TermTetris`. `None` if the sink abandoned it.
+pub fn play(
+    loaded: &mut Loaded,
+    game: Game,
+    clock: &mut Clock,
+    sink: &mut impl Sink,
+) -> Option<Verdict> {
+    match loaded {
+        Loaded::Native(player) => Round { player, game, clock, sink }.play(),
+        Loaded::Other(player) => Round { player: &mut **player, game, clock, sink }.play(),
+    }
+}
+
+struct Round<'a, P: ?Sized, S> {
+    player: &'a mut P,
+    game: Game,
+    clock: &'a mut Clock,
+    sink: &'a mut S,
+}
+
+impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
+    fn play(mut self) -> Option<Verdict> {
+        let Break(halt) = self.pieces();
+        let mut verdict = match halt {
+            Halt::End(end) => Verdict { end, detail: None, failed_after_game: false },
+            Halt::Illegal(answer) => {
+                Verdict::new(End::IllegalPlacement, why_illegal(&self.game, answer))
+            }
+            Halt::Fault(Fault(detail)) => Verdict::new(End::Crashed, detail),
+            Halt::Abandoned => return None,
+        };
+        self.sink.ended(&verdict, self.clock.spent());
+        if verdict.end != End::Crashed
+            && let Err(Fault(detail)) = self.player.term(&self.game)
+        {
+            verdict.add(&format!("after the game: {detail}"));
+            verdict.failed_after_game = true;
+        }
+        Some(verdict)
+    }
+
+    fn pieces(&mut self) -> ControlFlow<Halt, std::convert::Infallible> {
+        let began = self.player.init(&self.game, self.clock);
+        self.in_time(began)?;
+        self.sink.began(self.clock.spent());
+        let by_ticks = self.game.view().setup().rules().is_played_by_ticks();
+        let piloted = by_ticks && !self.player.abilities().tick;
+        loop {
+            if let Some(end) = self.game.end() {
+                return Break(Halt::End(end));
+            }
+            if self.sink.wants_ratings() {
+                self.rate();
+            }
+            if piloted {
+                let goal = self.placement()?;
+                while !self.pilot(goal)? {}
+            } else if by_ticks {
+                while !self.tick()? {}
+            } else {
+                let placement = self.placement()?;
+                self.apply(Answer::Placement(placement))?;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn in_time<T>(&self, answer: Result<T, Fault>) -> ControlFlow<Halt, T> {
+        match answer {
+            Err(fault) => Break(Halt::Fault(fault)),
+            Ok(_) if self.clock.is_spent() => Break(Halt::End(End::OutOfTime)),
+            Ok(answer) => Continue(answer),
+        }
+    }
+
+    #[inline(always)]
+    fn placement(&mut self) -> ControlFlow<Halt, Placement> {
+        let answer = self.player.place(&self.game, self.clock);
+        let answer = self.in_time(answer)?;
+        match placement(answer).filter(|&placement| self.game.allows(placement)) {
+            Some(placement) => Continue(placement),
+            None => Break(Halt::Illegal(answer)),
+        }
+    }
+
+    /// This and the next two say whether the piece is done with.
+    #[inline(always)]
+    fn tick(&mut self) -> ControlFlow<Halt, bool> {
+        let answer = self.player.tick(&self.game, self.clock);
+        self.apply(Answer::Move(self.in_time(answer)?))
+    }
+
+    /// The pilot is on the contestant's clock, so a tick costs the same at every level.
+    #[inline(always)]
+    fn pilot(&mut self, goal: Placement) -> ControlFlow<Halt, bool> {
+        let falling = self.game.view().falling();
+        let answer =
+            self.clock.charge(|| std::hint::black_box(std::hint::black_box(falling).steer(goal)));
+        self.apply(Answer::Move(self.in_time(Ok(answer))?))
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, answer: Answer) -> ControlFlow<Halt, bool> {
+        let lock = answer.apply(&mut self.game);
+        if let Some(lock) = &lock {
+            self.player.locked(lock, &self.game);
+        }
+        self.sink.answered(answer, self.clock.spent()).map_break(|()| Halt::Abandoned)?;
+        Continue(lock.is_some() || self.game.end().is_some())
+    }
+
+    #[cold]
+    fn rate(&mut self) {
+        let placements = self.game.view().candidates().map(|candidate| candidate.placement);
+        let rate = |placement| Some((placement, self.player.rate(&self.game, placement)?));
+        let ratings: Vec<_> = placements.filter_map(rate).collect();
+        self.sink.rated(&ratings);
+    }
+}
+
+#[inline(always)]
+fn placement([turns, column]: [i64; 2]) -> Option<Placement> {
+    Some(Placement::new(Turn::new(turns.try_into().ok()?)?, column.try_into().ok()?))
+}
+
+fn why_illegal(game: &Game, [turns, column]: [i64; 2]) -> String {
+    let (view, width) = (game.view(), game.board().width() as i64);
+    let reason =
+        match placement([turns, 0]).map(|turned| view.piece().shape(turned.turns).width() as i64) {
+            None => "turns go from 0 to 3".into(),
+            Some(span) if span > width => "turned so, it is wider than the board".into(),
+            Some(span) if !(0..=width - span).contains(&column) => {
+                format!("columns go from 0 to {}", width - span)
+            }
+            Some(_) => "in row 0 it is not wholly on empty cells of the board".into(),
+        };
+    format!(
+        "it answered {turns} turns and column {column} for the piece {}, but {reason}",
+        view.piece()
+    )
+}

@@ -1,0 +1,93 @@
+//! Keeps a stranger's code from touching anything but its own game. `docs/confinement.md` says
+//! what is guaranteed.
+
+mod confined;
+#[cfg(target_os = "linux")]
+mod files;
+mod keeper;
+mod processes;
+mod scratch;
+#[cfg(target_os = "linux")]
+mod syscalls;
+mod system;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+pub use confined::Confined;
+pub use keeper::{ROLE, serve};
+pub use processes::{arena_as, describe_exit, die_with, has_exited, kill_group};
+pub use scratch::Scratch;
+pub use system::is_ignored;
+
+use crate::common::Host;
+
+/// The largest file that a contestant may write in its scratch folder.
+const FILE_BYTES: u64 = 64 << 20;
+const OPEN_FILES: u64 = 256;
+
+/// What is being confined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Guest {
+    /// A library, script or builtin in a runner: one thread, and no other program.
+    Runner,
+    /// A command, started from this executable.
+    Command(PathBuf),
+}
+
+/// Confines this process, which has one thread and works in its scratch folder. Beyond what it
+/// has mapped already, it gets `memory` bytes.
+pub fn confine_runner(folder: &Path, memory: u64) -> Result<()> {
+    let statistics = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
+    let pages: u64 = statistics.split(' ').next().and_then(|pages| pages.parse().ok()).unwrap_or(0);
+    if pages > 0 {
+        limit(Resource::As, memory.saturating_add(pages * system::page_bytes()))?;
+    }
+    confine(&Guest::Runner, folder, &std::env::current_dir()?)
+}
+
+/// `folder` may be read, and `scratch` written.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+fn confine(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
+    limit(Resource::Core, 0)?;
+    limit(Resource::Fsize, FILE_BYTES)?;
+    limit(Resource::Nofile, OPEN_FILES)?;
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::thread::{CapabilitySet, CapabilitySets};
+        files::restrict(guest, folder, scratch)?;
+        // Otherwise root could raise the limits again.
+        let none = CapabilitySet::empty();
+        rustix::thread::set_no_new_privs(true)?;
+        rustix::thread::set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
+        syscalls::restrict(guest)?;
+    }
+    Ok(())
+}
+
+fn limit(resource: Resource, most: u64) -> std::io::Result<()> {
+    let most = Some(most.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    Ok(setrlimit(resource, Rlimit { current: most, maximum: most })?)
+}
+
+/// Says, once, which guards this system lacks.
+pub fn warn_of_missing_guards(host: &dyn Host) {
+    if !cfg!(target_os = "linux") {
+        return host.warn_once(
+            "contestants are confined only on Linux: here they can use your files, the network and any memory",
+        );
+    }
+    if system::landlock_version() == 0 {
+        host.warn_once("this kernel has no Landlock, so contestants can read and write your files");
+    }
+    if !system::has_seccomp() {
+        host.warn_once(
+            "this system has no seccomp filters, so contestants can use the network and start processes",
+        );
+    }
+}

@@ -1,0 +1,93 @@
+//! Turns an entry into a version that is known to load and to play the rule sets asked of it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tetris_sdk::Rules;
+
+use crate::build::{self, BuildOptions};
+use crate::common::error::is_bad_input;
+use crate::common::{Host, text};
+use crate::model::program::{Kind, Program, Version};
+use crate::model::spec::{Entry, Limits, Source};
+use crate::player::{Abilities, Refusal};
+use crate::store::Store;
+use crate::{bad_input, runner};
+
+/// What entries are admitted to.
+#[derive(Clone, Copy, Debug)]
+pub struct Admission<'a> {
+    /// The rule sets that they must play; at least one.
+    pub rules: &'a [Rules],
+    pub limits: Limits,
+    pub build: BuildOptions,
+    /// Where `name@prev` and `name@HASH` are looked up. Opened only for those.
+    pub db: &'a Path,
+    pub host: &'a dyn Host,
+}
+
+/// An entry that is ready to play.
+#[derive(Clone, Debug)]
+pub struct Admitted {
+    pub version: Arc<Version>,
+    pub abilities: Abilities,
+}
+
+impl Admission<'_> {
+    /// Builds the entry, loads it in a runner, and gives it its params. The outer error is a
+    /// failure of the arena's own; the inner one is the entry's fault.
+    pub fn try_admit(&self, entry: &Entry) -> Result<Result<Admitted, Refusal>> {
+        let version = match self.version(entry) {
+            Ok(version) => Arc::new(version),
+            Err(error) if is_bad_input(&error) => {
+                return Ok(Err(Refusal::new(format!("{error:#}"))));
+            }
+            Err(error) => return Err(error),
+        };
+        let mut abilities = Abilities::default();
+        for &rules in self.rules {
+            abilities = match runner::probe(&version, rules, self.limits, self.host)? {
+                Ok(abilities) => abilities,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+        }
+        Ok(Ok(Admitted { version, abilities }))
+    }
+
+    /// For a contestant from the command line, where a refusal is simply bad input.
+    pub fn admit(&self, entry: &Entry) -> Result<Admitted> {
+        self.try_admit(entry)?
+            .map_err(|refusal| bad_input!("{}: {}", text::printable(&entry.name), refusal.message))
+    }
+
+    fn version(&self, entry: &Entry) -> Result<Version> {
+        let mut params = entry.params.clone();
+        let program = match &entry.source {
+            Source::Builtin(name) => Program::builtin(
+                tetris_bots::find(name)
+                    .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?,
+            ),
+            Source::Path(path) => {
+                build::path(path, BuildOptions { confined: entry.confine_build, ..self.build })?
+            }
+            Source::Command { words, files, folder } => build::command(words, files, folder)?,
+            Source::Stored { name, selector } => {
+                let stored = Store::open_existing(self.db)?.find_version(name, selector)?;
+                let kept = stored
+                    .params
+                    .into_iter()
+                    .filter(|(key, _)| entry.params.iter().all(|given| given.0 != *key));
+                params.splice(..0, kept);
+                stored.program
+            }
+        };
+        let program = match program.kind {
+            Kind::Script if self.build.interpret => {
+                Program::stage(Kind::InterpretedScript, program.read_files()?)?
+            }
+            _ => program,
+        };
+        Ok(Version::new(program, params))
+    }
+}

@@ -1,0 +1,271 @@
+//! Plays a match as a Slurm job array: submits it, follows it, and merges its files.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::folder::Folder;
+use super::shard::{Shard, list, ranges};
+use super::slurm::{self, Request, Task};
+use crate::bad_input;
+use crate::common::error::is_bad_input;
+use crate::common::{Host, Severity, text};
+use crate::model::spec::Match;
+use crate::runner::Workers;
+use crate::schedule::Plan;
+use crate::store::Store;
+
+/// Slurm's manual asks that `squeue` be called seldom, so the pauses grow from one to the other.
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// How long cancelled tasks get to close their files.
+const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct SlurmFlags {
+    /// Play as a Slurm job array of N shards, each on --jobs cores (1 by default)
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=4_000_000))]
+    pub slurm: Option<u64>,
+
+    /// Options for sbatch, such as '--partition=short --time=30'. May be repeated
+    #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+
+    /// Prepare the array, and print its batch script without submitting it
+    #[arg(long, requires = "slurm")]
+    pub print_script: bool,
+}
+
+impl SlurmFlags {
+    /// The words of `--sbatch`. Fails at once if the array could not be submitted.
+    pub fn options(&self) -> Result<Vec<String>> {
+        if self.slurm.is_some() && !self.print_script && which::which("sbatch").is_err() {
+            return Err(bad_input!(
+                "--slurm needs sbatch, which is not on the PATH; run this on the cluster's login \
+                 node, or split the match by hand with --shard"
+            ));
+        }
+        let split = |options: &String| {
+            let words = shlex::split(options);
+            words.filter(|words| !words.concat().contains(char::is_control)).ok_or_else(|| {
+                bad_input!(
+                    "--sbatch: `{}` has an open quote or a line break",
+                    text::printable(options)
+                )
+            })
+        };
+        Ok(self.sbatch.iter().map(split).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// The job arrays of one result file, whose folders lie in `FILE.slurm`.
+pub struct Cluster<'a> {
+    store: &'a Store,
+    home: PathBuf,
+    host: &'a dyn Host,
+    _lock: File,
+}
+
+impl<'a> Cluster<'a> {
+    /// Takes in the games of arrays that earlier runs left, and waits for any that is still queued.
+    pub fn open(store: &'a Store, host: &'a dyn Host) -> Result<Self> {
+        let mut home = store.path().canonicalize()?.into_os_string();
+        home.push(".slurm");
+        let home = PathBuf::from(home);
+        let lock = fs::create_dir_all(&home)
+            .and_then(|()| File::create(home.join("lock")))
+            .with_context(|| format!("cannot write in {}", home.display()))?;
+        // Where the file system has no locks, the user is on trust.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(bad_input!(
+                "another `arena run --slurm` is using {}; wait for it, or name another file with --db",
+                store.path().display()
+            ));
+        }
+        let cluster = Self { store, home, host, _lock: lock };
+        for folder in Folder::all_in(&cluster.home)? {
+            let has_slurm = which::which("squeue").is_ok();
+            let mut tasks = if has_slurm { slurm::tasks(&folder)? } else { Vec::new() };
+            if let Some(task) = tasks.iter().find(|task| !task.has_ended()) {
+                host.note(&format!(
+                    "waiting for Slurm job {}, which an earlier run left",
+                    task.array
+                ));
+                tasks = follow(&folder, None, host)?;
+            }
+            cluster.collect(&folder)?;
+            if tasks.iter().all(Task::has_ended) {
+                remove(&folder, host);
+            }
+        }
+        Ok(cluster)
+    }
+
+    /// Makes the folder and the script of an array that plays the `wanted` slots.
+    pub fn prepare(
+        &self,
+        plan: &Plan,
+        wanted: &[bool],
+        shards: u64,
+        workers: Workers,
+        options: &[String],
+    ) -> Result<Array<'_>> {
+        let folder = Folder::create(&self.home, plan, wanted)
+            .with_context(|| format!("cannot prepare the array in {}", self.home.display()))?;
+        let array = list(&ranges(busy_shards(&plan.of, wanted, shards).into_iter()), ",");
+        let request = Request { folder, shards, array, workers, options: options.into() };
+        let script = request.script().inspect_err(|_| remove(&request.folder, self.host))?;
+        fs::write(request.folder.script(), &script)?;
+        Ok(Array { cluster: self, request, script })
+    }
+
+    fn collect(&self, folder: &Folder) -> Result<()> {
+        for file in folder.result_files(None)? {
+            let merged = Store::with_abandoned(&file, |from| {
+                from.check_in_full()?;
+                Ok(self.store.merge(from))
+            });
+            match merged {
+                Ok(merged) => drop(merged.transpose()?),
+                // Its node died while writing it. Its games count as missing, and are played again.
+                Err(error) if is_bad_input(&error) => {
+                    self.host.warn(&format!("left out: {error:#}"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        self.store.flush()
+    }
+}
+
+/// A job array that is ready to submit.
+pub struct Array<'a> {
+    cluster: &'a Cluster<'a>,
+    request: Request,
+    pub script: String,
+}
+
+impl Array<'_> {
+    /// Submits it, waits for it and merges its games. Says whether it played them all.
+    pub fn play(self, fresh: bool) -> Result<bool> {
+        let Request { folder, shards, array, .. } = &self.request;
+        let host = self.cluster.host;
+        let id = self.request.submit().inspect_err(|_| remove(folder, host))?;
+        host.report(
+            Severity::Status,
+            &format!("submitted Slurm job {id}, with shards {array} of {shards}"),
+        );
+        let tasks = follow(folder, Some(&id), host)?;
+        self.cluster.collect(folder)?;
+
+        let ticket = folder.ticket()?;
+        let mut left = self.cluster.store.missing(&ticket.plan.of, None)?;
+        // Under --fresh, an older game may stand in for one that was not played.
+        let is_whole = !left.contains(&true) && (!fresh || folder.games_done() >= ticket.games());
+        if is_whole {
+            remove(folder, host);
+        } else if !host.is_cancelled() {
+            left.iter_mut().zip(ticket.wanted()).for_each(|(left, wanted)| *left &= wanted);
+            let mut unfinished = busy_shards(&ticket.plan.of, &left, *shards);
+            let failed = tasks.iter().filter(|task| task.state != "COMPLETED");
+            unfinished.extend(failed.filter_map(|task| task.shard));
+            explain(folder, &tasks, &unfinished, host);
+        }
+        Ok(is_whole)
+    }
+}
+
+/// The numbers of the shards that have any of the `wanted` slots.
+fn busy_shards(of: &Match, wanted: &[bool], count: u64) -> BTreeSet<u64> {
+    let mut numbers = BTreeSet::new();
+    for index in (0..wanted.len()).filter(|&index| wanted[index]) {
+        numbers.insert(Shard::of_slot(of, index, count).number);
+    }
+    numbers
+}
+
+/// Shows progress until every task has ended. Ctrl-C cancels them. Gives their last known states.
+fn follow(folder: &Folder, id: Option<&str>, host: &dyn Host) -> Result<Vec<Task>> {
+    let total = folder.ticket()?.games();
+    let mut progress = host.progress(total);
+    let (started, mut done, mut has_warned) = (Instant::now(), 0, false);
+    let (mut asked, mut counted) = (started, started);
+    while !host.is_cancelled() {
+        std::thread::sleep(Duration::from_millis(50));
+        let pause = (started.elapsed() / 10).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        if counted.elapsed() >= (pause / 6).max(FIRST_PAUSE / 2) {
+            (done, counted) = (folder.games_done().max(done), Instant::now());
+            progress(done);
+        }
+        if asked.elapsed() >= if done >= total { (pause / 6).max(FIRST_PAUSE) } else { pause } {
+            match slurm::tasks(folder) {
+                Ok(tasks) if tasks.iter().all(Task::has_ended) => return Ok(tasks),
+                // Tasks go on while Slurm's controller restarts.
+                Err(error) if !has_warned && !host.is_cancelled() => {
+                    host.warn(&format!("{error:#}; still waiting"));
+                    has_warned = true;
+                }
+                _ => {}
+            }
+            asked = Instant::now();
+        }
+    }
+    drop(progress);
+    cancel(folder, id, host)
+}
+
+fn cancel(folder: &Folder, id: Option<&str>, host: &dyn Host) -> Result<Vec<Task>> {
+    let arrays: BTreeSet<String> = match id {
+        Some(id) => [id.into()].into(),
+        None => slurm::tasks(folder)?.into_iter().map(|task| task.array).collect(),
+    };
+    for array in arrays {
+        slurm::cancel(folder, &array)
+            .with_context(|| format!("Slurm job {array} may still run"))?;
+        host.note(&format!("cancelled Slurm job {array}"));
+    }
+    let deadline = Instant::now() + CANCEL_PATIENCE;
+    loop {
+        std::thread::sleep(FIRST_PAUSE);
+        let tasks = slurm::tasks(folder)?;
+        if tasks.iter().all(Task::has_ended) || Instant::now() >= deadline {
+            return Ok(tasks);
+        }
+    }
+}
+
+/// Says what became of the first few shards that did not finish.
+fn explain(folder: &Folder, tasks: &[Task], unfinished: &BTreeSet<u64>, host: &dyn Host) {
+    const MAX_EXPLAINED: usize = 5;
+    const LOG_LINES: usize = 3;
+    for &shard in unfinished.iter().take(MAX_EXPLAINED) {
+        let task = tasks.iter().find(|task| task.shard == Some(shard));
+        let state = task.map_or(String::new(), |task| format!(" ({})", task.state));
+        let log = folder.log(shard);
+        let story = match fs::read(&log) {
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes);
+                let lines: Vec<_> = text.lines().collect();
+                let last = lines[lines.len().saturating_sub(LOG_LINES)..].join("\n  ");
+                format!("{} ends:\n  {last}", log.display())
+            }
+            Err(_) => {
+                format!("it left no log; if it started, can its node see {}?", folder.0.display())
+            }
+        };
+        host.warn(&format!("shard {shard} did not finish{state}; {story}"));
+    }
+    if unfinished.len() > MAX_EXPLAINED {
+        host.warn(&format!("nor did {} more", unfinished.len() - MAX_EXPLAINED));
+    }
+}
+
+fn remove(folder: &Folder, host: &dyn Host) {
+    if let Err(error) = fs::remove_dir_all(&folder.0) {
+        host.warn(&format!("cannot remove {}: {error}", folder.0.display()));
+    }
+}

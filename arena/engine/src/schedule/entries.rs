@@ -1,0 +1,141 @@
+//! Builds and loads every contestant, side by side, before the first game.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use crossbeam_channel::RecvTimeoutError;
+
+use super::{Admission, Admitted, Plan};
+use crate::bad_input;
+use crate::build::BuildOptions;
+use crate::common::error::is_bad_input;
+use crate::common::{Host, Severity, machine, text};
+use crate::manifest::Loaded;
+use crate::model::spec::{Entry, Source};
+use crate::player::Refusal;
+use crate::store::Store;
+
+type Verdict = Result<Admitted, Refusal>;
+
+/// Admits a manifest's contestants. Each refusal is shown at its line: as bad input, or with
+/// `keep_going` as a warning, and the plan is then of the others.
+pub fn admit_manifest(
+    loaded: &Loaded,
+    build: BuildOptions,
+    db: &Path,
+    keep_going: bool,
+    host: &dyn Host,
+) -> Result<Plan> {
+    let mut manifest = loaded.manifest.clone();
+    let mut rules = Vec::new();
+    for scenario in &manifest.scenarios {
+        if !rules.contains(&scenario.setup.rules()) {
+            rules.push(scenario.setup.rules());
+        }
+    }
+    let entries = std::mem::take(&mut manifest.contestants);
+    let admission = Admission { rules: &rules, limits: manifest.limits, build, db, host };
+    let verdicts = admit_all(admission, &entries)?;
+    let (mut versions, mut problems, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (entry, verdict)) in entries.into_iter().zip(verdicts).enumerate() {
+        match verdict {
+            Ok(admitted) => {
+                versions.push(admitted.version);
+                manifest.contestants.push(entry);
+            }
+            Err(Refusal { message, param }) => {
+                problems.push(loaded.at_contestant(index, param.as_deref(), &message));
+                refused.push(text::printable(&entry.name).into_owned());
+            }
+        }
+    }
+    if let Some(last) = problems.last() {
+        if keep_going && !versions.is_empty() {
+            problems.iter().for_each(|problem| host.warn(problem));
+            host.warn(&format!("refused, and left out of the match: {}", refused.join(", ")));
+        } else {
+            problems[..problems.len() - 1].iter().for_each(|one| host.report(Severity::Error, one));
+            let remedy = match versions.len() {
+                0 => "",
+                _ => "\nNo game was played. With --keep-going, the other contestants play.",
+            };
+            return Err(bad_input!("{}{remedy}", last.trim_end()));
+        }
+    }
+    Plan::new(&manifest, versions)
+}
+
+/// A verdict for each entry. Beside an entry `name`, `name@prev` is the last version run that is
+/// not that one, whether or not that one has been stored yet.
+pub fn admit_all(admission: Admission, entries: &[Entry]) -> Result<Vec<Verdict>> {
+    let current_of = |entry: &Entry| match &entry.source {
+        Source::Stored { name, selector } if selector.eq_ignore_ascii_case("prev") => {
+            let is_stored = |entry: &Entry| matches!(entry.source, Source::Stored { .. });
+            entries.iter().position(|other| other.name == *name && !is_stored(other))
+        }
+        _ => None,
+    };
+    let first: Vec<_> =
+        entries.iter().map(|entry| current_of(entry).is_none().then_some(entry)).collect();
+    let mut verdicts = side_by_side(admission, &first)?;
+    for (index, entry) in entries.iter().enumerate() {
+        let (Some(current), Source::Stored { name, .. }) = (current_of(entry), &entry.source)
+        else {
+            continue;
+        };
+        let current = verdicts[current].iter().flatten().next().map(|one| one.version.id.as_str());
+        let previous = Store::open_existing(admission.db)
+            .and_then(|store| store.previous_version(name, current));
+        verdicts[index] = Some(match previous {
+            Ok(selector) => {
+                let source = Source::Stored { name: name.clone(), selector };
+                admission.try_admit(&Entry { source, ..entry.clone() })?
+            }
+            Err(error) if is_bad_input(&error) => Err(Refusal::new(error.to_string())),
+            Err(error) => return Err(error),
+        });
+    }
+    Ok(verdicts.into_iter().flatten().collect())
+}
+
+/// Admits the entries that are there, one on each core.
+fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<Option<Verdict>>> {
+    const PATIENCE: Duration = Duration::from_secs(3);
+    let (to_do, waiting) = crossbeam_channel::unbounded();
+    for (index, entry) in entries.iter().enumerate() {
+        if let Some(entry) = *entry {
+            to_do.send((index, entry)).expect("the receiver is here");
+        }
+    }
+    drop(to_do);
+    let mut verdicts = vec![None; entries.len()];
+    std::thread::scope(|scope| {
+        let (done, finished) = crossbeam_channel::unbounded();
+        for _ in 0..machine::cores().min(waiting.len()) {
+            let (waiting, done) = (waiting.clone(), done.clone());
+            scope.spawn(move || {
+                waiting
+                    .into_iter()
+                    .map_while(|(index, entry)| done.send((index, admission.try_admit(entry))).ok())
+                    .count()
+            });
+        }
+        drop(done);
+        let mut deadline = Some(std::time::Instant::now() + PATIENCE);
+        loop {
+            let next = match deadline {
+                Some(deadline) => finished.recv_deadline(deadline),
+                None => finished.recv().map_err(Into::into),
+            };
+            match next {
+                Ok((index, verdict)) => verdicts[index] = Some(verdict?),
+                Err(RecvTimeoutError::Disconnected) => return Ok(verdicts),
+                Err(RecvTimeoutError::Timeout) => {
+                    admission.host.note("building and loading the contestants");
+                    deadline = None;
+                }
+            }
+        }
+    })
+}

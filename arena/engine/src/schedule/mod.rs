@@ -1,0 +1,11 @@
+//! Decides what is played and where: admits contestants, finds the missing games, and deals them
+//! to workers, shards or Slurm.
+
+mod admission;
+pub mod cluster;
+mod entries;
+mod plan;
+
+pub use admission::{Admission, Admitted};
+pub use entries::{admit_all, admit_manifest};
+pub use plan::{Plan, count, draw_seed};

@@ -1,0 +1,160 @@
+//! Ranks a match's contestants, overall and by scenario, on the games that all of them have played.
+
+mod estimate;
+mod faults;
+mod notes;
+mod sample;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+pub use estimate::Estimate;
+pub use faults::{Faults, is_fault, is_faulty_end};
+pub use notes::Note;
+pub use sample::{Sample, Tally};
+
+use crate::model::results::Results;
+use crate::model::spec::{Contestant, Ranking};
+
+/// Mean shares that are closer than this differ only by rounding.
+const SAME_SHARE: f64 = 1e-12;
+
+#[derive(Clone, Debug)]
+pub struct Standings<'a> {
+    pub results: &'a Results,
+    pub overall: Leaderboard<'a>,
+    /// In the match's order.
+    pub scenarios: Vec<Leaderboard<'a>>,
+    pub notes: Vec<Note>,
+}
+
+impl<'a> Standings<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let overall = Leaderboard::of(results, &Sample::overall(results));
+        let scenarios = match results.of.scenarios.len() {
+            1 => vec![overall.clone()],
+            count => (0..count)
+                .map(|at| Leaderboard::of(results, &Sample::scenario(results, at)))
+                .collect(),
+        };
+        let notes = notes::of(results, &scenarios);
+        Self { results, overall, scenarios, notes }
+    }
+}
+
+/// The contestants from first to last, overall or in one scenario.
+#[derive(Clone, Debug)]
+pub struct Leaderboard<'a> {
+    /// How many games of each contestant are compared.
+    pub games: u64,
+    pub rows: Vec<Standing<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Standing<'a> {
+    /// From 1. Equal scores share a rank, and the next ranks are skipped.
+    pub rank: usize,
+    /// The contestant's place in the match's list.
+    pub index: usize,
+    pub contestant: &'a Contestant,
+    pub prize: Option<Prize>,
+    pub tally: Tally,
+    pub points: Estimate,
+    /// Points as a share of the best on the same game.
+    pub share: Estimate,
+    /// Its lead over the next row is not significant.
+    pub close_to_next: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prize {
+    First,
+    Second,
+}
+
+impl Prize {
+    pub const ALL: [Self; 2] = [Self::First, Self::Second];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::Second => "second",
+        }
+    }
+}
+
+impl<'a> Leaderboard<'a> {
+    fn of(results: &'a Results, sample: &Sample) -> Self {
+        let ranking = results.of.ranking;
+        let standing = |(index, contestant)| Standing {
+            rank: 1,
+            index,
+            contestant,
+            prize: None,
+            tally: sample.tally(index),
+            points: sample.score(index, Ranking::Total),
+            share: sample.score(index, Ranking::Relative),
+            close_to_next: false,
+        };
+        let mut rows: Vec<_> = results.of.contestants.iter().enumerate().map(standing).collect();
+        rank(&mut rows, ranking);
+        if sample.games() > 0 {
+            for at in 1..rows.len() {
+                let lead = sample.lead(rows[at - 1].index, rows[at].index, ranking);
+                rows[at - 1].close_to_next =
+                    rows[at - 1].rank == rows[at].rank || !lead.is_significant();
+            }
+            award(&mut rows);
+        }
+        Self { games: sample.games(), rows }
+    }
+
+    pub fn winners(&self, prize: Prize) -> impl Iterator<Item = &'a Contestant> {
+        self.rows.iter().filter(move |row| row.prize == Some(prize)).map(|row| row.contestant)
+    }
+}
+
+impl Standing<'_> {
+    /// What this ranking goes by.
+    pub fn score(&self, ranking: Ranking) -> Estimate {
+        match ranking {
+            Ranking::Total => self.points,
+            Ranking::Relative => self.share,
+        }
+    }
+}
+
+/// Sorts the rows. Those of one rank keep the match's order.
+fn rank(rows: &mut [Standing<'_>], ranking: Ranking) {
+    let share = |row: &Standing<'_>| row.share.mean.unwrap_or(0.0);
+    rows.sort_by(|a, b| match ranking {
+        Ranking::Total => b.tally.points.cmp(&a.tally.points),
+        Ranking::Relative => share(b).total_cmp(&share(a)),
+    });
+    for at in 1..rows.len() {
+        let (above, row) = (&rows[at - 1], &rows[at]);
+        let is_equal = match ranking {
+            Ranking::Total => above.tally.points == row.tally.points,
+            Ranking::Relative => share(above) - share(row) < SAME_SHARE,
+        };
+        rows[at].rank = if is_equal { above.rank } else { at + 1 };
+    }
+    rows.sort_by_key(|row| (row.rank, row.index));
+}
+
+fn award(rows: &mut [Standing<'_>]) {
+    let winners: HashSet<_> =
+        rows.iter().filter(|row| row.rank == 1).map(|row| &row.contestant.author).collect();
+    let may_be_second = |row: &Standing<'_>| {
+        !row.contestant.recent_winner && !winners.contains(&row.contestant.author)
+    };
+    let second = rows.iter().find(|row| may_be_second(row)).map(|row| row.rank);
+    for row in rows {
+        if row.rank == 1 {
+            row.prize = Some(Prize::First);
+        } else if Some(row.rank) == second && may_be_second(row) {
+            row.prize = Some(Prize::Second);
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Opens a result file, and makes sure that it is one before anything is written.
+
+use std::cell::Cell;
+use std::fmt::Write;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rustix::fs::{Access, access};
+
+use super::{Store, damaged, explain, foreign};
+use crate::bad_input;
+use crate::common::Host;
+
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TtAr");
+const SCHEMA_VERSION: i32 = 1;
+const SCHEMA: &str = include_str!("schema.sql");
+
+/// A file up to this size has every page checked when it is opened. In a larger one that would
+/// take longer than most commands, so damage is found when it is read.
+const CHECKED_BYTES: u64 = 64 << 20;
+
+/// Waiting for the disk would double the time of a short run, and a file this young has nothing
+/// to lose in a power cut but that run.
+const UNSYNCED_FOR: Duration = Duration::from_secs(2);
+
+/// How long a writer waits for a lock before it asks its host whether to go on waiting.
+const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// How a connection shares its file.
+#[derive(Clone, Copy, PartialEq)]
+enum Sharing {
+    WithOthers,
+    Alone,
+}
+
+impl Store {
+    /// Opens the file for writing, and creates it if there is none.
+    pub fn open(path: &Path, host: &'static dyn Host) -> Result<Self> {
+        Self::open_to_write(path, Sharing::WithOthers, host)
+    }
+
+    /// Like [`open`](Self::open), for a file that nothing else will open meanwhile. It needs no
+    /// locks and no shared memory, which a network's file system may lack.
+    pub fn open_alone(path: &Path, host: &'static dyn Host) -> Result<Self> {
+        Self::open_to_write(path, Sharing::Alone, host)
+    }
+
+    /// Opens the file for reading only. A missing file is bad input.
+    pub fn open_existing(path: &Path) -> Result<Self> {
+        Self::open_if_any(path)?.ok_or_else(|| {
+            bad_input!(
+                "there are no results in {}; play a match with `arena run`, or name another file",
+                path.display()
+            )
+        })
+    }
+
+    /// Fails if [`open`](Self::open) would, as far as the file's first pages tell.
+    pub fn refuse_if_foreign(path: &Path) -> Result<()> {
+        Self::look_at(path, Sharing::WithOthers).map(drop)
+    }
+
+    /// Opens the file for reading only. `None` if it is missing or blank.
+    pub fn open_if_any(path: &Path) -> Result<Option<Self>> {
+        Self::open_to_read(path, Sharing::WithOthers)
+    }
+
+    /// Reads a file that [`open_alone`](Self::open_alone) wrote, perhaps on a node that has died,
+    /// without writing to it or beside it. `None` if it is missing or blank.
+    pub fn with_abandoned<T>(
+        path: &Path,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let log = beside(path, "-wal");
+        if !log.exists() {
+            return Self::open_to_read(path, Sharing::Alone)?.as_ref().map(read).transpose();
+        }
+        // To read a log, SQLite must write an index of it.
+        let scratch = tempfile::tempdir()?;
+        let copy = scratch.path().join(path.file_name().unwrap_or_default());
+        std::fs::copy(path, &copy)?;
+        match std::fs::copy(log, beside(&copy, "-wal")) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Self::with_abandoned(path, read),
+            Err(error) => Err(error.into()),
+            Ok(_) => Self::open_if_any(&copy)?.as_ref().map(read).transpose(),
+        }
+    }
+
+    fn open_to_read(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
+        let Some(store) = Self::look_at(path, sharing)? else { return Ok(None) };
+        if path.metadata()?.len() <= CHECKED_BYTES {
+            store.read(|| store.check_pages("quick_check"))?;
+        }
+        Ok(Some(store))
+    }
+
+    fn look_at(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
+        let size = match std::fs::metadata(path) {
+            Ok(found) if found.is_file() => found.len(),
+            Ok(_) => return Err(foreign(path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(bad_input!("cannot open {}: {error}", path.display())),
+        };
+        match size {
+            0 => return Ok(None),
+            // SQLite would take a file of one byte for an empty one.
+            1 => return Err(foreign(path)),
+            _ => {}
+        }
+        let store = Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
+        let is_blank = store.read(|| store.recognise())?;
+        Ok((!is_blank).then_some(store))
+    }
+
+    fn connect_to_read(path: &Path, sharing: Sharing) -> Result<Self> {
+        let real = path.canonicalize()?;
+        let has_log = ["-wal", "-journal"].iter().any(|end| beside(&real, end).exists());
+        let may_write = [&real, real.parent().unwrap_or(&real)]
+            .iter()
+            .all(|path| access(*path, Access::WRITE_OK).is_ok());
+        // A connection that may write folds a log into the file when it closes. One that may not
+        // leaves an empty log behind, or fails where it cannot make one.
+        let query = match (has_log, may_write && sharing == Sharing::WithOthers) {
+            (true, _) => "mode=ro",
+            (false, true) => "mode=rw",
+            (false, false) => "immutable=1",
+        };
+        let store = Self::connect(path, query)?;
+        store.db.execute_batch("PRAGMA query_only = ON")?;
+        Ok(store)
+    }
+
+    fn open_to_write(path: &Path, sharing: Sharing, host: &'static dyn Host) -> Result<Self> {
+        let is_new = Self::open_if_any(path)?.is_none();
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder)
+                .map_err(|error| bad_input!("cannot create {}: {error}", path.display()))?;
+        }
+        let open = || {
+            let locks = if sharing == Sharing::Alone { "&vfs=unix-none" } else { "" };
+            let mut store = Self::connect(path, &format!("mode=rwc{locks}"))?;
+            store.host = Some(host);
+            if sharing == Sharing::Alone {
+                store.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+            }
+            // With a write-ahead log, a commit survives a kill without waiting for the disk.
+            let synchronous = if is_new { "OFF" } else { "NORMAL" };
+            store.db.pragma_update(None, "synchronous", synchronous)?;
+            store.unsynced_since.set(is_new.then(Instant::now));
+            store.start_log()?;
+            store.db.execute_batch(
+                "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
+            )?;
+            store.db.busy_timeout(BUSY_TIMEOUT)?;
+            if is_new {
+                store.transaction(|| store.create())?;
+            }
+            Ok(store)
+        };
+        open().map_err(|error| explain(path, error))
+    }
+
+    fn connect(path: &Path, query: &str) -> Result<Self> {
+        // As a URI, no file's name has a meaning of its own to SQLite, as `:memory:` has.
+        let mut uri = String::from("file://");
+        for &byte in std::path::absolute(path)?.as_os_str().as_bytes() {
+            match byte {
+                b'/' | b'.' | b'0'..=b'9' | b'a'..=b'z' => uri.push(byte.into()),
+                _ => write!(uri, "%{byte:02x}")?,
+            }
+        }
+        let db = Connection::open_with_flags(format!("{uri}?{query}"), OpenFlags::default())?;
+        db.busy_timeout(Duration::from_secs(3600))?;
+        db.set_prepared_statement_cache_capacity(32);
+        db.execute_batch("PRAGMA trusted_schema = OFF")?;
+        Ok(Self { db, path: path.into(), host: None, unsynced_since: Cell::new(None) })
+    }
+
+    /// SQLite does not wait for its turn to change the journal's mode, so this does.
+    fn start_log(&self) -> Result<()> {
+        let start = || {
+            let pages: i64 = self.db.pragma_query_value(None, "page_count", |row| row.get(0))?;
+            if pages == 0 {
+                // The first page then appears in one write, and a kill leaves no journal.
+                self.db.pragma_update(None, "journal_mode", "MEMORY")?;
+            }
+            self.db.pragma_update(None, "journal_mode", "WAL")
+        };
+        Ok(self.when_unlocked(start)?)
+    }
+
+    /// Tries again for as long as another program has the file locked. A merge, or an arena that
+    /// was suspended, can hold it for any time, and giving up would lose a game.
+    pub(super) fn when_unlocked<T>(
+        &self,
+        attempt: impl Fn() -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
+        let (started, mut has_told) = (Instant::now(), false);
+        loop {
+            let result = attempt();
+            let code = result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
+            let Some(host) = self.host.filter(|_| code == Some(ErrorCode::DatabaseBusy)) else {
+                return result;
+            };
+            if host.is_cancelled() && started.elapsed() >= BUSY_TIMEOUT {
+                return result;
+            }
+            if !has_told && started.elapsed() >= 10 * BUSY_TIMEOUT {
+                host.note("waiting for another program to finish writing the result file");
+                has_told = true;
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    fn create(&self) -> Result<()> {
+        // Another arena may have been quicker.
+        if self.recognise()? {
+            self.db.execute_batch(SCHEMA)?;
+            self.db.pragma_update(None, "application_id", APPLICATION_ID)?;
+            self.db.pragma_update(None, "user_version", SCHEMA_VERSION)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the database is blank. Anything else but this schema is an error.
+    fn recognise(&self) -> Result<bool> {
+        let number = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        let (application, version) = (number("application_id")?, number("user_version")?);
+        if application == APPLICATION_ID && version > SCHEMA_VERSION {
+            return Err(bad_input!(
+                "{} was written by a newer arena (its schema is {version}, and this arena knows \
+                 {SCHEMA_VERSION}), and was left untouched; upgrade the arena, or name another file",
+                self.path.display()
+            ));
+        }
+        let names =
+            self.all("SELECT name FROM sqlite_schema", [], |row| row.get::<_, String>(0))?;
+        match (application, version) {
+            (0, 0) if names.is_empty() => Ok(true),
+            (APPLICATION_ID, SCHEMA_VERSION) => {
+                let mut tables = SCHEMA
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("CREATE TABLE ")?.strip_suffix(" ("));
+                match tables.find(|table| names.iter().all(|name| name != table)) {
+                    Some(table) => Err(damaged(&self.path, format!("it has no table `{table}`"))),
+                    None => Ok(false),
+                }
+            }
+            _ => Err(foreign(&self.path)),
+        }
+    }
+
+    /// Checks every page, if the file was too large for that when it was opened.
+    pub fn check_in_full(&self) -> Result<()> {
+        match self.path.metadata()?.len() {
+            ..=CHECKED_BYTES => Ok(()),
+            _ => self.read(|| self.check_pages("quick_check")),
+        }
+    }
+
+    /// Waits until all that is stored is on the disk.
+    pub fn flush(&self) -> Result<()> {
+        let flush = || {
+            self.sync_from_now()?;
+            Ok(self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
+        };
+        flush().map_err(|error| explain(&self.path, error))
+    }
+
+    /// Runs one of SQLite's checks of the whole file.
+    pub(super) fn check_pages(&self, check: &str) -> Result<()> {
+        let verdict: String = self.one(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
+        match verdict.lines().last() {
+            Some("ok") | None => Ok(()),
+            Some(why) => Err(damaged(&self.path, why)),
+        }
+    }
+
+    pub(super) fn sync_once_grown(&self) -> Result<()> {
+        let is_due = self.unsynced_since.get().is_some_and(|made| made.elapsed() > UNSYNCED_FOR);
+        if is_due && self.db.is_autocommit() {
+            self.sync_from_now()?;
+        }
+        Ok(())
+    }
+
+    /// From now on the file survives a power cut, however young it is.
+    fn sync_from_now(&self) -> Result<()> {
+        self.unsynced_since.set(None);
+        Ok(self.db.pragma_update(None, "synchronous", "NORMAL")?)
+    }
+}
+
+/// The file that SQLite keeps beside `path` under this ending.
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}

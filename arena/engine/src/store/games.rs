@@ -1,0 +1,218 @@
+//! Adds games, each under an id that is the hash of all that is stored of it.
+
+use std::io::{self, Read};
+
+use anyhow::Result;
+use rusqlite::params;
+use tetris_sdk::Score;
+
+use super::rows::{json, nameless, now_after};
+use super::{PART_BYTES, RULES_REVISION, Store};
+use crate::common::hash::Hasher;
+use crate::model::outcome::Outcome;
+use crate::model::record::Record;
+use crate::model::results::{GameId, Summary};
+use crate::model::spec::{Contestant, Limits, Scenario};
+
+/// The part of a game's key that is neither the version nor the seed, as it is stored.
+pub(super) struct Settings {
+    pub scenario: String,
+    pub limits: String,
+    pub rules_revision: i64,
+}
+
+impl Settings {
+    pub fn new(scenario: &Scenario, limits: Limits, rules_revision: i64) -> Self {
+        Self { scenario: nameless(scenario), limits: json(&limits), rules_revision }
+    }
+
+    pub fn id(&self) -> String {
+        let revision = self.rules_revision.to_le_bytes();
+        Hasher::default().part(&self.scenario).part(&self.limits).part(revision).hex()
+    }
+}
+
+/// One contestant's games in one scenario on one kind of machine, in one file.
+pub struct Series {
+    number: i64,
+    version: String,
+    settings: String,
+    seal: Seal,
+}
+
+impl Store {
+    /// Where this contestant's games go. `machine` is the kind that plays them.
+    pub fn series(
+        &self,
+        contestant: &Contestant,
+        scenario: &Scenario,
+        limits: Limits,
+        machine: &str,
+    ) -> Result<Series> {
+        let settings = Settings::new(scenario, limits, RULES_REVISION);
+        let (id, version, arena) = (settings.id(), &contestant.version, env!("CARGO_PKG_VERSION"));
+        let texts = [version, &id, &contestant.name, &scenario.name, machine, arena];
+        let number = self.transaction(|| {
+            self.execute(
+                "INSERT OR IGNORE INTO settings VALUES (?, ?, ?, ?)",
+                params![id, settings.scenario, settings.limits, settings.rules_revision],
+            )?;
+            self.series_number(texts)
+        })?;
+        Ok(Series { number, version: version.clone(), seal: Seal::of_series(texts), settings: id })
+    }
+
+    /// The number of the row of `series` with these texts, which is added if need be.
+    pub(super) fn series_number(&self, texts: [&str; 6]) -> Result<i64> {
+        self.execute("INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)", texts)?;
+        self.one(
+            "SELECT number FROM series
+             WHERE (version, settings, contestant, scenario, machine, arena) = (?, ?, ?, ?, ?, ?)",
+            texts,
+            |row| row.get(0),
+        )
+    }
+
+    /// Each row of `series`: its number and its texts.
+    pub(super) fn all_series(&self) -> Result<Vec<(i64, [String; 6])>> {
+        self.all("SELECT * FROM series", [], |row| {
+            let text = |at| row.get(at);
+            Ok((row.get(0)?, [text(1)?, text(2)?, text(3)?, text(4)?, text(5)?, text(6)?]))
+        })
+    }
+
+    /// Commits a game. It becomes the newest of its key, whatever the clocks say.
+    pub fn add_game(&self, series: &Series, seed: u64, outcome: Outcome) -> Result<Summary> {
+        let Outcome { score, think, end, detail, output, flagged, mut record, .. } = outcome;
+        let (detail, whole) = (detail.map(Into::into), record.is_whole());
+        let mut game = Summary { id: GameId(0), score, think, end, detail, flagged, machine: 0 };
+        let mut seal = series.seal.clone();
+        each_part(&mut record, |_, bytes| {
+            seal.add_part(bytes);
+            Ok(())
+        })?;
+        self.transaction(|| {
+            let played = now_after(self.one(
+                "SELECT max(played) FROM series CROSS JOIN games ON series = number
+                 WHERE version = ? AND settings = ? AND seed = ?",
+                params![series.version, series.settings, seed as i64],
+                |row| row.get(0),
+            )?);
+            game.id = seal.finish(seed, played, &game, whole, &output);
+            let counts = [score.points, score.pieces, score.rows, score.ticks];
+            let [points, pieces, rows, ticks] = counts.map(u64::cast_signed);
+            each_part(&mut record, |part, bytes| {
+                if part > 0 {
+                    let row = params![game.id.0, part, bytes];
+                    self.execute("INSERT INTO record_parts VALUES (?, ?, ?)", row)?;
+                    return Ok(());
+                }
+                self.execute(
+                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    params![
+                        game.id.0,
+                        series.number,
+                        seed as i64,
+                        played,
+                        points,
+                        pieces,
+                        rows,
+                        ticks,
+                        think.as_nanos() as i64,
+                        end.name(),
+                        flagged,
+                        whole,
+                        game.detail,
+                        output,
+                        bytes
+                    ],
+                )?;
+                Ok(())
+            })
+        })?;
+        Ok(game)
+    }
+
+    /// A game's record, for `record::Replay`. It is read a part at a time.
+    pub fn record(&self, id: GameId) -> Result<impl Read + '_> {
+        let first = self
+            .read(|| self.one("SELECT record FROM games WHERE id = ?", [id.0], |row| row.get(0)))?;
+        Ok(self.record_from(id, first))
+    }
+
+    pub(super) fn record_from(&self, id: GameId, first: Vec<u8>) -> impl Read + '_ {
+        Parts { store: self, id, part: 0, bytes: io::Cursor::new(first) }
+    }
+}
+
+fn each_part(record: &mut Record, mut visit: impl FnMut(i64, &[u8]) -> Result<()>) -> Result<()> {
+    let (mut reader, mut bytes) = (record.reader()?, Vec::new());
+    for part in 0.. {
+        bytes.clear();
+        if reader.by_ref().take(PART_BYTES as u64).read_to_end(&mut bytes)? == 0 {
+            break;
+        }
+        visit(part, &bytes)?;
+    }
+    Ok(())
+}
+
+struct Parts<'a> {
+    store: &'a Store,
+    id: GameId,
+    part: i64,
+    bytes: io::Cursor<Vec<u8>>,
+}
+
+impl Read for Parts<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        if self.bytes.position() == PART_BYTES as u64 {
+            self.part += 1;
+            let sql = "SELECT bytes FROM record_parts WHERE game = ? AND part = ?";
+            let next = self.store.first(sql, [self.id.0, self.part], |row| row.get(0));
+            self.bytes = io::Cursor::new(next.map_err(io::Error::other)?.unwrap_or_default());
+        }
+        self.bytes.read(into)
+    }
+}
+
+/// Makes a game's id. What goes into it, and in which order, is part of the schema.
+#[derive(Clone)]
+pub(super) struct Seal(Hasher);
+
+impl Seal {
+    /// `texts` are the columns of `series`, in their order.
+    pub fn of_series(texts: [&str; 6]) -> Self {
+        let mut hasher = Hasher::default();
+        for text in texts {
+            hasher.part(text);
+        }
+        Self(hasher)
+    }
+
+    /// Takes in the next part of the record.
+    pub fn add_part(&mut self, bytes: &[u8]) {
+        self.0.part(bytes);
+    }
+
+    pub fn finish(
+        mut self,
+        seed: u64,
+        played: i64,
+        game: &Summary,
+        whole: bool,
+        output: &str,
+    ) -> GameId {
+        let Score { points, pieces, rows, ticks } = game.score;
+        let numbers =
+            [seed, played as u64, points, pieces, rows, ticks, game.think.as_nanos() as u64];
+        self.0
+            .part(numbers.map(u64::to_le_bytes).as_flattened())
+            .part([game.flagged, whole, game.detail.is_some()].map(u8::from))
+            .part(game.end.name())
+            .part(game.detail.as_deref().unwrap_or_default())
+            .part(output);
+        let [a, b, c, d, e, f, g, h, ..] = self.0.bytes();
+        GameId(i64::from_be_bytes([a, b, c, d, e, f, g, h]))
+    }
+}

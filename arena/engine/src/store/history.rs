@@ -1,0 +1,93 @@
+//! A contestant's versions, with their scores.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::Store;
+use super::rows::{self, from_json};
+use crate::model::spec::{Params, Scenario};
+
+/// One version of a contestant.
+#[derive(Clone, Debug)]
+pub struct PastVersion {
+    pub contestant: String,
+    /// The id of its `Version`.
+    pub version: String,
+    pub source: String,
+    pub params: Params,
+    pub first_run: SystemTime,
+    pub last_run: SystemTime,
+    pub scores: Vec<ScenarioScore>,
+}
+
+/// What a version scored under one scenario's settings and limits.
+#[derive(Clone, Debug)]
+pub struct ScenarioScore {
+    /// Equal for scores that can be compared. A scenario's name alone does not say so.
+    pub settings: String,
+    pub scenario: Scenario,
+    /// The newest game of each seed, by rising seed; at least one.
+    pub points: Vec<u64>,
+}
+
+impl Store {
+    /// The versions that have been run under this name, in the order in which they first were.
+    pub fn history(&self, name: &str) -> Result<Vec<PastVersion>> {
+        self.read(|| {
+            let (name, _) = self.versions_of(name)?;
+            let mut versions = self.all(
+                "SELECT version, source, params, first_run, last_run
+                 FROM contestants JOIN versions ON id = version
+                 WHERE name = ? ORDER BY first_run, version",
+                [&name],
+                |row| {
+                    Ok(PastVersion {
+                        contestant: name.clone(),
+                        version: row.get(0)?,
+                        source: row.get(1)?,
+                        params: from_json(row, 2)?,
+                        first_run: rows::time(row, 3)?,
+                        last_run: rows::time(row, 4)?,
+                        scores: Vec::new(),
+                    })
+                },
+            )?;
+            for past in &mut versions {
+                past.scores = self.scores(&past.version)?;
+            }
+            Ok(versions)
+        })
+    }
+
+    fn scores(&self, version: &str) -> Result<Vec<ScenarioScore>> {
+        let mut scores = self.all(
+            "SELECT id, settings.scenario, min(series.scenario) AS name
+             FROM series JOIN settings ON id = settings WHERE version = ?
+             GROUP BY id ORDER BY name, id",
+            [version],
+            |row| {
+                let scenario = Scenario { name: row.get(2)?, ..from_json(row, 1)? };
+                Ok(ScenarioScore { settings: row.get(0)?, scenario, points: Vec::new() })
+            },
+        )?;
+        for score in &mut scores {
+            let mut newest: BTreeMap<i64, (i64, i64, u64)> = BTreeMap::new();
+            self.each(
+                "SELECT seed, played, id, points FROM series CROSS JOIN games ON series = number
+                 WHERE version = ? AND settings = ?",
+                [version, &score.settings],
+                |row| {
+                    let game = (row.get(1)?, row.get(2)?, rows::count(row, 3)?);
+                    let kept = newest.entry(row.get(0)?).or_insert(game);
+                    *kept = game.max(*kept);
+                    Ok(())
+                },
+            )?;
+            score.points = newest.into_values().map(|(_, _, points)| points).collect();
+        }
+        scores.retain(|score| !score.points.is_empty());
+        Ok(scores)
+    }
+}

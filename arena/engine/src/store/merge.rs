@@ -1,0 +1,130 @@
+//! Joins one result file into another, as a union.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rusqlite::types::ValueRef;
+use rusqlite::{Row, params_from_iter};
+
+use super::{Store, damaged, explain};
+use crate::bad_input;
+use crate::model::results::GameId;
+
+/// Between transactions, other arenas get their turn and the log is folded into the file.
+const GAMES_AT_ONCE: usize = 100_000;
+
+/// Each table but those of games, with what becomes of a row that both files have. Every rule gives
+/// the same row whichever file comes first.
+const TABLES: &[(&str, &str)] = &[
+    ("programs", "NOTHING"),
+    ("program_files", "NOTHING"),
+    ("contents", "NOTHING"),
+    ("versions", "UPDATE SET params = min(params, excluded.params)"),
+    (
+        "contestants",
+        "UPDATE SET first_run = min(first_run, excluded.first_run),
+                    last_run = max(last_run, excluded.last_run),
+                    source = iif((last_run, source) < (excluded.last_run, excluded.source),
+                                 excluded.source, source)",
+    ),
+    ("matches", "UPDATE SET last_run = max(last_run, excluded.last_run)"),
+    ("settings", "NOTHING"),
+    ("personal_bests", "NOTHING"),
+    ("record_parts", "NOTHING"),
+];
+
+/// How many of a file's games were new to the one that took them in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Merged {
+    pub new: u64,
+    pub known: u64,
+}
+
+impl Store {
+    /// Adds all that `from` has and this file lacks. If it is cut short, doing it again finishes it.
+    pub fn merge(&self, from: &Store) -> Result<Merged> {
+        // Ids are in no order, so their index is written all over.
+        self.db.execute_batch("PRAGMA cache_size = -65536")?;
+        from.read(|| {
+            let series = self.transaction(|| {
+                for (table, on_conflict) in TABLES {
+                    self.merge_table(from, table, on_conflict)?;
+                }
+                self.merge_series(from)
+            })?;
+            let mut statement = from.db.prepare("SELECT * FROM games")?;
+            let (mut rows, mut merged) = (statement.query([])?, Merged::default());
+            let mut merge_some = || {
+                for _ in 0..GAMES_AT_ONCE {
+                    let Some(row) = from.own(rows.next())? else { return Ok(true) };
+                    match self.merge_game(from, row, &series)? {
+                        true => merged.new += 1,
+                        false => merged.known += 1,
+                    }
+                }
+                Ok(false)
+            };
+            while !self.transaction(&mut merge_some)? {}
+            Ok(merged)
+        })
+    }
+
+    /// Keeps an error of this file's from being blamed on the other.
+    fn own<T>(&self, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
+        result.map_err(|error| explain(&self.path, error.into()))
+    }
+
+    fn merge_table(&self, from: &Store, table: &str, on_conflict: &str) -> Result<()> {
+        let mut statement = from.own(from.db.prepare(&format!("SELECT * FROM {table}")))?;
+        let marks = vec!["?"; statement.column_count()].join(", ");
+        let insert = format!("INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO {on_conflict}");
+        let mut rows = from.own(statement.query([]))?;
+        while let Some(row) = from.own(rows.next())? {
+            self.execute(&insert, params_from_iter(values(row)))?;
+        }
+        Ok(())
+    }
+
+    /// Gives this file's number for each of the other's.
+    fn merge_series(&self, from: &Store) -> Result<HashMap<i64, i64>> {
+        let renumber = |(number, texts): (i64, [String; 6])| {
+            Ok((number, self.series_number(texts.each_ref().map(String::as_str))?))
+        };
+        from.own(from.all_series())?.into_iter().map(renumber).collect()
+    }
+
+    /// Whether the game is new here.
+    fn merge_game(&self, from: &Store, row: &Row, series: &HashMap<i64, i64>) -> Result<bool> {
+        let id = GameId(from.own(row.get(0))?);
+        let Some(&number) = series.get(&from.own(row.get(1))?) else {
+            return Err(damaged(&from.path, format!("the game {id} belongs to no contestant")));
+        };
+        let columns = || {
+            let renumber =
+                move |(at, value)| if at == 1 { ValueRef::Integer(number) } else { value };
+            params_from_iter(values(row).enumerate().map(renumber))
+        };
+        let insert = "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                      ON CONFLICT DO NOTHING";
+        if self.execute(insert, columns())? == 1 {
+            return Ok(true);
+        }
+        let is_same = "SELECT (series, seed, played, points, pieces, rows, ticks, think_ns, end,
+                               flagged, whole, detail, output, record)
+                           IS (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+                       FROM games WHERE id = ?1";
+        if self.one(is_same, columns(), |row| row.get(0))? {
+            return Ok(false);
+        }
+        Err(bad_input!(
+            "the game {id} in {} is not as it is in {}, so one of them has been altered; \
+             `arena verify` tells which",
+            from.path.display(),
+            self.path.display()
+        ))
+    }
+}
+
+fn values<'a>(row: &'a Row) -> impl Iterator<Item = ValueRef<'a>> {
+    (0..row.as_ref().column_count()).map(|at| row.get_ref_unwrap(at))
+}

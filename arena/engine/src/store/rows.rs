@@ -1,0 +1,139 @@
+//! The arena's values on their way into and out of SQLite's rows.
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use rusqlite::types::Type;
+use rusqlite::{OptionalExtension, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tetris_sdk::{End, Score};
+
+use super::Store;
+use crate::model::results::{GameId, Summary};
+use crate::model::spec::Scenario;
+
+type Read<T> = rusqlite::Result<T>;
+
+/// The columns of `games` that [`summary`] reads.
+pub const SUMMARY: &str = "games.id, points, pieces, rows, ticks, think_ns, end, flagged, detail";
+pub const SUMMARY_COLUMNS: usize = 9;
+
+impl Store {
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+
+    /// The first row, which a sound file has.
+    pub(super) fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> Read<T>,
+    ) -> Result<T> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, read)?)
+    }
+
+    pub(super) fn first<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> Read<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    pub(super) fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> Read<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.db.prepare_cached(sql)?.query_map(params, read)?.collect::<Read<_>>()?)
+    }
+
+    pub(super) fn each(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.db.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads [`SUMMARY`] from the start of a row.
+pub fn summary(row: &Row, machine: u16) -> Read<Summary> {
+    Ok(Summary {
+        id: GameId(row.get(0)?),
+        score: score(row, 1)?,
+        think: Duration::from_nanos(count(row, 5)?),
+        end: end(row, 6)?,
+        flagged: row.get(7)?,
+        detail: row.get(8)?,
+        machine,
+    })
+}
+
+/// Reads points, pieces, rows and ticks.
+pub fn score(row: &Row, at: usize) -> Read<Score> {
+    Ok(Score {
+        points: count(row, at)?,
+        pieces: count(row, at + 1)?,
+        rows: count(row, at + 2)?,
+        ticks: count(row, at + 3)?,
+    })
+}
+
+pub fn count(row: &Row, at: usize) -> Read<u64> {
+    let value: i64 = row.get(at)?;
+    value.try_into().map_err(|_| rusqlite::Error::IntegralValueOutOfRange(at, value))
+}
+
+pub fn end(row: &Row, at: usize) -> Read<End> {
+    let name = row.get_ref(at)?.as_bytes().map_err(|error| unreadable(at, error))?;
+    let end = End::ALL.iter().find(|end| end.name().as_bytes() == name);
+    end.copied().ok_or_else(|| unreadable(at, "a game has an unknown end"))
+}
+
+pub fn blob<'a>(row: &'a Row, at: usize) -> Read<&'a [u8]> {
+    row.get_ref(at)?.as_blob().map_err(|error| unreadable(at, error))
+}
+
+pub fn time(row: &Row, at: usize) -> Read<SystemTime> {
+    // Later than this, a date no longer has four digits for its year.
+    const LAST: u64 = 253_402_300_799_000_000;
+    Ok(SystemTime::UNIX_EPOCH + Duration::from_micros(count(row, at)?.min(LAST)))
+}
+
+pub fn from_json<T: DeserializeOwned>(row: &Row, at: usize) -> Read<T> {
+    let text = row.get_ref(at)?.as_bytes().map_err(|error| unreadable(at, error))?;
+    serde_json::from_slice(text).map_err(|error| unreadable(at, error))
+}
+
+fn unreadable(
+    at: usize,
+    why: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(at, Type::Text, why.into())
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("what is stored is plain data")
+}
+
+/// A scenario as it is in a key: JSON, without its name.
+pub fn nameless(scenario: &Scenario) -> String {
+    json(&Scenario { name: String::new(), ..scenario.clone() })
+}
+
+/// The time now; or just after `latest`, if the clock that gave that was ahead of this one.
+pub fn now_after(latest: Option<i64>) -> i64 {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
+    latest.map_or(now, |latest| now.max(latest.saturating_add(1)))
+}

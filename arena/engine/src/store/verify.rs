@@ -1,0 +1,189 @@
+//! Checks each stored game against its id, and its score against its record.
+
+use std::collections::HashMap;
+use std::io::{self, Read};
+
+use anyhow::Result;
+use rusqlite::Row;
+use serde::Serialize;
+use tetris_sdk::End;
+
+use super::games::{Seal, Settings};
+use super::rows::{self, SUMMARY, SUMMARY_COLUMNS};
+use super::{RULES_REVISION, Store};
+use crate::common::text::grouped;
+use crate::model::record::{Replay, Step};
+use crate::model::results::{GameId, Summary};
+use crate::model::spec::Scenario;
+
+/// What a check of every game found.
+#[derive(Debug, Default, Serialize)]
+pub struct Verdict {
+    /// Games that were replayed from their first piece to their last, and agree.
+    pub verified: u64,
+    /// Games with no fault found, whose record has a gap or is of other rules.
+    pub unchecked: u64,
+    pub mismatches: Vec<Mismatch>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Mismatch {
+    pub id: String,
+    pub contestant: String,
+    pub scenario: String,
+    pub seed: i64,
+    pub problem: String,
+}
+
+/// What the games of one series are checked with.
+struct Context {
+    seal: Seal,
+    contestant: String,
+    scenario_name: String,
+    /// `Ok(None)` under rules that this arena does not have.
+    scenario: Result<Option<Scenario>, String>,
+}
+
+enum Finding {
+    Verified,
+    Unchecked,
+    Mismatch(String),
+}
+
+impl Store {
+    /// Runs no contestant: only the referee, on what is stored.
+    pub fn verify(&self) -> Result<Verdict> {
+        self.read(|| {
+            let context = |(number, texts)| Ok((number, self.context(texts)?));
+            let contexts: HashMap<i64, Context> =
+                self.all_series()?.into_iter().map(context).collect::<Result<_>>()?;
+            let mut verdict = Verdict::default();
+            let games =
+                format!("SELECT {SUMMARY}, series, seed, played, whole, output, record FROM games");
+            self.each(&games, [], |row| {
+                let context = contexts.get(&row.get(SUMMARY_COLUMNS)?);
+                let finding = match context {
+                    Some(context) => self.check(row, context)?,
+                    None => Finding::Mismatch("it belongs to no contestant".into()),
+                };
+                match finding {
+                    Finding::Verified => verdict.verified += 1,
+                    Finding::Unchecked => verdict.unchecked += 1,
+                    Finding::Mismatch(problem) => verdict.mismatches.push(Mismatch {
+                        id: GameId(row.get(0)?).to_string(),
+                        contestant: context.map_or("?", |of| &of.contestant).into(),
+                        scenario: context.map_or("?", |of| &of.scenario_name).into(),
+                        seed: row.get(SUMMARY_COLUMNS + 1)?,
+                        problem,
+                    }),
+                }
+                Ok(())
+            })?;
+            if verdict.mismatches.is_empty() {
+                // Standings read an index, which must say what the games say.
+                self.check_pages("integrity_check")?;
+            }
+            Ok(verdict)
+        })
+    }
+
+    fn context(&self, texts: [String; 6]) -> Result<Context> {
+        let seal = Seal::of_series(texts.each_ref().map(String::as_str));
+        let [_, id, contestant, scenario_name, ..] = texts;
+        let settings = self.first(
+            "SELECT scenario, limits, rules_revision FROM settings WHERE id = ?",
+            [&id],
+            |row| {
+                Ok(Settings {
+                    scenario: row.get(0)?,
+                    limits: row.get(1)?,
+                    rules_revision: row.get(2)?,
+                })
+            },
+        )?;
+        let scenario = match settings.filter(|settings| settings.id() == id) {
+            None => Err("its scenario's settings have been altered".into()),
+            Some(settings) if settings.rules_revision != RULES_REVISION => Ok(None),
+            Some(settings) => serde_json::from_str(&settings.scenario)
+                .map(Some)
+                .map_err(|error| format!("its scenario cannot be read: {error}")),
+        };
+        Ok(Context { seal, contestant, scenario_name, scenario })
+    }
+
+    fn check(&self, row: &Row, context: &Context) -> Result<Finding> {
+        let at = SUMMARY_COLUMNS;
+        let read = || -> rusqlite::Result<(_, _, i64, bool, String, Vec<u8>)> {
+            let (game, seed) = (rows::summary(row, 0)?, rows::count(row, at + 1)?);
+            Ok((game, seed, row.get(at + 2)?, row.get(at + 3)?, row.get(at + 4)?, row.get(at + 5)?))
+        };
+        let Ok((game, seed, played, whole, output, first)) = read() else {
+            return Ok(Finding::Mismatch("it has a value that no game can have".into()));
+        };
+        let mut seal = context.seal.clone();
+        seal.add_part(&first);
+        let parts = "SELECT bytes FROM record_parts WHERE game = ? ORDER BY part";
+        self.each(parts, [game.id.0], |row| {
+            seal.add_part(rows::blob(row, 0)?);
+            Ok(())
+        })?;
+        let finding = match &context.scenario {
+            Ok(Some(scenario)) => {
+                replay(scenario, seed, self.record_from(game.id, first), &game, whole)
+                    .unwrap_or_else(|error| {
+                        Finding::Mismatch(match error.kind() {
+                            io::ErrorKind::UnexpectedEof => "its record is cut short".into(),
+                            _ => format!("its record cannot be replayed: {error}"),
+                        })
+                    })
+            }
+            Ok(None) => Finding::Unchecked,
+            Err(problem) => Finding::Mismatch(problem.clone()),
+        };
+        let is_sealed = seal.finish(seed, played, &game, whole, &output) == game.id;
+        Ok(match finding {
+            Finding::Verified | Finding::Unchecked if !is_sealed => {
+                Finding::Mismatch("it has been altered since it was stored".into())
+            }
+            finding => finding,
+        })
+    }
+}
+
+fn replay(
+    scenario: &Scenario,
+    seed: u64,
+    record: impl Read,
+    stored: &Summary,
+    whole: bool,
+) -> io::Result<Finding> {
+    let (mut replay, mut has_gap) = (Replay::new(scenario, seed, record)?, false);
+    while let Some(step) = replay.step()? {
+        has_gap |= step == Step::Skip;
+    }
+    let (claimed, found) = (stored.score, replay.game().score());
+    let counts = [
+        ("points", claimed.points, found.points),
+        ("pieces", claimed.pieces, found.pieces),
+        ("rows", claimed.rows, found.rows),
+        ("ticks", claimed.ticks, found.ticks),
+    ];
+    if let Some((name, claimed, found)) = counts.into_iter().find(|count| count.1 != count.2) {
+        let (claimed, found) = (grouped(claimed), grouped(found));
+        return Ok(Finding::Mismatch(format!(
+            "it has {claimed} {name}, but its record gives {found}"
+        )));
+    }
+    let ends_so = match (stored.end, replay.game().end()) {
+        // A contestant can fail even after its last piece.
+        (End::Crashed | End::Hung, _) => true,
+        (End::ToppedOut | End::PieceLimit, None) => false,
+        (claimed, found) => found.is_none_or(|found| found == claimed),
+    };
+    Ok(match (ends_so, has_gap) {
+        (false, _) => Finding::Mismatch(format!("its record does not end {}", stored.end)),
+        (true, true) if whole => Finding::Mismatch("its record has a gap, and should not".into()),
+        (true, true) => Finding::Unchecked,
+        (true, false) => Finding::Verified,
+    })
+}

@@ -1,0 +1,7 @@
+//! The tools for authors and teachers.
+
+pub mod check;
+pub mod compare;
+pub mod grade;
+pub mod new;
+pub mod tune;

@@ -1,0 +1,111 @@
+//! The layout that `docs/architecture.md` describes.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use crate::support::checkout;
+
+const MAX_MODULES: usize = 16;
+
+/// The modules that a crate's root declares, in its order.
+fn modules(root: &str) -> Vec<String> {
+    let text = fs::read_to_string(checkout(root)).unwrap();
+    let declared = |line: &str| {
+        Some(line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';')?.to_owned())
+    };
+    text.lines().filter_map(declared).collect()
+}
+
+/// Each Rust file under `folder`, with its code and without its comments.
+fn sources(folder: &Path) -> Vec<(String, String)> {
+    let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |path: std::path::PathBuf| {
+        let text = fs::read_to_string(&path).unwrap();
+        let code: Vec<_> = text.lines().filter(|line| !line.trim().starts_with("//")).collect();
+        (path.strip_prefix(folder).unwrap().display().to_string(), code.join("\n"))
+    };
+    files.filter(|path| path.extension().is_some_and(|found| found == "rs")).map(read).collect()
+}
+
+/// The first names of the paths that start at the crate's root, in a file `depth` modules below it.
+fn imports(code: &str, depth: usize) -> BTreeSet<String> {
+    let first_name = |path: &str| {
+        path.trim_start().chars().take_while(|&one| one.is_alphanumeric() || one == '_').collect()
+    };
+    let mut names = BTreeSet::new();
+    // Inside `mod tests`, `super` is the file itself.
+    let outside_tests = code.split("mod tests {").next().unwrap();
+    let climbs = "super::".repeat(depth);
+    for rest in code.split("crate::").skip(1).chain(outside_tests.split(&climbs).skip(1)) {
+        match rest.strip_prefix('{') {
+            Some(list) => names.extend(list.split(';').next().unwrap().split(',').map(first_name)),
+            None => names.extend([first_name(rest)]),
+        }
+    }
+    names
+}
+
+#[test]
+fn imports_are_found_in_every_form() {
+    let code = "use crate::{a,\n b::X};\nuse super::super::c::Y; use super::d; crate::e::f();";
+    assert_eq!(Vec::from_iter(imports(code, 2)), ["a", "b", "c", "e"]);
+}
+
+#[test]
+fn each_engine_module_imports_only_those_before_it() {
+    let order = modules("arena/engine/src/lib.rs");
+    let designed = "common model manifest sandbox build player runner store standings schedule";
+    assert_eq!(order.join(" "), designed);
+    for (index, module) in order.iter().enumerate() {
+        let files = sources(&checkout("arena/engine/src").join(module));
+        assert!(!files.is_empty(), "{module} has no files");
+        for (file, code) in files {
+            let depth = file.matches('/').count() + 2 - usize::from(file.ends_with("mod.rs"));
+            let imports = imports(&code, depth);
+            let later: Vec<_> =
+                order[index + 1..].iter().filter(|one| imports.contains(*one)).collect();
+            assert!(later.is_empty(), "{module}/{file} imports {later:?}");
+        }
+    }
+}
+
+#[test]
+fn the_engine_does_not_print_or_exit() {
+    for (file, code) in sources(&checkout("arena/engine/src")) {
+        let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        // A script's `print` is the contestant's output, which goes to its runner's pipe.
+        if file.contains("tests") || file.starts_with("player/script") {
+            continue;
+        }
+        for call in ["println!(", "print!(", "dbg!(", "process::exit(", "#[global_allocator]"] {
+            assert!(!code.contains(call), "{file} has {call}");
+        }
+    }
+}
+
+#[test]
+fn neither_crate_has_too_many_top_level_modules() {
+    for root in ["arena/engine/src/lib.rs", "arena/src/lib.rs"] {
+        assert!((1..=MAX_MODULES).contains(&modules(root).len()), "{root}");
+    }
+}
+
+#[test]
+fn the_sources_hold_no_symbolic_link() {
+    for folder in ["arena", "sdk/src", "sdk/include", "plugins", "scripts"] {
+        for entry in walkdir::WalkDir::new(checkout(folder)) {
+            let entry = entry.unwrap();
+            assert!(!entry.path_is_symlink(), "{}", entry.path().display());
+        }
+    }
+}
+
+/// A crate can embed only its own files, so the engine has copies of these examples.
+#[test]
+fn the_embedded_homework_solutions_are_the_examples() {
+    for name in ["Solution.java", "solution.rhai"] {
+        let read = |folder: &str| fs::read_to_string(checkout(folder).join(name)).unwrap();
+        assert_eq!(read("arena/engine/assets/homework/solution"), read("plugins/homework"));
+    }
+}
