@@ -4,8 +4,8 @@ use std::fmt;
 use std::hint::select_unpredictable;
 use std::str::FromStr;
 
-use crate::cells::STRIP;
 use crate::drawing::{DrawingFault, read_drawing, write_drawing};
+use crate::strip::STRIP;
 use crate::{Position, Shape};
 
 /// Most shapes are no wider than this. Taking this many columns whatever the width spares a
@@ -109,7 +109,7 @@ impl Board {
         if self.words == 1 {
             return bit_length(self.columns()[column]);
         }
-        height_of(self.column(column))
+        height_of(self.column_bits(column))
     }
 
     /// Each column's height, from the left.
@@ -249,8 +249,17 @@ impl Board {
         &mut self.bits[..self.width * self.words]
     }
 
+    /// The cells of a column as bits, 64 rows to a word. Bit 0 of the first word is on the floor.
+    ///
+    /// ```
+    /// assert_eq!("#./../##".parse::<tetris_sdk::Board>()?.column_bits(0), [0b101]);
+    /// # Ok::<(), tetris_sdk::BoardError>(())
+    /// ```
+    ///
+    /// # Panics
+    /// If there is no such column.
     #[inline]
-    pub(crate) fn column(&self, column: usize) -> &[u64] {
+    pub fn column_bits(&self, column: usize) -> &[u64] {
         &self.columns()[column * self.words..][..self.words]
     }
 
@@ -259,6 +268,13 @@ impl Board {
     #[inline]
     pub(crate) fn quads(&self) -> &[[u64; QUAD]] {
         self.bits.as_chunks().0
+    }
+
+    /// The first words, with 0 beyond the last column.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(crate) fn first_strip(&self) -> &[u64; STRIP] {
+        self.bits.first_chunk().expect("the words are padded")
     }
 
     /// The columns from `left` on, if the shape and the board are small enough to be handled so.
@@ -270,7 +286,7 @@ impl Board {
     /// At least 8 cells of a column, from `level` up. `level` is on the board.
     #[inline]
     fn window(&self, column: usize, level: usize) -> u64 {
-        let (words, at) = (self.column(column), level / 64);
+        let (words, at) = (self.column_bits(column), level / 64);
         let pair =
             u128::from(words[at]) | u128::from(words.get(at + 1).copied().unwrap_or(0)) << 64;
         (pair >> (level % 64)) as u64

@@ -1,14 +1,9 @@
 //! The C prototype's board: a byte a cell, which remembers each cell's piece type.
 
-#[cfg(not(target_arch = "x86_64"))]
-use self::read_strip_portably as read_strip;
-#[cfg(target_arch = "x86_64")]
-use crate::evaluator::read_strip;
+use crate::strip::{STRIP, read_strip};
 use crate::{Board, Lock, PieceIndex, Position, Shape};
 
 const SIDE: usize = Board::MAX_SIDE;
-/// So many cells of a row fill a vector on any processor.
-pub(crate) const STRIP: usize = 16;
 const EMPTY: i8 = -1;
 
 /// `Board` of `tetris.h`: 256 rows of 256 bytes, -1 where empty and else a piece index.
@@ -105,34 +100,5 @@ impl Cells {
                 }
             }
         });
-    }
-}
-
-/// Up to 64 rows of a strip's first `width` columns, as bits. The last row is bit 0.
-#[cfg(any(test, not(target_arch = "x86_64")))]
-fn read_strip_portably(rows: &[[i8; SIDE]], strip: usize, width: usize) -> [u64; STRIP] {
-    let mut columns = [0; STRIP];
-    for row in rows {
-        for (bits, &cell) in columns[..width].iter_mut().zip(&row.as_chunks::<STRIP>().0[strip]) {
-            *bits = *bits << 1 | u64::from(cell >= 0);
-        }
-    }
-    columns
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Rng;
-
-    #[test]
-    fn a_strip_reads_alike_on_every_processor() {
-        let mut rng = Rng::new(1);
-        let rows = [(); 64].map(|()| [(); SIDE].map(|()| (rng.below(4) as i8 - 1).min(1) * 127));
-        for height in 1..=rows.len() {
-            let (rows, strip) = (&rows[..height], height % (SIDE / STRIP));
-            let width = 1 + rng.below(STRIP);
-            assert_eq!(read_strip(rows, strip, width), read_strip_portably(rows, strip, width));
-        }
     }
 }

@@ -4,6 +4,38 @@ use crate::board::{bit_length, height_of};
 use crate::rules::named;
 use crate::{Board, Position, Shape};
 
+/// A field of `Features`, as a whole number.
+trait Count {
+    fn to_count(self) -> u32;
+    fn from_count(count: u32) -> Self;
+}
+
+impl Count for u32 {
+    #[inline]
+    fn to_count(self) -> u32 {
+        self
+    }
+
+    #[inline]
+    fn from_count(count: u32) -> Self {
+        count
+    }
+}
+
+/// A landing height is counted in half rows.
+impl Count for f64 {
+    #[inline]
+    fn to_count(self) -> u32 {
+        (2.0 * self) as u32
+    }
+
+    #[inline]
+    fn from_count(count: u32) -> Self {
+        // Vectors convert signed numbers in one instruction.
+        f64::from(count as i32) / 2.0
+    }
+}
+
 /// Declares each feature once, as a variant of `Feature` and a field of `Features`.
 macro_rules! features {
     ($($(#[$doc:meta])* $variant:ident $field:ident: $type:ty,)*) => {
@@ -41,7 +73,32 @@ macro_rules! features {
                     $(Feature::$variant => f64::from(self.$field),)*
                 }
             }
+
+            /// One field, as [`Batch::counts`](crate::Batch::counts) gives it.
+            #[inline]
+            pub(crate) fn count_of(&self, feature: Feature) -> u32 {
+                match feature {
+                    $(Feature::$variant => self.$field.to_count(),)*
+                }
+            }
+
+            #[inline]
+            pub(crate) fn from_counts(count: impl Fn(Feature) -> u32) -> Self {
+                Self { $($field: Count::from_count(count(Feature::$variant)),)* }
+            }
         }
+
+        /// Repeats a statement for every feature in order. Unlike in a loop, the feature is a
+        /// constant each time, so that the compiler keeps only the code for that one.
+        macro_rules! for_each_feature {
+            (|$feature:ident| $statement:expr) => {
+                $({
+                    let $feature = $crate::Feature::$variant;
+                    $statement;
+                })*
+            };
+        }
+        pub(crate) use for_each_feature;
     };
 }
 

@@ -1,6 +1,6 @@
 //! Controllers that rate a placement by a weighted sum of its features.
 
-use crate::{Evaluator, Feature, Features, PlacePlayer, Placement, Setup, View};
+use crate::{Evaluator, Feature, Features, PlacePlayer, Placement, View};
 
 /// A weight for each [`Feature`]; 0 unless set.
 ///
@@ -60,6 +60,12 @@ impl Weights {
         self.wild = flagged(self.wild, weight != 0.0 && !(1e-30..1e30).contains(&weight.abs()));
     }
 
+    /// The weight of one unit of [`Batch::counts`](crate::Batch::counts).
+    #[inline]
+    pub(crate) fn per_count(&self, feature: Feature) -> f32 {
+        if feature == Feature::LandingHeight { self.get(feature) / 2.0 } else { self.get(feature) }
+    }
+
     #[inline]
     pub(crate) fn uses(&self, feature: Feature) -> bool {
         self.used >> feature as u32 & 1 == 1
@@ -111,10 +117,7 @@ impl PlacePlayer for Linear {
 
     #[inline]
     fn place(&mut self, view: &View) -> Placement {
-        let evaluator = match &mut self.evaluator {
-            Some(evaluator) if evaluator.serves(view.setup()) => evaluator,
-            other => prepare(other, view.setup()),
-        };
+        let evaluator = Evaluator::cached(&mut self.evaluator, view.setup());
         match evaluator.best(view.board(), view.piece_index(), &self.weights) {
             Some(best) => best.placement,
             None => view.choose(|_| 0.0),
@@ -122,14 +125,6 @@ impl PlacePlayer for Linear {
     }
 
     fn rate(&mut self, view: &View, placement: Placement) -> Option<f64> {
-        let candidate = view.board().candidate(view.setup().rules(), view.piece(), placement)?;
-        let features = Features::after(view.board(), &candidate.shape, candidate.landing);
-        (!candidate.tops_out()).then(|| self.weights.rate(&features).into())
+        view.features_after(placement).map(|features| self.weights.rate(&features).into())
     }
-}
-
-/// Done on demand rather than in `init`, so that a test may ask about any view.
-#[cold]
-fn prepare<'a>(evaluator: &'a mut Option<Evaluator>, setup: &Setup) -> &'a mut Evaluator {
-    evaluator.insert(Evaluator::new(setup))
 }

@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tetris_sdk::{
-    Board, Cells, Chooser, Evaluator, Feature, Features, Game, Linear, Order, Piece, PieceIndex,
-    PlacePlayer, Placement, Position, QualityPlayer, Rng, Rules, Score, Setup, Shape, Turn,
-    Weights,
+    Board, Candidate, Cells, Chooser, Evaluator, Feature, FeatureChooser, FeatureSet, Features,
+    Game, Linear, Order, Piece, PieceIndex, PlacePlayer, Placement, Position, QualityPlayer, Rng,
+    Rules, Score, Setup, Shape, Turn, Weights,
 };
 
 fn seeded(cases: u32) -> Config {
@@ -119,8 +119,98 @@ fn features_by_cell(board: &Board) -> [usize; 10] {
     ]
 }
 
+/// The case that has a kernel of its own: 9 or 10 columns, small pieces, and a stack around the
+/// height at which a column no longer fits in a byte.
+fn any_low_position(rng: &mut Rng) -> (Setup, Board) {
+    let small_piece = |rng: &mut Rng| {
+        let ([rows, columns], gaps) = ([(); 2].map(|()| 1 + rng.below(4)), 2 + rng.below(5));
+        let mut cells = [[false; 7]; 7];
+        for row in &mut cells[..rows] {
+            row[..columns].fill_with(|| rng.below(gaps) != 0);
+        }
+        cells[0][0] = true;
+        Piece::from_box(cells).unwrap()
+    };
+    let pieces = if rng.below(3) == 0 { vec![small_piece(rng)] } else { Piece::tetrominoes() };
+    let (width, height) = (pick(rng, &[9, 10, 10]), pick(rng, &[5, 7, 8, 9, 10, 20, 20, 63, 64]));
+    let setup = Setup::new(pick(rng, Rules::ALL), width, height, pieces).unwrap();
+    let mut board = setup.empty_board();
+    let (stack, holes) = (rng.below(height.min(9) + 1), pick(rng, &[2, 5, 20, 1000]));
+    let (roughness, shaft) = (pick(rng, &[1, 1, 2, 6]), rng.below(width));
+    let shaft = shaft..shaft + 1 + rng.below(3);
+    for column in 0..width {
+        let dip = rng.below(if shaft.contains(&column) { 8 } else { roughness });
+        for level in 0..stack.saturating_sub(dip) {
+            board.set(height - 1 - level, column, rng.below(holes) != 0);
+        }
+    }
+    board.collapse_rows();
+    (setup, board)
+}
+
+/// Compares the batches and the ratings of every path with measuring one candidate at a time.
+fn check_batches(rng: &mut Rng, setup: &Setup, board: &Board) -> Result<(), TestCaseError> {
+    let game = Game::new(setup, &Order::Uniform, rng.next_u64());
+    let game = game.resumed(board.clone(), Score::default());
+    let (view, mut expected) = (game.view(), Vec::new());
+    for it in view.candidates().filter(|candidate| !candidate.tops_out()) {
+        let look = |it: &Candidate| (it.placement.column, it.shape);
+        if !expected.iter().any(|(earlier, _, _)| look(earlier) == look(&it)) {
+            let mut after = board.clone();
+            after.drop_piece(&it.shape, it.landing);
+            let heights: Vec<_> = after.heights().map(|height| height as u32).collect();
+            expected.push((it, Features::after(board, &it.shape, it.landing), heights));
+        }
+    }
+    let (weights, some) = (any_weights(rng), pick(rng, Feature::ALL));
+    let doubling = if some == Feature::LandingHeight { 2.0 } else { 1.0 };
+    for (name, mut evaluator) in Evaluator::each_path(setup) {
+        let batch = evaluator.batch(board, view.piece_index(), FeatureSet::NONE.with(some));
+        let counts = expected.iter().map(|(_, features, _)| (doubling * features.get(some)) as u32);
+        prop_assert_eq!(batch.counts(some), counts.collect::<Vec<_>>(), "{} of {}", some, name);
+
+        let batch = evaluator.batch(board, view.piece_index(), FeatureSet::ALL.with_heights());
+        prop_assert_eq!(batch.len(), expected.len());
+        for (index, expected) in expected.iter().enumerate() {
+            let heights = (0..board.width()).map(|column| batch.heights(column)[index]).collect();
+            let found = (batch.candidate(index), batch.features(index), heights);
+            prop_assert_eq!(&found, expected, "{} on {:?}", name, board);
+        }
+
+        let rated = evaluator.rate_all(board, view.piece_index(), &weights);
+        let rated: Vec<_> = rated.map(|it| (it.landing, comparable(it.rating))).collect();
+        let plain = expected.iter().map(|it| (it.0.landing, comparable(weights.rate(&it.1))));
+        prop_assert_eq!(rated, plain.collect::<Vec<_>>(), "{} on {:?}", name, board);
+    }
+    let choice = Chooser(Plain(weights)).place(&view);
+    prop_assert_eq!(Linear::new(weights).place(&view), choice);
+    let rate = |features: &Features| weights.rate(features).into();
+    prop_assert_eq!(FeatureChooser::default().choose(&view, rate), choice);
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(seeded(10_000))]
+
+    #[test]
+    fn every_path_measures_a_low_stack_as_the_plain_code_does(seed: u64) {
+        let rng = &mut Rng::new(seed);
+        let (setup, board) = any_low_position(rng);
+        check_batches(rng, &setup, &board)?;
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn every_path_gives_a_batch_of_the_plain_features(seed: u64) {
+        let rng = &mut Rng::new(seed);
+        let setup = any_setup(rng);
+        let mut board = any_board(rng, &setup);
+        board.collapse_rows();
+        check_batches(rng, &setup, &board)?;
+    }
 
     #[test]
     fn every_path_rates_and_chooses_as_the_chooser_does(seed: u64) {

@@ -6,19 +6,30 @@
 
 use std::hint::select_unpredictable;
 
+use super::counts::Counts;
 use super::lanes::Lanes;
 use super::measures::{Measures, count};
+use super::ranking::first_best;
 use super::table::{Column, GROUP, Group, NARROW, Table};
 use crate::board::bit_length;
-use crate::{Board, Feature, Weights};
+use crate::features::for_each_feature;
+use crate::{Board, Feature, FeatureSet, Features, Weights};
 
-/// One piece to rate. The results go into the table.
+/// What is to be done with the features.
+pub(super) enum Goal<'a> {
+    /// Weigh them. The ratings go into the table.
+    Rate(&'a Weights),
+    /// Write them out.
+    Count(FeatureSet, &'a mut Counts),
+}
+
+/// One piece to measure.
 pub(super) struct Work<'a> {
     pub(super) board: &'a Board,
     /// The lowest 64 cells of each column.
     pub(super) stack: &'a [u64],
     pub(super) table: &'a mut Table,
-    pub(super) weights: &'a Weights,
+    pub(super) goal: Goal<'a>,
     /// No placement that stays on the board makes the stack higher than this. It fits a lane.
     pub(super) rows: usize,
 }
@@ -27,6 +38,37 @@ pub(super) struct Work<'a> {
 pub(super) type Best = (f32, usize);
 
 impl Work<'_> {
+    /// One candidate at a time, for what the lanes cannot hold. No entry may top out. Returns the
+    /// index of the first best.
+    #[cold]
+    pub(super) fn run_plainly(&mut self) -> usize {
+        let Self { board, table, goal, .. } = self;
+        let count = table.entries.len();
+        let best = first_best(count, &mut |index| {
+            let entry = table.entries[index];
+            let level = entry.level_on(board);
+            let landing = entry.landing(level, board.height()).expect("it does not top out");
+            let features = Features::after(board, &entry.shape, landing);
+            match goal {
+                Goal::Rate(weights) => {
+                    let rating = weights.rate(&features);
+                    table.record(index, level, rating);
+                    rating.into()
+                }
+                Goal::Count(wanted, counts) => {
+                    counts.set(index, &features);
+                    if wanted.has_heights() {
+                        let mut after = Board::clone(board);
+                        after.lock(&entry.shape, landing);
+                        counts.set_heights(index, after.heights().map(|height| height as u32));
+                    }
+                    0.0
+                }
+            }
+        });
+        best.unwrap_or(0)
+    }
+
     pub(super) fn run_portably(&mut self) -> Best {
         if self.rows <= 16 {
             self.run::<[u16; 8], 0>(self.table.entries.len())
@@ -45,7 +87,7 @@ impl Work<'_> {
         }
     }
 
-    /// Rates the first `count` entries.
+    /// Measures the first `count` entries.
     ///
     /// `WIDTH` is the board's, or 0. Knowing it lets the columns stay in registers, which pays on
     /// the standard board, and on one a column narrower.
@@ -73,11 +115,17 @@ impl Work<'_> {
             let (left, span) = if WIDTH != 0 { (0, WIDTH) } else { (group.left, group.span) };
             let pieces = &self.table.columns[group.start..][..span];
             let played = play(stack, group, part, pieces, left, columns);
-            let ratings = rate(self.weights, self.board.height(), cells, &played, columns);
-            played.level.store(&mut group.level, part);
-            let excess = played.top.saturating_sub(ceiling);
-            let (rating, lane) = excess.rank(ratings, &mut group.rating, part);
-            best = select_unpredictable(rating > best.0, (rating, first + lane), best);
+            let measured = Measured::new(self.board.height(), cells, played, columns);
+            match &mut self.goal {
+                Goal::Rate(weights) => {
+                    measured.played.level.store(&mut group.level, part);
+                    let excess = measured.played.top.saturating_sub(ceiling);
+                    let (rating, lane) =
+                        excess.rank(measured.rate(weights), &mut group.rating, part);
+                    best = select_unpredictable(rating > best.0, (rating, first + lane), best);
+                }
+                Goal::Count(wanted, counts) => measured.write(*wanted, columns, counts, first),
+            }
         }
         best
     }
@@ -141,42 +189,73 @@ fn play<V: Lanes>(
     }
 }
 
-/// Adds the terms in the order of `Weights::rate`, so that the sums are the same to the bit.
-/// `cells` is how many the board and the piece have together.
-#[inline(always)]
-fn rate<V: Lanes>(
-    weights: &Weights,
-    height: usize,
-    cells: u32,
-    played: &Played<V>,
-    columns: &[V],
-) -> V::Ratings {
-    let (rows, width) = (height.min(V::BITS), V::splat(columns.len() as u64));
-    let board = Measures::of(columns, V::splat(u64::MAX >> (64 - rows)));
-    let cells = V::splat(cells.into()).sub(played.rows_cleared.mul(width));
-    let twice_landing = played.level.add(played.top).sub(V::splat(1));
-    let mut ratings =
-        twice_landing.weigh(weights.get(Feature::LandingHeight) / 2.0, V::no_ratings());
-    macro_rules! terms {
-        ($($feature:ident: $value:expr,)*) => {$(
-            if weights.uses(Feature::$feature) {
-                ratings = $value.weigh(weights.get(Feature::$feature), ratings);
+/// What the features are made from.
+struct Measured<V> {
+    played: Played<V>,
+    board: Measures<V>,
+    width: V,
+    /// The cells that are left on the board.
+    cells: V,
+    /// The board's rows that a lane has no bits for. They are empty.
+    upper_rows: V,
+}
+
+impl<V: Lanes> Measured<V> {
+    /// `cells` is how many the board and the piece have together.
+    #[inline(always)]
+    fn new(height: usize, cells: u32, played: Played<V>, columns: &[V]) -> Self {
+        let (rows, width) = (height.min(V::BITS), V::splat(columns.len() as u64));
+        Self {
+            board: Measures::of(columns, V::splat(u64::MAX >> (64 - rows))),
+            cells: V::splat(cells.into()).sub(played.rows_cleared.mul(width)),
+            upper_rows: V::splat((height - rows) as u64),
+            played,
+            width,
+        }
+    }
+
+    /// A feature as [`Batch::counts`](crate::Batch::counts) gives it.
+    #[inline(always)]
+    fn count(&self, feature: Feature) -> V {
+        let Self { played, board, .. } = self;
+        match feature {
+            Feature::LandingHeight => played.level.add(played.top).sub(V::splat(1)),
+            Feature::ErodedCells => played.rows_cleared.mul(played.cells_cleared),
+            Feature::RowTransitions => board.row_transitions.add(self.upper_rows.up(1)),
+            Feature::ColumnTransitions => board.roofs.add(board.roofs).add(self.width),
+            Feature::Holes => board.aggregate_height.sub(self.cells),
+            Feature::Wells => board.wells,
+            Feature::HoleDepth => self.cells.sub(board.grounded_cells),
+            Feature::RowsWithHoles => count(board.holed_rows),
+            Feature::Diversity => count(board.steps.and(V::splat(0b11111))),
+            Feature::MaxHeight => board.max_height,
+            Feature::AggregateHeight => board.aggregate_height,
+            Feature::Bumpiness => board.bumpiness,
+            Feature::RowsCleared => played.rows_cleared,
+        }
+    }
+
+    /// Adds the terms in the order of `Weights::rate`, so that the sums are the same to the bit.
+    #[inline(always)]
+    fn rate(&self, weights: &Weights) -> V::Ratings {
+        let mut ratings = V::no_ratings();
+        for_each_feature!(|feature| if weights.uses(feature) {
+            ratings = self.count(feature).weigh(weights.per_count(feature), ratings);
+        });
+        ratings
+    }
+
+    /// Writes the values of the placements from `first` on.
+    #[inline(always)]
+    fn write(&self, wanted: FeatureSet, columns: &[V], counts: &mut Counts, first: usize) {
+        let (stride, values) = (counts.stride, counts.row_mut(0, first));
+        for_each_feature!(|feature| if wanted.contains(feature) {
+            self.count(feature).store_counts(&mut values[feature as usize * stride..]);
+        });
+        if wanted.has_heights() {
+            for (cells, row) in columns.iter().zip(Feature::ALL.len()..) {
+                cells.fill_down().1.store_counts(&mut values[row * stride..]);
             }
-        )*};
+        }
     }
-    terms! {
-        ErodedCells: played.rows_cleared.mul(played.cells_cleared),
-        RowTransitions: board.row_transitions.add(V::splat(2 * (height - rows) as u64)),
-        ColumnTransitions: board.roofs.add(board.roofs).add(width),
-        Holes: board.aggregate_height.sub(cells),
-        Wells: board.wells,
-        HoleDepth: cells.sub(board.grounded_cells),
-        RowsWithHoles: count(board.holed_rows),
-        Diversity: count(board.steps.and(V::splat(0b11111))),
-        MaxHeight: board.max_height,
-        AggregateHeight: board.aggregate_height,
-        Bumpiness: board.bumpiness,
-        RowsCleared: played.rows_cleared,
-    }
-    ratings
 }

@@ -20,6 +20,8 @@ pub(super) trait Lanes: Copy {
     /// Part number `part` of a group.
     fn load(from: &[u16; GROUP], part: usize) -> Self;
     fn store(self, into: &mut [u16; GROUP], part: usize);
+    /// Writes the lanes to the start of `into`.
+    fn store_counts(self, into: &mut [u32]);
 
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
@@ -108,6 +110,11 @@ macro_rules! arrays {
             #[inline(always)]
             fn store(self, into: &mut [u16; GROUP], part: usize) {
                 into.as_chunks_mut().0[part] = self.map(|lane| lane as u16);
+            }
+
+            #[inline(always)]
+            fn store_counts(self, into: &mut [u32]) {
+                into[..$count].copy_from_slice(&self.map(|lane| lane as u32));
             }
 
             #[inline(always)]

@@ -1,19 +1,26 @@
-//! Rates all of a piece's placements at once, one in each lane of the processor's vectors.
+//! Measures all of a piece's placements at once, one in each lane of the processor's vectors.
 
+mod batch;
+mod counts;
 mod kernel;
 mod lanes;
 mod measures;
+mod ranking;
 mod table;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use kernel::{Best, Work};
+pub use batch::{Batch, FeatureSet};
+use counts::Counts;
+use kernel::{Goal, Work};
 use table::{Entry, Table};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::{CpuFeatures, read_strip};
+pub(crate) use x86::CpuFeatures;
+#[cfg(target_arch = "x86_64")]
+use x86::low;
 
 use crate::candidates::clearance;
-use crate::{Board, Features, Piece, PieceIndex, Placement, Position, Setup, Turn, Weights};
+use crate::{Board, Feature, Piece, PieceIndex, Placement, Position, Setup, Turn, Weights};
 
 /// A placement that does not top out, and what some [`Weights`] make of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +34,11 @@ pub struct Rated {
     pub rating: f32,
 }
 
-/// Rates [candidates](Board::candidates) by a weighted sum of their features, many at a time.
+/// Computes the features of all of a piece's [candidates](Board::candidates) at once. It rates them
+/// by a weighted sum, or returns them as a [`Batch`].
 ///
-/// It picks the widest vector instructions that the processor has, and gives the same ratings on
-/// every machine. Make one in `init` and keep it:
+/// It uses the vector instructions of [`Simd::current`](crate::Simd::current), and gives the same
+/// results on every machine. Make one in `init` and keep it:
 /// it builds a table for each piece type when it first meets that type.
 ///
 /// ```
@@ -54,8 +62,13 @@ pub struct Evaluator {
     /// The candidates on a board so full that some placements are out of reach.
     crowded: Table,
     low_words: Vec<u64>,
+    counts: Counts,
+    /// The candidates of the last batch, if some placements topped out.
+    survivors: Vec<Entry>,
     #[cfg(target_arch = "x86_64")]
-    x86: Option<x86::CpuFeatures>,
+    x86: Option<CpuFeatures>,
+    #[cfg(target_arch = "x86_64")]
+    low_ratings: low::Ratings,
 }
 
 #[derive(Clone, Debug)]
@@ -64,26 +77,54 @@ struct Known {
     clearance: usize,
     /// The height of the tallest shape.
     tallest: usize,
-    /// Those candidates. Empty until they are needed.
+    /// Those candidates. They are listed, and then laid out, when that is first needed.
     table: Table,
+    /// Below this stack height the byte kernel is used. It is 0 once that is known not to work.
+    #[cfg(target_arch = "x86_64")]
+    low_limit: usize,
+    #[cfg(target_arch = "x86_64")]
+    low: Option<Box<low::Layout>>,
+}
+
+/// Where the results of a call are.
+#[derive(Clone, Copy)]
+enum Found {
+    /// In the piece's own table.
+    Open,
+    Crowded,
+    /// In `low_ratings`, for the entries of the piece's own table.
+    #[cfg(target_arch = "x86_64")]
+    Low,
 }
 
 impl Evaluator {
     /// An evaluator for this game's rules, size and pieces.
     pub fn new(setup: &Setup) -> Self {
         let empty = setup.empty_board();
-        let know = |piece: &Piece| Known {
-            clearance: clearance(setup.rules(), &empty, piece),
-            tallest: piece.shape(Turn::NONE).height().max(piece.shape(Turn::NONE).width()),
-            table: Table::default(),
+        let know = |piece: &Piece| {
+            let clearance = clearance(setup.rules(), &empty, piece);
+            let tallest = piece.shape(Turn::NONE).height().max(piece.shape(Turn::NONE).width());
+            Known {
+                clearance,
+                tallest,
+                table: Table::default(),
+                #[cfg(target_arch = "x86_64")]
+                low_limit: low::limit(&empty, tallest).min(clearance + 1),
+                #[cfg(target_arch = "x86_64")]
+                low: None,
+            }
         };
         Self {
             setup: setup.clone(),
             known: setup.pieces().iter().map(know).collect(),
             crowded: Table::default(),
             low_words: Vec::new(),
+            counts: Counts::default(),
+            survivors: Vec::new(),
             #[cfg(target_arch = "x86_64")]
-            x86: x86::CpuFeatures::detect(),
+            x86: CpuFeatures::detect(),
+            #[cfg(target_arch = "x86_64")]
+            low_ratings: low::Ratings::default(),
         }
     }
 
@@ -94,8 +135,8 @@ impl Evaluator {
     /// If the board is not of the setup's size, or the setup has no such piece type.
     #[inline]
     pub fn best(&mut self, board: &Board, piece: PieceIndex, weights: &Weights) -> Option<Rated> {
-        let (table, (_, index)) = self.run(board, piece, weights);
-        table.rated(index, board.height())
+        let (found, index) = self.rate(board, piece, weights);
+        self.rated(found, piece, index)
     }
 
     /// Every candidate that does not top out, by turn and then by column. Of turns that look alike
@@ -110,8 +151,40 @@ impl Evaluator {
         piece: PieceIndex,
         weights: &Weights,
     ) -> impl Iterator<Item = Rated> + use<'a> {
-        let (table, height) = (self.run(board, piece, weights).0, board.height());
-        (0..table.entries.len()).filter_map(move |index| table.rated(index, height))
+        let (found, _) = self.rate(board, piece, weights);
+        let indices = 0..self.table(found, piece).entries.len();
+        indices.filter_map(move |index| self.rated(found, piece, index))
+    }
+
+    /// The wanted features of the candidates that [`rate_all`](Self::rate_all) lists. See [`Batch`]
+    /// for an example.
+    ///
+    /// # Panics
+    /// As [`best`](Self::best) does.
+    #[inline]
+    pub fn batch(&mut self, board: &Board, piece: PieceIndex, wanted: FeatureSet) -> Batch<'_> {
+        self.check_size(board);
+        self.counts.reserve(board.width());
+        // The landing height also tells where a candidate locks.
+        let written = wanted.with(Feature::LandingHeight);
+        let found = self.count(board, piece, written);
+        let has_room = board.max_height() + self.known[piece.get()].tallest <= board.height();
+        if !has_room {
+            self.keep_survivors(found, piece, written);
+        }
+        Batch {
+            entries: if has_room { &self.table(found, piece).entries } else { &self.survivors },
+            values: self.counts.values(),
+            stride: self.counts.stride,
+            wanted,
+            board_height: board.height(),
+        }
+    }
+
+    /// The stride of [`Batch::raw`], which is the same for every batch of this evaluator.
+    #[doc(hidden)]
+    pub fn batch_stride(&self) -> usize {
+        Counts::stride(self.setup.width())
     }
 
     /// One evaluator for each set of instructions that this processor has, with its name. For the
@@ -129,33 +202,100 @@ impl Evaluator {
         paths
     }
 
-    /// Whether it was made for this setup, or for a clone of it.
+    /// The evaluator in `slot`, which is replaced unless it was made for this setup or a clone of
+    /// it. Players do this on demand rather than in `init`, so that a test may ask about any view.
     #[inline]
-    pub(crate) fn serves(&self, setup: &Setup) -> bool {
+    pub(crate) fn cached<'a>(slot: &'a mut Option<Self>, setup: &Setup) -> &'a mut Self {
+        #[cold]
+        fn replace(slot: &mut Option<Evaluator>, setup: &Setup) {
+            *slot = Some(Evaluator::new(setup));
+        }
         let size = |setup: &Setup| (setup.rules(), setup.width(), setup.height());
-        std::ptr::eq(self.setup.pieces(), setup.pieces()) && size(&self.setup) == size(setup)
+        if !slot.as_ref().is_some_and(|Self { setup: own, .. }| {
+            std::ptr::eq(own.pieces(), setup.pieces()) && size(own) == size(setup)
+        }) {
+            replace(slot, setup);
+        }
+        slot.as_mut().expect("it was just made")
     }
 
     #[inline]
-    fn run(&mut self, board: &Board, piece: PieceIndex, weights: &Weights) -> (&Table, Best) {
+    fn check_size(&self, board: &Board) {
         assert!(
             (board.width(), board.height()) == (self.setup.width(), self.setup.height()),
             "the board is not of the size that the evaluator was made for"
         );
-        let known = &self.known[piece.get()];
+    }
+
+    #[inline]
+    fn table(&self, found: Found, piece: PieceIndex) -> &Table {
+        match found {
+            Found::Crowded => &self.crowded,
+            _ => &self.known[piece.get()].table,
+        }
+    }
+
+    /// `None` if there is no such entry, or it tops out.
+    #[inline]
+    fn rated(&self, found: Found, piece: PieceIndex, index: usize) -> Option<Rated> {
+        let table = self.table(found, piece);
+        let entry = table.entries.get(index)?;
+        let (level, rating) = match found {
+            #[cfg(target_arch = "x86_64")]
+            Found::Low => self.low_ratings.get(index),
+            Found::Open | Found::Crowded => table.found(index),
+        };
+        let landing = entry.landing(level, self.setup.height())?;
+        Some(Rated { placement: entry.placement, landing, rating })
+    }
+
+    /// Also returns the index of the first best entry.
+    #[inline]
+    fn rate(&mut self, board: &Board, piece: PieceIndex, weights: &Weights) -> (Found, usize) {
+        self.check_size(board);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = self.x86.filter(|cpu| cpu.prefers_bytes() && weights.are_tame())
+            && let Some(layout) = self.known[piece.get()].low_layout(&self.setup, board, piece)
+        {
+            return (Found::Low, cpu.rate_low(board, layout, weights, &mut self.low_ratings));
+        }
+        self.run(board, piece, Some(weights), FeatureSet::NONE)
+    }
+
+    #[inline]
+    fn count(&mut self, board: &Board, piece: PieceIndex, wanted: FeatureSet) -> Found {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = self.x86.filter(|cpu| cpu.prefers_bytes())
+            && let Some(layout) = self.known[piece.get()].low_layout(&self.setup, board, piece)
+        {
+            cpu.count_low(board, layout, wanted, &mut self.counts);
+            return Found::Low;
+        }
+        self.run(board, piece, None, wanted).0
+    }
+
+    /// Rates the placements if there are weights, and otherwise writes the wanted counts.
+    fn run(
+        &mut self,
+        board: &Board,
+        piece: PieceIndex,
+        weights: Option<&Weights>,
+        wanted: FeatureSet,
+    ) -> (Found, usize) {
+        let known = &mut self.known[piece.get()];
         let rows = board.height().min(board.max_height() + known.tallest);
         // Between two walls even the empty rows, which the lanes leave out, are wells.
-        if rows > 64 || board.width() == 1 || !weights.are_tame() {
-            return self.run_plainly(board, piece, weights);
-        }
-        let table = if board.max_height() > known.clearance {
-            self.list_crowded(board, piece);
-            &mut self.crowded
+        let fits_lanes = rows <= 64 && board.width() > 1 && weights.is_none_or(Weights::are_tame);
+        let (found, table) = if !fits_lanes || board.max_height() > known.clearance {
+            list(&self.setup, board, piece, &mut self.crowded.entries);
+            self.crowded.lay_out(board.width());
+            (Found::Crowded, &mut self.crowded)
         } else {
             if known.table.groups.is_empty() {
-                self.list_open(piece);
+                known.list(&self.setup, piece);
+                known.table.lay_out(board.width());
             }
-            &mut self.known[piece.get()].table
+            (Found::Open, &mut known.table)
         };
         let mut stack = board.columns();
         if board.words > 1 {
@@ -163,51 +303,65 @@ impl Evaluator {
             self.low_words.extend(stack.iter().step_by(board.words));
             stack = &self.low_words;
         }
-        let mut work = Work { board, stack, table, weights, rows };
+        let goal = weights.map_or(Goal::Count(wanted, &mut self.counts), Goal::Rate);
+        let mut work = Work { board, stack, table, goal, rows };
+        if !fits_lanes {
+            return (found, work.run_plainly());
+        }
         #[cfg(target_arch = "x86_64")]
         if let Some(cpu) = self.x86 {
-            let best = cpu.run(&mut work);
-            return (table, best);
+            return (found, cpu.run(&mut work).1);
         }
-        let best = work.run_portably();
-        (table, best)
+        (found, work.run_portably().1)
     }
 
+    /// Removes the placements that top out from the counts, and lists the others.
+    fn keep_survivors(&mut self, found: Found, piece: PieceIndex, wanted: FeatureSet) {
+        let mut survivors = std::mem::take(&mut self.survivors);
+        survivors.clone_from(&self.table(found, piece).entries);
+        let (mut index, mut kept) = (0, 0);
+        survivors.retain(|entry| {
+            let landing_height = self.counts.row_mut(Feature::LandingHeight as usize, index)[0];
+            let survives = entry.top(landing_height) <= self.setup.height();
+            if survives && kept != index {
+                self.counts.copy(index, kept, wanted);
+            }
+            (index, kept) = (index + 1, kept + usize::from(survives));
+            survives
+        });
+        self.survivors = survivors;
+    }
+}
+
+impl Known {
     #[cold]
-    fn list_open(&mut self, piece: PieceIndex) {
-        let table = &mut self.known[piece.get()].table;
-        list(&self.setup, &self.setup.empty_board(), piece, &mut table.entries);
-        table.entries.iter_mut().for_each(|entry| entry.level = None);
-        table.lay_out(self.setup.width());
+    fn list(&mut self, setup: &Setup, piece: PieceIndex) {
+        if self.table.entries.is_empty() {
+            list(setup, &setup.empty_board(), piece, &mut self.table.entries);
+            self.table.entries.iter_mut().for_each(|entry| entry.level = None);
+        }
     }
 
-    fn list_crowded(&mut self, board: &Board, piece: PieceIndex) {
-        list(&self.setup, board, piece, &mut self.crowded.entries);
-        self.crowded.lay_out(board.width());
-    }
-
-    /// One candidate at a time, for what the lanes cannot hold.
-    #[cold]
-    fn run_plainly(
+    /// The layout for the byte kernel, if that can take this board.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    fn low_layout(
         &mut self,
+        setup: &Setup,
         board: &Board,
         piece: PieceIndex,
-        weights: &Weights,
-    ) -> (&Table, Best) {
-        self.list_crowded(board, piece);
-        let mut best = (f32::NAN, 0);
-        for index in 0..self.crowded.entries.len() {
-            let entry = self.crowded.entries[index];
-            let level = entry.level_on(board);
-            let row = board.height() - level - entry.shape.height();
-            let landing = Position::new(row as i32, entry.placement.column as i32);
-            let rating = weights.rate(&Features::after(board, &entry.shape, landing));
-            self.crowded.record(index, level, rating);
-            if rating > best.0 || best.0.is_nan() && !rating.is_nan() {
-                best = (rating, index);
+    ) -> Option<&low::Layout> {
+        if board.max_height() >= self.low_limit {
+            return None;
+        }
+        if self.low.is_none() {
+            self.list(setup, piece);
+            self.low = low::Layout::new(&self.table.entries, setup.width());
+            if self.low.is_none() {
+                self.low_limit = 0;
             }
         }
-        (&self.crowded, best)
+        self.low.as_deref()
     }
 }
 
@@ -224,7 +378,8 @@ fn list(setup: &Setup, board: &Board, piece: PieceIndex, entries: &mut Vec<Entry
         let (placement, shape) = (candidate.placement, candidate.shape);
         if !candidate.tops_out() && !repeats[placement.turns.get()] {
             let level = board.height() - candidate.landing.row as usize - shape.height();
-            entries.push(Entry { placement, shape, level: Some(level as u16) });
+            let start_row = candidate.position.row as u16;
+            entries.push(Entry { placement, shape, level: Some(level as u16), start_row });
         }
     }
 }

@@ -1,6 +1,5 @@
 //! A piece's placements, laid out so that the kernel reads one into each lane.
 
-use super::Rated;
 use crate::{Board, Placement, Position, Shape};
 
 /// Placements are stored this many together: as many as the widest vector has lanes.
@@ -58,9 +57,30 @@ pub(super) struct Entry {
     pub(super) shape: Shape,
     /// Its level if that is known; otherwise it falls onto the stack from above.
     pub(super) level: Option<u16>,
+    /// The row in which its straight fall begins.
+    pub(super) start_row: u16,
 }
 
 impl Entry {
+    /// Its doubled landing height, if it rests at this level.
+    #[inline]
+    pub(super) fn twice_landing_height(&self, level: usize) -> u32 {
+        (2 * level + self.shape.height() - 1) as u32
+    }
+
+    /// The height of its top, if it has this doubled landing height.
+    #[inline]
+    pub(super) fn top(&self, twice_landing_height: u32) -> usize {
+        (twice_landing_height as usize + self.shape.height()).div_ceil(2)
+    }
+
+    /// `None` if it tops out at this level.
+    #[inline]
+    pub(super) fn landing(&self, level: usize, board_height: usize) -> Option<Position> {
+        let row = board_height.checked_sub(level + self.shape.height())?;
+        Some(Position::new(row as i32, self.placement.column as i32))
+    }
+
     #[inline]
     pub(super) fn level_on(&self, board: &Board) -> usize {
         self.level
@@ -86,14 +106,11 @@ impl Table {
         (group.level[lane], group.rating[lane]) = (level as u16, rating);
     }
 
-    /// What was last found for one entry; `None` if there is no such entry, or it tops out.
+    /// The level and the rating that were last found for one entry.
     #[inline]
-    pub(super) fn rated(&self, index: usize, board_height: usize) -> Option<Rated> {
-        let Entry { placement, shape, .. } = *self.entries.get(index)?;
+    pub(super) fn found(&self, index: usize) -> (usize, f32) {
         let (group, lane) = (&self.groups[index / GROUP], index % GROUP);
-        let row = board_height.checked_sub(usize::from(group.level[lane]) + shape.height())?;
-        let landing = Position::new(row as i32, placement.column as i32);
-        Some(Rated { placement, landing, rating: group.rating[lane] })
+        (group.level[lane].into(), group.rating[lane])
     }
 
     fn push_group(&mut self, entries: &[Entry], width: usize) {
@@ -115,7 +132,7 @@ impl Table {
         };
         let untouched = Column { cells: [0; GROUP], lowest: [SKY; GROUP] };
         self.columns.resize(group.start + group.span, untouched);
-        for (lane, Entry { placement, shape, level }) in entries.iter().enumerate() {
+        for (lane, Entry { placement, shape, level, .. }) in entries.iter().enumerate() {
             group.floor[lane] = level.unwrap_or(0);
             group.height[lane] = shape.height() as u16;
             group.rows[lane] = (1 << shape.height()) - 1;

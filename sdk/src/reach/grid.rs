@@ -39,7 +39,7 @@ impl<'a, const WORDS: usize> Grid<'a, WORDS> {
 
         let rows = rows_needed(board, piece, from);
         let on_board = Rows::before(rows);
-        let open_rows = |column| on_board & !Rows::from_column(board.column(column), rows - 1);
+        let open_rows = |column| on_board & !Rows::from_column(board.column_bits(column), rows - 1);
         let open: Vec<Rows<WORDS>> = (0..board.width()).map(open_rows).collect();
         for (turn, shape) in shapes.iter().enumerate() {
             let columns = (board.width() + 1).saturating_sub(shape.width());

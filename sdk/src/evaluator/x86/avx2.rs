@@ -18,7 +18,7 @@ impl Avx2 {
     }
 }
 
-pub(super) const POWERS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+const POWERS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
 const ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
 
 impl Lanes for Avx2 {
@@ -47,6 +47,12 @@ impl Lanes for Avx2 {
         }
         fn store(self, into: &mut [u16; GROUP], part: usize) {
             _mm256_storeu_si256(into.as_chunks_mut::<16>().0[part].as_mut_ptr().cast(), self.0)
+        }
+        fn store_counts(self, into: &mut [u32]) {
+            let (first, second) = into[..16].split_at_mut(8);
+            let (low, high) = (_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+            _mm256_storeu_si256(first.as_mut_ptr().cast(), _mm256_cvtepu16_epi32(low));
+            _mm256_storeu_si256(second.as_mut_ptr().cast(), _mm256_cvtepu16_epi32(high));
         }
         fn without(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
         fn up(self, bits: u32) -> Self {

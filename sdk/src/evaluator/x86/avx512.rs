@@ -34,6 +34,12 @@ impl Lanes for Avx512 {
         fn store(self, into: &mut [u16; GROUP], _: usize) {
             _mm512_storeu_si512(into.as_mut_ptr().cast(), self.0)
         }
+        fn store_counts(self, into: &mut [u32]) {
+            let (first, second) = into[..32].split_at_mut(16);
+            let (low, high) = (_mm512_castsi512_si256(self.0), _mm512_extracti64x4_epi64::<1>(self.0));
+            _mm512_storeu_si512(first.as_mut_ptr().cast(), _mm512_cvtepu16_epi32(low));
+            _mm512_storeu_si512(second.as_mut_ptr().cast(), _mm512_cvtepu16_epi32(high));
+        }
         fn without(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
         fn up(self, bits: u32) -> Self {
             Self(_mm512_sll_epi16(self.0, _mm_cvtsi32_si128(bits as i32)))

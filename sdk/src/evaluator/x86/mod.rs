@@ -6,19 +6,16 @@
 #![allow(unsafe_code)]
 
 mod avx2;
-mod avx2_bytes;
 mod avx512;
+pub(super) mod low;
 mod single;
-mod strip;
 
 use avx2::Avx2;
-use avx2_bytes::Avx2Bytes;
 use avx512::Avx512;
-pub(crate) use strip::read_strip;
 
-use super::kernel::{Best, Work};
+use super::kernel::{Best, Goal, Work};
 use super::lanes::Lanes;
-use crate::{Board, Features, Shape, Simd};
+use crate::{Board, Feature, Features, Shape, Simd};
 
 /// Exists only on a processor that has AVX2, and says whether it has AVX-512 too.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +37,11 @@ impl CpuFeatures {
     /// The next narrower instructions, if there are any.
     pub(super) fn narrower(self) -> Option<Self> {
         self.avx512.then_some(Self { avx512: false })
+    }
+
+    /// Whether the byte kernel is the fastest for a low stack. AVX-512 has as many lanes of 16 bits.
+    pub(super) fn prefers_bytes(self) -> bool {
+        !self.avx512
     }
 
     pub(super) fn name(self) -> &'static str {
@@ -68,16 +70,12 @@ impl CpuFeatures {
 
     #[inline]
     pub(super) fn run(self, work: &mut Work) -> Best {
-        // On 10 columns these limits keep every feature below 256.
-        let fits_bytes = work.rows <= 8 && work.board.height() <= 64 && work.table.cells <= 32;
         // SAFETY: `detect` found every feature that these functions enable.
         unsafe {
             match (work.rows <= 16, self.avx512, work.stack.len()) {
                 (true, true, 9) => avx512::<9>(work),
                 (true, true, 10) => avx512::<10>(work),
                 (true, true, _) => avx512::<0>(work),
-                (true, false, 9) if fits_bytes => avx2_bytes::<9>(work),
-                (true, false, 10) if fits_bytes => avx2_bytes::<10>(work),
                 (true, false, 9) => avx2::<9>(work),
                 (true, false, 10) => avx2::<10>(work),
                 (true, false, _) => avx2::<0>(work),
@@ -97,23 +95,37 @@ fn run<V: Lanes, const WIDTH: usize>(work: &mut Work) -> Best {
     let mut best = work.run::<V, WIDTH>(together);
     for index in together..count {
         let entry = &work.table.entries[index];
-        let (level, mut rating) = (entry.level_on(work.board), f32::NEG_INFINITY);
-        if level + entry.shape.height() <= work.board.height() {
-            // SAFETY: only functions that enable AVX2 call this one.
-            let features = unsafe {
-                single::features(work.board, &entry.shape, entry.placement.column, level)
-            };
-            rating = work.weights.rate(&features);
+        let (board, shape) = (work.board, &entry.shape);
+        let level = entry.level_on(board);
+        // SAFETY: only functions that enable AVX2 call this one.
+        let single = (level + shape.height() <= board.height())
+            .then(|| unsafe { single::measure(board, shape, entry.placement.column, level) });
+        match (&mut work.goal, &single) {
+            (Goal::Rate(weights), _) => {
+                let rating = single.map_or(f32::NEG_INFINITY, |(found, _)| weights.rate(&found));
+                work.table.record(index, level, rating);
+                best = std::hint::select_unpredictable(rating > best.0, (rating, index), best);
+            }
+            (Goal::Count(wanted, counts), Some((features, heights))) => {
+                counts.set(index, features);
+                if wanted.has_heights() {
+                    let mut lanes = [0; Avx2::COUNT];
+                    heights.store_counts(&mut lanes);
+                    counts.set_heights(index, lanes[..board.width()].iter().copied());
+                }
+            }
+            (Goal::Count(_, counts), None) => {
+                counts.row_mut(Feature::LandingHeight as usize, index)[0] =
+                    entry.twice_landing_height(level);
+            }
         }
-        work.table.record(index, level, rating);
-        best = std::hint::select_unpredictable(rating > best.0, (rating, index), best);
     }
     best
 }
 
-#[target_feature(enable = "avx2,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn features_after(board: &Board, shape: &Shape, column: usize, level: usize) -> Features {
-    single::features(board, shape, column, level)
+    single::measure(board, shape, column, level).0
 }
 
 #[target_feature(enable = "avx512bw,avx512vl,avx512bitalg,lzcnt,popcnt")]
@@ -121,17 +133,12 @@ fn avx512<const WIDTH: usize>(work: &mut Work) -> Best {
     run::<Avx512, WIDTH>(work)
 }
 
-#[target_feature(enable = "avx2,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn avx2<const WIDTH: usize>(work: &mut Work) -> Best {
     run::<Avx2, WIDTH>(work)
 }
 
-#[target_feature(enable = "avx2,lzcnt,popcnt")]
-fn avx2_bytes<const WIDTH: usize>(work: &mut Work) -> Best {
-    run::<Avx2Bytes, WIDTH>(work)
-}
-
-#[target_feature(enable = "avx2,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn avx2_tall(work: &mut Work) -> Best {
     work.run_tall()
 }
@@ -143,7 +150,8 @@ fn features(board: &Board) -> Features {
 
 /// Writes methods whose bodies are intrinsics.
 macro_rules! intrinsics {
-    ($($visibility:vis fn $name:ident($($argument:tt)*) $(-> $answer:ty)? $body:block)*) => {$(
+    ($($(#[$doc:meta])* $visibility:vis fn $name:ident($($argument:tt)*) $(-> $answer:ty)? $body:block)*) => {$(
+        $(#[$doc])*
         #[inline(always)]
         $visibility fn $name($($argument)*) $(-> $answer)? {
             // SAFETY: the processor has these instructions, as the module's head explains. Each

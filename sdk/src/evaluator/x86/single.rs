@@ -25,10 +25,15 @@ macro_rules! across {
 }
 
 /// What `Features::after` gives for a shape that locks in this column and at this level, wholly on
-/// a board that [`fits`].
+/// a board that [`fits`]; and the heights of the columns afterwards.
 #[inline]
 #[target_feature(enable = "avx2,lzcnt,popcnt")]
-pub(super) fn features(board: &Board, shape: &Shape, column: usize, level: usize) -> Features {
+pub(super) fn measure(
+    board: &Board,
+    shape: &Shape,
+    column: usize,
+    level: usize,
+) -> (Features, Avx2) {
     let (width, rows) = (board.width() as u32, board.height().min(Avx2::BITS));
     let lanes = Avx2(_mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
     let outside = Avx2(_mm256_cmpgt_epi16(lanes.0, Avx2::splat((width - 1).into()).0));
@@ -71,7 +76,7 @@ pub(super) fn features(board: &Board, shape: &Shape, column: usize, level: usize
     found.rows_with_holes = first(across!(holes, or)).count_ones();
     found.diversity = (first(across!(steps, or)) & 0b11111).count_ones();
     found.max_height = first(across!(height, max));
-    found
+    (found, height)
 }
 
 #[inline]
