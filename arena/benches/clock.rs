@@ -1,14 +1,10 @@
 //! What it costs to put one empty call on the clock, beside the system's own clock.
 
-#[allow(dead_code, unused_imports, reason = "the arena uses more of it than this does")]
-#[path = "../engine/src/player/clock.rs"]
-mod clock;
-
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use clock::{Clock, Counter};
 use criterion::{Criterion, criterion_group, criterion_main};
+use tetris_engine::player::{Clock, Counter};
 
 fn empty_call(criterion: &mut Criterion) {
     let call: fn() -> u8 = black_box(|| 3);

@@ -4,8 +4,10 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tetris_engine::bad_input;
 use tetris_engine::common::error;
 use tetris_engine::runner;
+use tetris_sdk::Simd;
 
 use crate::commands::*;
 use crate::console;
@@ -66,6 +68,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+    Simd::cap().map_err(|error| bad_input!("{}: {error}", Simd::VARIABLE))?;
     match command {
         Command::Run(args) => run::run(args),
         Command::Leaderboard(args) => leaderboard::run(args),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+use tetris_sdk::Simd;
 
 /// The physical cores that this process may use, given its affinity and its cgroup.
 pub fn cores() -> usize {
@@ -13,21 +14,43 @@ pub fn cores() -> usize {
 
 /// The kind of machine. Timed games are comparable only within one kind.
 pub fn kind() -> String {
-    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let cap = match Simd::is_capped() {
+        true => format!(", capped at {}", Simd::current()),
+        false => String::new(),
+    };
+    format!("{}{} {}{cap}", processor(), std::env::consts::ARCH, std::env::consts::OS)
+}
+
+/// The processor's name and a comma, or nothing if the system does not say.
+fn processor() -> String {
+    if cfg!(target_os = "macos") {
+        let mut sysctl = std::process::Command::new("/usr/sbin/sysctl");
+        let answer = sysctl.args(["-n", "machdep.cpu.brand_string"]).output();
+        return named_by_sysctl(&answer.map(|answer| answer.stdout).unwrap_or_default());
+    }
+    named_by_cpuinfo(&std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default())
+}
+
+fn named_by_sysctl(answer: &[u8]) -> String {
+    match String::from_utf8_lossy(answer).trim() {
+        "" => String::new(),
+        name => format!("{name}, "),
+    }
+}
+
+fn named_by_cpuinfo(info: &str) -> String {
     let field = |name| {
         let mut fields = info.lines().filter_map(|line| line.split_once(':'));
         fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
     };
     // Virtual machines often give one model name to several generations.
-    let processor =
-        match (field("model name"), field("cpu family").zip(field("model")), field("CPU part")) {
-            (Some(name), Some((family, model)), _) => {
-                format!("{name} (family {family}, model {model}), ")
-            }
-            (_, _, Some(part)) => format!("CPU part {part}, "),
-            _ => String::new(),
-        };
-    format!("{processor}{} {}", std::env::consts::ARCH, std::env::consts::OS)
+    match (field("model name"), field("cpu family").zip(field("model")), field("CPU part")) {
+        (Some(name), Some((family, model)), _) => {
+            format!("{name} (family {family}, model {model}), ")
+        }
+        (_, _, Some(part)) => format!("CPU part {part}, "),
+        _ => String::new(),
+    }
 }
 
 /// A folder of the cache, created if need be. The cache is `ARENA_CACHE`, or else `tetris-arena`
@@ -48,4 +71,18 @@ pub fn cache(part: &str) -> Result<PathBuf> {
         )
     })?;
     Ok(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn processors_are_told_apart() {
+        assert_eq!(named_by_sysctl(b"Apple M1 Pro\n"), "Apple M1 Pro, ");
+        assert_eq!(named_by_sysctl(b""), "");
+        let x86 = "cpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC\n";
+        assert_eq!(named_by_cpuinfo(x86), "AMD EPYC (family 25, model 1), ");
+        assert_eq!(named_by_cpuinfo("CPU part\t: 0xd0c\n"), "CPU part 0xd0c, ");
+    }
 }

@@ -7,5 +7,6 @@ pub mod machine;
 #[cfg(test)]
 pub mod seeded;
 pub mod text;
+pub mod usage;
 
 pub use host::{Host, Severity};

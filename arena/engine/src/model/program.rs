@@ -81,6 +81,11 @@ impl Program {
         self.folder.join(self.files.first().map_or("", String::as_str))
     }
 
+    /// Whether the cache still holds exactly this program's files.
+    pub fn is_intact(&self) -> bool {
+        self.read_files().is_ok_and(|files| hash(&self.kind, &files) == self.hash)
+    }
+
     /// What [`stage`](Self::stage) needs to make this program again.
     pub fn read_files(&self) -> Result<Vec<File>> {
         let read = |name: &String| {

@@ -2,12 +2,13 @@
 
 use std::process::Stdio;
 
+use anyhow::Context;
 use tetris_sdk::Rules;
 
 use super::SharedBoard;
 use super::library::Library;
 use super::native::{Code, Native};
-use super::{Abilities, Player, Refusal};
+use super::{Abilities, LoadError, Player, Refusal};
 use crate::model::program::{Kind, Version};
 use crate::model::spec::Limits;
 use crate::player::{command, script};
@@ -26,7 +27,7 @@ pub fn load<'a>(
     rules: Rules,
     limits: Limits,
     board: SharedBoard,
-) -> Result<(Loaded<'a>, Abilities), Refusal> {
+) -> Result<(Loaded<'a>, Abilities), LoadError> {
     let (program, params) = (&version.program, &version.params);
     let mut weighted = None;
     let loaded = match &program.kind {
@@ -43,8 +44,7 @@ pub fn load<'a>(
         }
         Kind::Script | Kind::InterpretedScript => {
             let source = std::fs::read_to_string(program.main_file());
-            let source =
-                source.map_err(|error| Refusal::new(format!("cannot read the script: {error}")))?;
+            let source = source.context("cannot read a script from the cache")?;
             match script::load(&program.files[0], &source, params, rules, limits.memory)? {
                 script::Loaded::Player(player) => Loaded::Other(player),
                 script::Loaded::Weights(weights) => {
@@ -64,8 +64,7 @@ pub fn load<'a>(
         }
         Kind::Command { words } => {
             let confined = Confined::spawn(words, &program.folder, limits.memory, Stdio::inherit());
-            let confined = confined.map_err(|error| Refusal::new(format!("{error:#}")))?;
-            Loaded::Other(command::start(confined, params, rules)?)
+            Loaded::Other(command::start(confined?, params, rules)?)
         }
     };
     let abilities = match &loaded {
@@ -76,7 +75,7 @@ pub fn load<'a>(
         return Err(Refusal::new(format!(
             "it only answers ticks, and the `{rules}` rules need a placement once a piece; play it under \
              `challenge`, or give it `PlaceTetris` (`place` in a script or command)"
-        )));
+        )).into());
     }
     Ok((loaded, abilities))
 }

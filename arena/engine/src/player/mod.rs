@@ -12,8 +12,10 @@ mod shared_board;
 use serde::{Deserialize, Serialize};
 use tetris_sdk::{Game, Lock, Move, Placement};
 
-pub use clock::{Clock, Counter};
+pub use clock::{Clock, Counter, Waits};
 pub use shared_board::SharedBoard;
+
+use crate::common::error::{HostFailure, is_bad_input};
 
 /// A contestant that has been loaded and given its params.
 ///
@@ -79,5 +81,29 @@ impl Refusal {
             message: format!("the param `{key}` was refused: {reason}"),
             param: Some(key.into()),
         }
+    }
+}
+
+/// Why a contestant was not loaded.
+#[derive(Debug)]
+pub enum LoadError {
+    Refused(Refusal),
+    /// The machine is at fault, so this is no result.
+    Host(HostFailure),
+}
+
+impl From<Refusal> for LoadError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+/// Only bad input is the contestant's fault.
+impl From<anyhow::Error> for LoadError {
+    fn from(error: anyhow::Error) -> Self {
+        if is_bad_input(&error) {
+            return Self::Refused(Refusal::new(format!("{error:#}")));
+        }
+        Self::Host(error.downcast().unwrap_or_else(|error| HostFailure(format!("{error:#}"))))
     }
 }

@@ -10,10 +10,15 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering};
+use std::time::Duration;
 
 use memmap2::{MmapOptions, MmapRaw};
 use tetris_sdk::Cells;
 
+use crate::model::outcome::Conditions;
+
+/// No honest reading comes near a year, and a forged one must not overflow whatever stores it.
+pub const MAX_TIME: Duration = Duration::from_secs(1 << 25);
 pub const RING_BYTES: usize = 1 << 17;
 const REPORT_BYTES: usize = 1 << 15;
 const BOARD_BYTES: usize = size_of::<Cells>();
@@ -43,6 +48,8 @@ pub struct Shared {
     pub read: AtomicU64,
     /// The clock's reading after the last call that returned.
     pub spent: AtomicU64,
+    /// Once the game has ended: its [`Conditions`], in nanoseconds and as the bits of a float.
+    conditions: [AtomicU64; 3],
     report_length: AtomicU32,
     report: [AtomicU8; REPORT_BYTES],
     ring: [AtomicU8; RING_BYTES],
@@ -65,6 +72,24 @@ impl Shared {
     #[inline(always)]
     pub fn byte(&self, at: u64) -> &AtomicU8 {
         &self.ring[at as usize % RING_BYTES]
+    }
+
+    pub fn set_conditions(&self, Conditions { waited, refunded, speed, .. }: Conditions) {
+        let values = [waited.as_nanos() as u64, refunded.as_nanos() as u64, speed.to_bits()];
+        self.conditions
+            .iter()
+            .zip(values)
+            .for_each(|(slot, value)| slot.store(value, Ordering::Relaxed));
+    }
+
+    /// All zero if the runner died first. Whatever a contestant wrote here, they are in range.
+    pub fn conditions(&self) -> Conditions {
+        let [waited, refunded, speed] =
+            self.conditions.each_ref().map(|slot| slot.load(Ordering::Relaxed));
+        let waited = Duration::from_nanos(waited).min(MAX_TIME);
+        let speed = Some(f64::from_bits(speed)).filter(|speed| (0.0..1e9).contains(speed));
+        let refunded = Duration::from_nanos(refunded).min(waited);
+        Conditions { waited, refunded, speed: speed.unwrap_or(0.0), sitting: 0 }
     }
 
     pub fn report(&self) -> Vec<u8> {

@@ -16,14 +16,15 @@ use anyhow::{Context, Result};
 use tetris_sdk::Placement;
 
 use super::channel::{Channel, Phase, RING_BYTES, Shared};
-use super::play::{Sink, Verdict, play};
+use super::play::{Sink, Verdict, conditions, play};
 use super::wire::{Cursor, HELLO, Orders, Report};
-use super::{faults, streams};
-use crate::model::program::Kind;
+use super::{cores, faults, streams};
+use crate::common::usage::Interference;
+use crate::model::program::{Kind, Program};
 use crate::model::record::{Answer, Snapshot};
 use crate::player::library::Library;
 use crate::player::load::load;
-use crate::player::{Clock, SharedBoard};
+use crate::player::{Clock, Counter, LoadError, SharedBoard, Waits};
 use crate::sandbox;
 
 /// The `main` of a runner process. Returns only if the runner cannot set itself up.
@@ -40,8 +41,15 @@ pub fn serve() -> Result<ExitCode> {
     faults::install(shared, board.shown())?;
     sandbox::die_with(arena)?;
     let program = &version.program;
+    if let Some(processor) = game.as_ref().and_then(|game| game.processor) {
+        cores::pin(processor);
+    }
+    let (is_command, mut waits) = (matches!(program.kind, Kind::Command { .. }), None);
     // A command is confined in a process of its own, out of reach of the seed and the clock.
-    if !matches!(program.kind, Kind::Command { .. }) {
+    if !is_command {
+        // Without seccomp, a library could start threads.
+        waits = Waits::of_this_thread(program.kind != Kind::Library || sandbox::has_seccomp());
+        link_data(program).context("cannot link a contestant's data files")?;
         sandbox::confine_runner(&program.folder, limits.memory)
             .context("cannot confine the runner")?;
     }
@@ -57,7 +65,10 @@ pub fn serve() -> Result<ExitCode> {
         (program.kind == Kind::Library).then(|| Library::open(&program.main_file())).transpose();
     let library = library.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
     let loaded = load(&version, library.as_ref(), scenario.setup.rules(), limits, board);
-    let (mut player, abilities) = loaded.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
+    let (mut player, abilities) = loaded.unwrap_or_else(|error| match error {
+        LoadError::Refused(refusal) => finish(Report::Refused(refusal)),
+        LoadError::Host(failure) => finish(Report::HostFailed(failure.0)),
+    });
     let Some(orders) = game else { finish(Report::Loaded(abilities)) };
 
     let mut game = scenario.game(orders.seed);
@@ -70,12 +81,24 @@ pub fn serve() -> Result<ExitCode> {
         flush_at: 0,
         answers_left: 0,
         ratings: false,
+        command: (is_command && scenario.time.is_some())
+            .then(|| (Interference::start(std::process::id()), orders.counter)),
     };
     ring.take_pace();
+    let mut clock = Clock::new(orders.counter, scenario.time).with_waits(waits);
     shared.enter(Phase::Init);
-    let verdict =
-        play(&mut player, game, &mut Clock::new(orders.counter, scenario.time), &mut ring);
+    let verdict = play(&mut player, game, &mut clock, &mut ring);
     finish(Report::Played(verdict.context("a runner abandons no game")?))
+}
+
+/// Lets a library open its data files by their own names, from its scratch folder.
+fn link_data(program: &Program) -> std::io::Result<()> {
+    let in_data =
+        program.files.iter().filter_map(|name| name.strip_prefix("data/")?.split('/').next());
+    for name in std::collections::BTreeSet::from_iter(in_data) {
+        std::os::unix::fs::symlink(program.folder.join("data").join(name), name)?;
+    }
+    Ok(())
 }
 
 /// Passes answers to the worker.
@@ -85,6 +108,8 @@ struct Ring {
     flush_at: u64,
     answers_left: u32,
     ratings: bool,
+    /// A command waits for its core in other processes, which the clock cannot follow.
+    command: Option<(Interference, Counter)>,
 }
 
 impl Ring {
@@ -140,8 +165,16 @@ impl Sink for Ring {
         self.cursor.put_ratings(ratings);
     }
 
-    fn ended(&mut self, verdict: &Verdict, spent: u64) {
-        self.cursor.shared.spent.store(spent, Relaxed);
+    fn ended(&mut self, verdict: &Verdict, clock: &Clock) {
+        let mut conditions = conditions(clock);
+        if let Some((interference, counter)) = &self.command {
+            // The part of the delay that fell inside calls is taken to be the calls' share of the time.
+            let ((delay, wall), think) = (interference.measure(), counter.duration(clock.spent()));
+            conditions.waited =
+                think.mul_f64(delay.div_duration_f64(wall.max(think).max(Duration::from_nanos(1))));
+        }
+        self.cursor.shared.set_conditions(conditions);
+        self.cursor.shared.spent.store(clock.spent(), Relaxed);
         Report::Played(verdict.clone()).send(self.cursor.shared);
         self.cursor.shared.enter(Phase::Term);
     }

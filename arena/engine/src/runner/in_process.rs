@@ -1,21 +1,22 @@
 //! Plays a game inside the arena, for debuggers and profilers. Nothing is confined or timed out.
 
-use std::io;
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use tetris_sdk::End;
 
-use super::Job;
-use super::play::{Sink, Verdict, play};
+use super::play::{Sink, Verdict, conditions, play};
 use super::scorer::Scorer;
+use super::{Job, blame};
+use crate::common::machine;
 use crate::model::outcome::Outcome;
-use crate::model::program::Kind;
+use crate::model::program::{Kind, Program};
 use crate::model::record::Answer;
 use crate::player::library::Library;
 use crate::player::load::load;
-use crate::player::{Clock, Counter, Refusal, SharedBoard};
+use crate::player::{Clock, Counter, LoadError, Refusal, SharedBoard, Waits};
 
 /// `None` if `carry_on` said to stop.
 pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outcome>> {
@@ -24,16 +25,28 @@ pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outc
         return play_here(job, Ok(None), &carry_on);
     }
     // Under a new name a library starts clean, even if the loader never let go of the last copy.
-    let folder = tempfile::tempdir()?;
-    let copy = folder.path().join(&program.files[0]);
-    std::fs::copy(program.main_file(), &copy).context("cannot copy the library")?;
+    let copy = private_copy(program).context("cannot copy the library")?;
     let library = Library::open(&copy);
     // Its thread-local destructors must run before it is unloaded, and only a thread's end runs them.
-    std::thread::scope(|scope| {
+    let outcome = std::thread::scope(|scope| {
         let work = || play_here(job, library.as_ref().map(Some).map_err(Clone::clone), &carry_on);
         let thread = super::worker_thread().spawn_scoped(scope, work)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    });
+    drop(library);
+    // A profiler reads the symbols by this name after the run, and a link takes no room.
+    let _ = fs::remove_file(&copy)
+        .and_then(|()| std::os::unix::fs::symlink(program.main_file(), &copy));
+    outcome
+}
+
+/// A copy of the library under a name that this process has not used.
+fn private_copy(program: &Program) -> Result<PathBuf> {
+    let folder = machine::cache("in-process")?.join(&program.hash);
+    fs::create_dir_all(&folder)?;
+    let copy = tempfile::Builder::new().prefix("contestant-").suffix(".so").tempfile_in(folder)?;
+    fs::copy(program.main_file(), copy.path())?;
+    Ok(copy.into_temp_path().keep()?)
 }
 
 fn play_here(
@@ -43,21 +56,26 @@ fn play_here(
 ) -> Result<Option<Outcome>> {
     let (counter, board) = (Counter::of_this_machine(), SharedBoard::plain()?);
     let mut sink = Direct { scorer: Scorer::new(job, None)?, failure: Ok(()), carry_on };
-    let (verdict, think) = match library.and_then(|library| {
+    let program = &job.version.program;
+    let loaded = library.map_err(LoadError::from).and_then(|library| {
         load(&job.version, library, job.scenario.setup.rules(), job.limits, board)
-    }) {
-        Ok((mut player, _)) => {
-            let mut clock = Clock::new(counter, job.scenario.time);
-            let verdict = play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink);
-            (verdict, counter.duration(clock.spent()))
+    });
+    // Nothing keeps a library or a command from starting threads here.
+    let is_alone = !matches!(program.kind, Kind::Library | Kind::Command { .. });
+    let mut clock =
+        Clock::new(counter, job.scenario.time).with_waits(Waits::of_this_thread(is_alone));
+    let verdict = match loaded {
+        Ok((mut player, _)) => play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink),
+        Err(LoadError::Refused(refusal)) => {
+            Some(Verdict::new(End::Crashed, format!("on load: {}", refusal.message)))
         }
-        Err(refusal) => (
-            Some(Verdict::new(End::Crashed, format!("on load: {}", refusal.message))),
-            Duration::ZERO,
-        ),
+        Err(LoadError::Host(failure)) => return Err(failure.into()),
     };
     sink.failure?;
-    Ok(verdict.map(|verdict| sink.scorer.finish(verdict, think, String::new())).transpose()?)
+    let Some(verdict) = verdict else { return Ok(None) };
+    let outcome = sink.scorer.finish(verdict, counter.duration(clock.spent()), String::new())?;
+    blame::check_end(outcome.end, program, job.limits)?;
+    Ok(Some(Outcome { conditions: job.scenario.time.map(|_| conditions(&clock)), ..outcome }))
 }
 
 struct Direct<'a, F> {

@@ -1,7 +1,9 @@
 //! Plays games: each in a fresh runner process, watched by a worker thread that keeps the score.
 
+mod blame;
 mod channel;
 mod child;
+mod cores;
 mod faults;
 mod in_process;
 mod play;
@@ -94,7 +96,7 @@ pub fn observe(
     observer: &mut dyn Observer,
     host: &dyn Host,
 ) -> Result<Option<Outcome>> {
-    let played = supervise::game(job, start, Some(observer), || !host.is_cancelled())?;
+    let played = supervise::game(job, start, Some(observer), None, || !host.is_cancelled())?;
     Ok(played.map(|played| played.outcome))
 }
 

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use serde::{Deserialize, Serialize};
 use tetris_sdk::{End, Game, Placement, Turn};
 
+use crate::model::outcome::Conditions;
 use crate::model::record::Answer;
 use crate::model::spec::by_name;
 use crate::player::load::Loaded;
@@ -25,7 +26,7 @@ pub trait Sink {
     fn rated(&mut self, _ratings: &[(Placement, f64)]) {}
 
     /// The game is over. `TermTetris`, which may not return, is still to come.
-    fn ended(&mut self, _verdict: &Verdict, _spent: u64) {}
+    fn ended(&mut self, _verdict: &Verdict, _clock: &Clock) {}
 }
 
 /// How the game loop says that a game ended. The worker's referee has the last word.
@@ -90,7 +91,7 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
             Halt::Fault(Fault(detail)) => Verdict::new(End::Crashed, detail),
             Halt::Abandoned => return None,
         };
-        self.sink.ended(&verdict, self.clock.spent());
+        self.sink.ended(&verdict, self.clock);
         if verdict.end != End::Crashed
             && let Err(Fault(detail)) = self.player.term(&self.game)
         {
@@ -199,4 +200,10 @@ fn why_illegal(game: &Game, [turns, column]: [i64; 2]) -> String {
         "it answered {turns} turns and column {column} for the piece {}, but {reason}",
         view.piece()
     )
+}
+
+/// What the clock has noticed of the machine. The pool fills in the sitting.
+pub fn conditions(clock: &Clock) -> Conditions {
+    let [waited, refunded] = clock.waited();
+    Conditions { waited, refunded, speed: clock.speed(), sitting: 0 }
 }

@@ -1,18 +1,31 @@
 //! Worker threads, which take games from a channel.
 
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
+use tetris_sdk::End;
 
+use super::cores::Cores;
 use super::streams::Diverted;
 use super::{Finish, Job, Workers, in_process, supervise, worker_thread};
+use crate::host_failure;
 use crate::model::outcome::Outcome;
 
 /// A contestant can fake a disturbance, so it buys only this many more tries.
 const RETRIES: u32 = 2;
+/// A game is played again if it lost more than this share of its time to other programs.
+const MAX_LOST_SHARE: f64 = 0.05;
+
+/// What the games of one call of [`Workers::play`] share.
+struct Sitting {
+    id: u64,
+    /// Read at the first timed game.
+    cores: LazyLock<Cores>,
+}
 
 impl Workers {
     /// Plays the jobs, which are taken as workers come free, and hands each outcome with its tag
@@ -34,6 +47,9 @@ impl Workers {
         mut finished: impl FnMut(T, Outcome) -> Result<ControlFlow<()>>,
     ) -> Result<Finish> {
         let _diverted = self.in_process.then(Diverted::new).transpose()?;
+        let id =
+            getrandom::u64().map_err(|error| host_failure!("cannot draw a number: {error}"))?;
+        let sitting = &Sitting { id, cores: LazyLock::new(Cores::new) };
         let stopped = AtomicBool::new(false);
         let carry_on = || !stopped.load(Relaxed) && !self.host.is_cancelled();
         thread::scope(|scope| {
@@ -43,13 +59,16 @@ impl Workers {
                 let (queue, to_caller) = (queue.clone(), to_caller.clone());
                 let work = move || {
                     for (tag, job) in queue {
-                        let play = std::panic::AssertUnwindSafe(|| self.play_one(&job, carry_on));
+                        let play =
+                            std::panic::AssertUnwindSafe(|| self.play_one(&job, sitting, carry_on));
                         let outcome = std::panic::catch_unwind(play)
                             .unwrap_or_else(|_| Err(anyhow!("a worker panicked")));
                         let _ = to_caller.send((tag, outcome));
                     }
                 };
-                worker_thread().spawn_scoped(scope, work).context("cannot start a worker")?;
+                worker_thread()
+                    .spawn_scoped(scope, work)
+                    .map_err(|error| host_failure!("cannot start a worker: {error}"))?;
             }
             let (mut jobs, mut pending, mut cut_short) = (jobs.into_iter().fuse(), 0, false);
             let alarm = deadline.map_or_else(crossbeam_channel::never, crossbeam_channel::at);
@@ -79,30 +98,59 @@ impl Workers {
         })
     }
 
-    /// Plays the game again for as long as a suspension falls into it. `None` if it was stopped.
+    /// Plays the game again for as long as a suspension falls into it, and a few times if it is
+    /// disturbed. The least disturbed try counts, whatever its score. `None` if it was stopped.
     fn play_one(
         self,
         job: &Job,
+        sitting: &Sitting,
         carry_on: impl Fn() -> bool + Sync + Copy,
     ) -> Result<Option<Outcome>> {
-        let mut retries = 0..RETRIES;
+        let (mut retries, mut best) = (0..RETRIES, None::<(f64, Outcome)>);
         while carry_on() {
             let suspensions = self.host.suspensions();
             self.host.wait_out_suspension();
-            let undisturbed = || self.host.suspensions() == suspensions;
-            let outcome = if self.in_process {
-                in_process::game(job, carry_on)?
+            let is_unbroken = || self.host.suspensions() == suspensions;
+            let played = if self.in_process {
+                // Somebody is debugging or profiling it, so it is played once.
+                in_process::game(job, carry_on)?.map(|outcome| (0.0, outcome))
             } else {
-                let played = supervise::game(job, None, None, || carry_on() && undisturbed())?;
-                played
-                    .filter(|played| !played.disturbed || retries.next().is_none())
-                    .map(|played| played.outcome)
+                let claim = job.scenario.time.and_then(|_| sitting.cores.claim());
+                let processor = claim.as_ref().map(|claim| claim.processor);
+                supervise::game(job, None, None, processor, || carry_on() && is_unbroken())?.map(
+                    |played| {
+                        let lost = if played.disturbed { 1.0 } else { lost_share(&played.outcome) };
+                        (lost, played.outcome)
+                    },
+                )
             };
             // The signal that stops the arena may have reached the contestant too.
-            if outcome.is_some() && undisturbed() && !self.host.is_cancelled() {
-                return Ok(outcome);
+            let Some(played) = played.filter(|_| is_unbroken() && !self.host.is_cancelled()) else {
+                continue;
+            };
+            let (lost, mut outcome) =
+                best.take().filter(|best| best.0 < played.0).unwrap_or(played);
+            if lost <= MAX_LOST_SHARE || retries.next().is_none() {
+                outcome
+                    .conditions
+                    .iter_mut()
+                    .for_each(|conditions| conditions.sitting = sitting.id);
+                return Ok(Some(outcome));
             }
+            best = Some((lost, outcome));
         }
         Ok(None)
+    }
+}
+
+/// The share of a game's time that was charged for waiting, if the clock ended that game.
+fn lost_share(outcome: &Outcome) -> f64 {
+    match outcome.conditions.filter(|_| outcome.end == End::OutOfTime) {
+        Some(conditions) => conditions
+            .waited
+            .saturating_sub(conditions.refunded)
+            .div_duration_f64(outcome.think)
+            .min(1.0),
+        None => 0.0,
     }
 }

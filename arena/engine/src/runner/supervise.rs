@@ -10,21 +10,21 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use tetris_sdk::{End, Rules};
 
-use super::channel::{Phase, RING_BYTES, Shared};
+use super::channel::{MAX_TIME, Phase, RING_BYTES, Shared};
 use super::faults::Cause;
 use super::play::Verdict;
 use super::process::Runner;
 use super::scorer::{Scorer, tampered};
 use super::watchdog::{Progress, Watchdog};
 use super::wire::{Cursor, Event, GameOrders, Orders, Report};
-use super::{Job, Observer, Pace};
+use super::{Job, Observer, Pace, blame};
 use crate::common::Host;
 use crate::model::outcome::Outcome;
 use crate::model::program::{Kind, Version};
 use crate::model::record::Snapshot;
 use crate::model::spec::{Limits, Scenario};
 use crate::player::{Abilities, Counter, Refusal};
-use crate::sandbox;
+use crate::{host_failure, sandbox};
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// A look that comes this late means that the whole machine stood still.
@@ -42,16 +42,24 @@ pub fn game(
     job: &Job,
     start: Option<&Snapshot>,
     mut observer: Option<&mut (dyn Observer + '_)>,
+    processor: Option<usize>,
     carry_on: impl Fn() -> bool,
 ) -> Result<Option<Supervised>> {
     let counter = Counter::of_this_machine();
-    let game = Some(GameOrders { seed: job.seed, start: start.map(Snapshot::to_bytes), counter });
+    let game = Some(GameOrders {
+        seed: job.seed,
+        start: start.map(Snapshot::to_bytes),
+        counter,
+        processor,
+    });
     let unwatched = Pace { answers: u32::MAX, ratings: false };
     let Some(pace) = observer.as_mut().map_or(Some(unwatched), |observer| observer.pace()) else {
         return Ok(None);
     };
     let mut runner = spawn(&job.version, Arc::clone(&job.scenario), job.limits, game, pace)?;
-    let audited = job.version.program.kind == Kind::Library && observer.is_none();
+    // Only a library can reach the clock and the shared memory, and so forge what they say.
+    let is_library = job.version.program.kind == Kind::Library;
+    let audited = is_library && observer.is_none();
     let mut watchdog = Watchdog::new(runner.id(), &job.scenario, job.limits, audited);
     let mut replay =
         Replayer { scorer: Scorer::new(job, start)?, observer, counter, read: 0, is_sound: true };
@@ -116,6 +124,9 @@ pub fn game(
         (Some(Report::Refused(refusal)), Phase::Done) => {
             Verdict::new(End::Crashed, format!("on load: {}", refusal.message))
         }
+        (Some(Report::HostFailed(why)), Phase::Done) if !is_library => {
+            return Err(host_failure!("{why}"));
+        }
         (_, Phase::Term | Phase::Done) => tampered(),
         _ => Verdict::new(ending.end, ending.detail),
     };
@@ -129,10 +140,11 @@ pub fn game(
             time.as_millis()
         ));
     }
-    // No honest reading comes near a year, and a forged one must not overflow whatever stores it.
-    let outcome =
-        replay.scorer.finish(verdict, think.min(Duration::from_secs(1 << 25)), runner.output())?;
-    let outcome = Outcome { flagged: unexplained.is_some(), ..outcome };
+    let outcome = replay.scorer.finish(verdict, think.min(MAX_TIME), runner.output())?;
+    let conditions = job.scenario.time.map(|_| runner.shared().conditions());
+    let outcome = Outcome { flagged: unexplained.is_some(), conditions, ..outcome };
+    drop(runner);
+    blame::check_end(outcome.end, &job.version.program, job.limits)?;
     Ok(Some(Supervised { outcome, disturbed: disturbed || ending.from_outside }))
 }
 
@@ -169,9 +181,14 @@ pub fn probe(
     let mut refusal = match Report::receive(runner.shared()) {
         Some(Report::Loaded(abilities)) => return Ok(Ok(abilities)),
         Some(Report::Refused(refusal)) => refusal,
+        Some(Report::HostFailed(why)) if version.program.kind != Kind::Library => {
+            return Err(host_failure!("{why}"));
+        }
         _ => Refusal::new(ending.detail),
     };
     let output = runner.output();
+    drop(runner);
+    blame::check_failure(&version.program, limits)?;
     let lines: Vec<_> = output.trim_end().lines().collect();
     if !lines.is_empty() {
         refusal.message += &format!(
@@ -192,6 +209,7 @@ fn spawn(
     let orders =
         Orders { version: Arc::clone(version), scenario, limits, arena: std::process::id(), game };
     Runner::spawn(&orders, |shared| set_pace(shared, pace))
+        .map_err(|error| host_failure!("{error:#}"))
 }
 
 fn set_pace(shared: &Shared, pace: Pace) {
@@ -252,11 +270,11 @@ impl Ending {
         let phase = runner.shared().phase();
         let from_outside = died && phase != Phase::Done && is_from_outside(status);
         if !runner.said_hello() && overstay.is_none() && !from_outside {
-            bail!(
+            return Err(host_failure!(
                 "a runner {} before it loaded its contestant: {}",
                 sandbox::describe_exit(status),
                 runner.output().trim()
-            );
+            ));
         }
         let when = match phase {
             Phase::Loading => "on load",

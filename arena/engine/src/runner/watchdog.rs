@@ -3,12 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::channel::Phase;
+use crate::common::usage::{Interference, Usage};
 use crate::model::spec::{Limits, Scenario};
 
 /// The longest call in an untimed game.
 const UNTIMED_CALL: Duration = Duration::from_secs(10);
 /// The most that the runner's own work may take for an answer, and again for each 256 cells.
 const OWN_WORK: Duration = Duration::from_nanos(if cfg!(debug_assertions) { 2500 } else { 125 });
+/// A command can fake a crowded machine, so crowding stretches a limit only this many times.
+const MAX_STRETCH: u32 = 30;
 const AUDIT_EVERY: Duration = Duration::from_millis(100);
 
 /// What the shared memory says of a runner.
@@ -26,8 +29,8 @@ pub struct Watchdog {
     own_work: Duration,
     last: Progress,
     last_at: Instant,
-    /// How long the runner had queued for a core when it was first seen to stand still.
-    queued_before: Option<Duration>,
+    /// Since the runner was first seen to stand still.
+    interference: Option<Interference>,
     /// `None` if the contestant cannot reach the clock.
     audit: Option<Audit>,
 }
@@ -53,14 +56,14 @@ impl Watchdog {
             own_work: OWN_WORK * (2 + cells as u32 / 256),
             last: Progress { phase: Phase::Loading, written: 0, think: Duration::ZERO },
             last_at: Instant::now(),
-            queued_before: None,
+            interference: None,
             audit: audited.then(Audit::default),
         }
     }
 
     /// The runner has been waiting this long for the worker.
     pub fn excuse(&mut self, wait: Duration) {
-        (self.last_at, self.queued_before) = (Instant::now(), None);
+        (self.last_at, self.interference) = (Instant::now(), None);
         if let Some(audit) = &mut self.audit {
             audit.replaying += wait;
         }
@@ -96,10 +99,14 @@ impl Watchdog {
             return None;
         }
         // On a crowded machine, time spent queueing for a core is nobody's fault.
-        let queued = queued(&self.runner.to_string());
-        let queued = queued.saturating_sub(*self.queued_before.get_or_insert(queued));
+        let (runner, stalled) = (self.runner, self.stalled());
+        let interference = self.interference.get_or_insert_with(|| Interference::start(runner));
+        if stalled < allowed {
+            return None;
+        }
+        let queued = interference.measure().0.min(allowed.saturating_mul(MAX_STRETCH));
         let shown = |duration| humantime::format_duration(duration);
-        (self.stalled().saturating_sub(queued) >= allowed).then(|| match reason {
+        (stalled.saturating_sub(queued) >= allowed).then(|| match reason {
             Reason::Grace => format!(
                 "no answer {} after the budget was spent (limits.grace)",
                 shown(self.limits.grace)
@@ -116,6 +123,7 @@ impl Watchdog {
             return None;
         }
         audit.last_at = Some(now);
+        let queued = |thread: &str| Usage::of_thread(thread).waited;
         let excused = audit.replaying + queued(&self.runner.to_string()) + queued("thread-self");
         let (since, first, excused_before) = *audit.first.get_or_insert((now, self.last, excused));
         let own_work = self
@@ -138,12 +146,4 @@ enum Reason {
     Grace,
     Untimed,
     Startup,
-}
-
-/// How long a task has been ready to run but not running; zero where the system does not say.
-fn queued(task: &str) -> Duration {
-    let statistics = std::fs::read_to_string(format!("/proc/{task}/schedstat")).unwrap_or_default();
-    Duration::from_nanos(
-        statistics.split(' ').nth(1).and_then(|count| count.parse().ok()).unwrap_or(0),
-    )
 }

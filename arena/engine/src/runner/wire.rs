@@ -36,11 +36,15 @@ pub struct GameOrders {
     /// A `Snapshot`'s bytes.
     pub start: Option<Vec<u8>>,
     pub counter: Counter,
+    /// The processor to stay on.
+    pub processor: Option<usize>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Report {
     Refused(Refusal),
+    /// The machine kept the contestant from loading.
+    HostFailed(String),
     Loaded(Abilities),
     Played(Verdict),
 }
@@ -50,6 +54,7 @@ impl Report {
         const MAX_CHARACTERS: usize = 4000;
         let text = match &mut self {
             Self::Refused(refusal) => Some(&mut refusal.message),
+            Self::HostFailed(message) => Some(message),
             Self::Loaded(_) => None,
             Self::Played(verdict) => verdict.detail.as_mut(),
         };

@@ -20,7 +20,7 @@ pub use confined::Confined;
 pub use keeper::{ROLE, serve};
 pub use processes::{arena_as, describe_exit, die_with, has_exited, kill_group};
 pub use scratch::Scratch;
-pub use system::is_ignored;
+pub use system::{has_seccomp, is_ignored};
 
 use crate::common::Host;
 

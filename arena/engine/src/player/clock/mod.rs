@@ -1,0 +1,217 @@
+//! The contestant's clock: two reads of a counter around each call. Only after a long call does it
+//! make a system call, to find out how much of that call was spent waiting for a core.
+
+mod counter;
+mod speed;
+mod waits;
+
+use std::time::Duration;
+
+use tetris_sdk::abi::UNTIMED;
+
+pub use counter::Counter;
+pub use waits::Waits;
+
+use self::speed::Speed;
+
+/// Losing the core to another program takes longer than this.
+const LONG: Duration = Duration::from_micros(50);
+/// How many times the core's speed is measured in a game that uses its whole budget.
+const SPEED_SAMPLES: u64 = 16;
+
+/// One contestant's budget in one game.
+#[derive(Debug)]
+pub struct Clock {
+    counter: Counter,
+    /// In counts, as is `spent`. `u64::MAX` for an untimed game.
+    budget: u64,
+    spent: u64,
+    to_go_ms: u64,
+    /// When `spent` reaches this, `to_go_ms` is out of date. It spares each tick a division.
+    next_ms: u64,
+    /// [`LONG`] in counts, and the counter's reading after the last call.
+    long: u64,
+    last_end: u64,
+    waits: Option<Waits>,
+    /// Inside calls, in counts.
+    waited: u64,
+    speed: Speed,
+    /// When `spent` reaches this, the speed is measured again.
+    next_sample: u64,
+}
+
+impl Clock {
+    pub fn new(counter: Counter, budget: Option<Duration>) -> Self {
+        let mut clock = Self {
+            counter,
+            budget: u64::MAX,
+            spent: 0,
+            to_go_ms: UNTIMED as u64,
+            next_ms: u64::MAX,
+            long: counter.counts(LONG),
+            last_end: 0,
+            waits: None,
+            waited: 0,
+            speed: Speed::default(),
+            next_sample: 0,
+        };
+        if let Some(budget) = budget {
+            clock.budget = counter.counts(budget);
+            clock.count_down();
+        }
+        clock
+    }
+
+    /// The clock, now also following how long its thread waits for a core.
+    pub fn with_waits(mut self, waits: Option<Waits>) -> Self {
+        self.waits = waits;
+        self.last_end = self.counter.after_call();
+        self.waits.iter_mut().for_each(|waits| _ = waits.take());
+        self
+    }
+
+    /// Runs `call` on the clock.
+    #[inline(always)]
+    pub fn charge<T>(&mut self, call: impl FnOnce() -> T) -> T {
+        let counter = self.counter;
+        let start = counter.before_call();
+        let answer = call();
+        let end = counter.after_call();
+        let mut counts = end.saturating_sub(start).saturating_sub(counter.fence_cost);
+        if end.wrapping_sub(self.last_end) > self.long {
+            counts -= self.refund(start, end, counts);
+        }
+        self.last_end = end;
+        // Some counters move in steps longer than a quick call; the time must run out all the same.
+        self.add(counts.max(1));
+        answer
+    }
+
+    /// How many of a call's `counts` are not charged.
+    #[cold]
+    fn refund(&mut self, start: u64, end: u64, counts: u64) -> u64 {
+        let Some(waits) = &mut self.waits else { return 0 };
+        let waited = self.counter.counts(waits.take());
+        let outside =
+            start.saturating_sub(self.last_end) + self.counter.after_call().saturating_sub(end);
+        let inside = wait_inside_call(waited, outside, counts);
+        self.waited += inside;
+        if waits.are_refunded { inside } else { 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, counts: u64) {
+        self.spent += counts;
+        if self.spent >= self.next_ms {
+            self.count_down();
+        }
+    }
+
+    #[cold]
+    fn count_down(&mut self) {
+        self.to_go_ms = self.budget.saturating_sub(self.spent).div_ceil(self.counter.counts_a_ms);
+        self.next_ms = self.budget - self.to_go_ms.saturating_sub(1) * self.counter.counts_a_ms;
+        if self.spent >= self.next_sample {
+            self.speed.sample(self.counter);
+            self.next_sample = self.spent + self.budget / SPEED_SAMPLES;
+        }
+    }
+
+    /// How long the contestant has waited for a core inside its calls, and how much of that was
+    /// not charged.
+    pub fn waited(&self) -> [Duration; 2] {
+        let waited = self.counter.duration(self.waited);
+        let is_refunded = self.waits.as_ref().is_some_and(|waits| waits.are_refunded);
+        [waited, if is_refunded { waited } else { Duration::ZERO }]
+    }
+
+    /// The core's mean speed, in millions of calibration steps per second; 0 if the game is untimed.
+    pub fn speed(&self) -> f64 {
+        self.speed.mean()
+    }
+
+    /// `timeToGo`: whole milliseconds, rounded up.
+    #[inline]
+    pub fn to_go_ms(&self) -> u64 {
+        self.to_go_ms
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.spent >= self.budget
+    }
+
+    /// The time used, in the counter's units.
+    #[inline]
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+}
+
+/// The kernel does not say when a wait fell, so all that could have fallen outside the call did.
+fn wait_inside_call(waited: u64, outside: u64, call: u64) -> u64 {
+    waited.saturating_sub(outside).min(call)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+
+    #[test]
+    fn only_a_wait_that_must_have_fallen_inside_the_call_is_refunded() {
+        for (waited, outside, call, refund) in [
+            (0, 1, 3000, 0),
+            (3000, 1, 3100, 2999),
+            (3000, 3000, 100, 0),
+            (6000, 3000, 3100, 3000),
+            (9000, 10, 100, 100),
+        ] {
+            assert_eq!(wait_inside_call(waited, outside, call), refund);
+        }
+    }
+
+    #[test]
+    fn time_to_go_is_rounded_up_and_the_budget_is_spent_on_reaching_it() {
+        let mut clock = Clock::new(Counter::SYSTEM, Some(Duration::from_micros(2500)));
+        let cases = [
+            (0, 3),
+            (499_999, 3),
+            (500_000, 2),
+            (1_499_999, 2),
+            (1_500_000, 1),
+            (2_499_999, 1),
+            (2_500_000, 0),
+        ];
+        for (nanoseconds, to_go) in cases {
+            clock.add(nanoseconds - clock.spent());
+            assert_eq!(
+                (clock.to_go_ms(), clock.is_spent()),
+                (to_go, to_go == 0),
+                "after {nanoseconds} ns"
+            );
+        }
+    }
+
+    #[test]
+    fn an_untimed_game_always_has_the_same_time_to_go() {
+        let mut clock = Clock::new(Counter::SYSTEM, None);
+        clock.add(1 << 60);
+        assert_eq!((clock.to_go_ms(), clock.is_spent()), (2_147_483_647, false));
+    }
+
+    #[test]
+    fn the_counter_agrees_with_the_systems_clock_and_charges_only_calls() {
+        let (counter, nap) = (Counter::of_this_machine(), Duration::from_millis(30));
+        let mut clock = Clock::new(counter, None);
+        std::thread::sleep(nap);
+        let start = Instant::now();
+        clock.charge(|| std::thread::sleep(nap));
+        let (wall, charged) = (start.elapsed(), counter.duration(clock.spent()));
+        assert!(
+            nap.mul_f64(0.99) <= charged && charged <= wall.mul_f64(1.01),
+            "{charged:?} of {wall:?}"
+        );
+    }
+}

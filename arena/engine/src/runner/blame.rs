@@ -1,0 +1,76 @@
+//! Looks for a fault of the machine before a failure is put down to a contestant.
+
+use std::io::Write;
+use std::sync::mpsc;
+
+use anyhow::Result;
+use rustix::process::{Resource, getrlimit};
+use tetris_sdk::End;
+
+use crate::host_failure;
+use crate::model::program::{Kind, Program};
+use crate::model::spec::Limits;
+
+/// What an ordinary runtime, such as the JVM, needs in order to start.
+const COMMAND_FILES: u64 = 64;
+const COMMAND_THREADS: usize = 32;
+
+/// Fails if this end of a game may be the machine's doing.
+pub fn check_end(end: End, program: &Program, limits: Limits) -> Result<()> {
+    if matches!(end, End::Crashed | End::Hung | End::IllegalPlacement) {
+        return check_failure(program, limits);
+    }
+    // A contestant may play on, and badly, without its data. Hashing is too slow for every game.
+    let is_lost =
+        |name: &String| !program.folder.join(name).metadata().is_ok_and(|file| file.len() > 0);
+    if program.files.iter().any(is_lost) { check_cache(program) } else { Ok(()) }
+}
+
+/// For a contestant that has failed: fails if the machine may be the cause.
+pub fn check_failure(program: &Program, limits: Limits) -> Result<()> {
+    check_cache(program)?;
+    tempfile::tempfile().and_then(|mut file| file.write_all(&[0; 4096])).map_err(|error| {
+        host_failure!(
+            "cannot write in {} ({error}); make room, or set TMPDIR",
+            std::env::temp_dir().display()
+        )
+    })?;
+    for (resource, flag) in [(Resource::As, 'v'), (Resource::Data, 'd')] {
+        if let Some(bytes) = getrlimit(resource).maximum.filter(|&bytes| bytes < limits.memory) {
+            return Err(host_failure!(
+                "a contestant failed, and `ulimit -{flag}` allows {} MiB, which is less than limits.memory; raise the one or lower the other",
+                bytes >> 20
+            ));
+        }
+    }
+    if matches!(program.kind, Kind::Command { .. }) { check_room_for_command() } else { Ok(()) }
+}
+
+fn check_cache(program: &Program) -> Result<()> {
+    if program.is_intact() {
+        return Ok(());
+    }
+    Err(host_failure!(
+        "the files in {} were deleted or changed during the run; run the same command again to build them again",
+        program.folder.display()
+    ))
+}
+
+fn check_room_for_command() -> Result<()> {
+    if let Some(files) = getrlimit(Resource::Nofile).maximum.filter(|&files| files < COMMAND_FILES)
+    {
+        return Err(host_failure!(
+            "a command failed, and `ulimit -n` allows only {files} open files; raise it to at least {COMMAND_FILES}"
+        ));
+    }
+    // Each thread lives until its sender is dropped, so all exist at once.
+    let start = |_| {
+        let (sender, receiver) = mpsc::channel::<()>();
+        let thread =
+            std::thread::Builder::new().stack_size(64 << 10).spawn(move || receiver.recv());
+        thread.map(|_| sender)
+    };
+    (0..COMMAND_THREADS).map(start).collect::<Result<Vec<_>, _>>().map(drop).map_err(|error| {
+        host_failure!("a command failed, and the machine has no room for more threads ({error}); raise `ulimit -u`, or lower --jobs")
+    })
+}
