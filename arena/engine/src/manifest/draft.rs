@@ -211,7 +211,7 @@ impl Settings {
 
 impl ScenarioFlags {
     /// These values, and those of `other` where none is given here.
-    pub(super) fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         Self {
             rules: self.rules.or(other.rules),
             width: self.width.or(other.width),

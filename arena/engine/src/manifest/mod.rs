@@ -17,7 +17,7 @@ mod resolve;
 mod schema;
 #[cfg(test)]
 mod tests;
-mod values;
+pub mod values;
 mod yaml;
 
 use std::path::Path;
@@ -28,10 +28,10 @@ pub use arguments::no_builtin;
 pub use draft::{LimitFlags, ScenarioFlags};
 pub use flags::{MatchFlags, ParamFlags};
 pub use numbers::{count, duration};
+pub use problem::{Page, Place, Problem, quoted, suggestion};
 pub use schema::json as schema;
 
 use self::draft::{Draft, EntryDraft, Places};
-use self::problem::{Page, Problem};
 use crate::bad_input;
 use crate::common::text;
 use crate::model::spec::{Entry, Manifest};
