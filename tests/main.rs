@@ -8,6 +8,7 @@ mod cli;
 mod cluster;
 mod compare;
 mod confinement;
+mod contest;
 mod docs;
 mod grade;
 mod interruption;

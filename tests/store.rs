@@ -1,8 +1,11 @@
 //! The result file, and the commands that list what it holds.
 
+mod analysis;
+mod disks;
 mod foreign;
 mod release;
 pub mod tools;
+mod upgrade;
 
 use serde_json::json;
 

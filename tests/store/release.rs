@@ -47,8 +47,11 @@ fn it_verifies_and_merges() {
 #[test]
 fn it_resumes_and_its_games_are_those_of_this_arena() {
     let dir = dir();
+    let stored = dir.arena(&format!("leaderboard {FILE} --json --with-games")).ok();
     let resumed = dir.arena(&format!("run schema-1.yaml --games 3 {FILE} --json")).ok();
-    assert_has(&resumed.stderr, &["6 games to play, and 12 stored"]);
+    // Scripts now compare floats exactly, so their old games are played again.
+    assert_has(&resumed.stderr, &["18 games to play"]);
+    assert_eq!(outcomes(&games_of(&resumed))[..12], outcomes(&games_of(&stored)));
     assert_eq!(outcomes(&games_of(&resumed)), outcomes(&dir.games("schema-1.yaml --games 3")));
 }
 
@@ -59,9 +62,11 @@ fn its_versions_play() {
 }
 
 #[test]
-fn a_new_file_has_the_same_tables() {
+fn once_upgraded_it_has_the_tables_of_a_new_file() {
     let dir = dir();
-    dir.games("schema-1.yaml --games 1");
+    for db in [FILE, ""] {
+        dir.games(&format!("schema-1.yaml --games 1 {db}"));
+    }
     let columns = |name| {
         let db = rusqlite::Connection::open(dir.path(name)).unwrap();
         let sql =

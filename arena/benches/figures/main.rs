@@ -11,6 +11,7 @@ mod manifest;
 mod measure;
 mod protocol;
 mod report;
+mod results;
 mod scripts;
 mod standings;
 #[path = "../../../tests/support.rs"]
@@ -23,6 +24,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("cluster", cluster::run),
     ("grade", grade::run),
     ("host", host::run),
+    ("lifetime", results::lifetime),
+    ("listing", results::listing),
     ("load", load::run),
     ("manifest", manifest::run),
     ("protocol", protocol::run),

@@ -9,12 +9,18 @@ use crate::support::TestDir;
 const CONTESTANTS: u32 = 100;
 const PLAYED: u32 = 10;
 
-pub fn run() {
+/// A folder whose `arena.db` has a few short games of many contestants.
+pub fn played() -> TestDir {
     let dir = TestDir::new();
     let contestant = |at| json!({"name": format!("c{at}"), "builtin": "dellacherie", "params": {"holes": format!("-{at}.5")}});
     let contestants: Vec<_> = (0..CONTESTANTS).map(contestant).collect();
     dir.write("cup.yaml", json!({"games": PLAYED, "contestants": contestants}).to_string());
     dir.arena("run cup.yaml --time none --max-pieces 10").ok();
+    dir
+}
+
+pub fn run() {
+    let dir = played();
     for (file, games) in [("small.db", 100_000), ("large.db", 1_000_000)] {
         multiply(&dir, file, games);
         let printed = dir.arena(&format!("leaderboard --json --db {file}")).ok().json();
@@ -35,7 +41,7 @@ pub fn run() {
 }
 
 /// Makes a result file with this many games, by copying the played ones to later seeds.
-fn multiply(dir: &TestDir, file: &str, games: u32) {
+pub fn multiply(dir: &TestDir, file: &str, games: u32) {
     let played = Connection::open(dir.path("arena.db")).unwrap();
     played.execute("VACUUM INTO ?", [dir.path(file).to_str()]).unwrap();
     let seeds = games / CONTESTANTS;

@@ -84,7 +84,12 @@ fn row(past: &PastVersion, score: Option<&ScenarioScore>, format: Format) -> [Ce
         points.len().into(),
         number(mean),
         number(ci95),
-        score.map(|score| words::settings(&score.scenario)).into(),
+        score.map(settings).into(),
         params.join(" ").into(),
     ]
+}
+
+fn settings(score: &ScenarioScore) -> String {
+    let origin = if score.is_outdated { ", played by arena 0.1.0" } else { "" };
+    format!("{}{origin}", words::settings(&score.scenario))
 }

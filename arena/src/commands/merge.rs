@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use tetris_engine::common::text::{grouped, printable};
 use tetris_engine::schedule::cluster;
-use tetris_engine::store::{Merged, Store};
+use tetris_engine::store::{Commitments, Merged, Store};
 
 use super::flags::DbFlag;
 use crate::console::Console;
@@ -34,9 +34,12 @@ type Versions = BTreeMap<String, BTreeMap<String, BTreeSet<String>>>;
 pub fn run(args: Args) -> Result<ExitCode> {
     // Every file is checked before anything is written. There may be too many to hold open.
     let mut matches = Versions::new();
+    let (existing, mut commitments) = (Store::open_if_any(&args.db.path)?, Commitments::default());
+    existing.map_or(Ok(()), |store| commitments.add(&store))?;
     for file in &args.files {
         let from = Store::open_existing(file)?;
         from.check_in_full()?;
+        commitments.add(&from)?;
         for name in from.match_names()? {
             let contestants = from.stored_match(&name)?.contestants;
             let versions = matches.entry(name).or_default();
@@ -61,8 +64,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let report = cluster::describe_missing(&of, &missing);
         let whole = || format!("complete, with {}", counted(missing.len() as u64, "game"));
         writeln!(out, "{}: {}", printable(name), report.clone().unwrap_or_else(whole))?;
-        let unlike = versions.iter().filter(|(_, versions)| versions.len() > 1 && report.is_some());
-        for (contestant, _) in unlike {
+        let mixed = versions.iter().filter(|(_, versions)| versions.len() > 1 && report.is_some());
+        for (contestant, _) in mixed {
             warn!(
                 "the files have different versions of `{}`, and only the last one run counts; \
                  build it once, and give every shard that build",

@@ -1,6 +1,7 @@
 //! One file a command: its flags, and the parts that it joins.
 
 pub mod check;
+pub mod close;
 pub mod compare;
 pub mod flags;
 pub mod games;
@@ -8,11 +9,14 @@ pub mod grade;
 pub mod history;
 pub mod leaderboard;
 pub mod merge;
+mod moves;
 pub mod new;
 pub mod play;
 pub mod report;
 pub mod run;
 pub mod schema;
+pub mod seal;
+pub mod season;
 pub mod tune;
 pub mod verify;
 pub mod watch;

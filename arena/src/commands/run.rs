@@ -2,13 +2,13 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use tetris_engine::bad_input;
 use tetris_engine::build::BuildOptions;
-use tetris_engine::common::{error, machine};
+use tetris_engine::common::{error, machine, text};
 use tetris_engine::manifest::{self, MatchFlags};
 use tetris_engine::model::spec::Seed;
 use tetris_engine::runner::{Finish, Workers};
@@ -38,7 +38,7 @@ pub struct Args {
     #[command(flatten)]
     workers: WorkerFlags,
 
-    /// Play every game again, stored or not, and draw a random seed anew
+    /// Play every game again, stored or not, and draw a new seed if it is `random`
     #[arg(long)]
     fresh: bool,
 
@@ -86,14 +86,34 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut db = args.db.clone().unwrap_or("arena.db".into());
     // A build can take minutes, and a wrong file should not wait for it.
     Store::refuse_if_foreign(&db)?;
+    let (name, is_sealed) = (&loaded.manifest.name, loaded.manifest.seed == Seed::Sealed);
+    Store::refuse_if_closed(&db, name)?;
+    if is_sealed && args.workers.in_process {
+        return Err(bad_input!(
+            "with --in-process a contestant could print the pieces of a sealed match; leave the \
+             flag out, or give --seed a number"
+        ));
+    }
+    let shard_db = args.shard.map(|Shard { number, count }| {
+        args.db.clone().unwrap_or_else(|| format!("shard-{number}-of-{count}.db").into())
+    });
+    let shared_secret = match &shard_db {
+        Some(own) if is_sealed => Some(Store::seal_for_shard(own, Path::new("arena.db"), name)?),
+        _ => None,
+    };
     let is_spread = args.shard.is_some() || args.cluster.slurm.is_some();
     let build = BuildOptions { portable: is_spread, interpret: args.interpret, confined: false };
     let mut plan = schedule::admit_manifest(&loaded, build, &db, args.keep_going, &Console)?;
-    if let (Some(Shard { number, count }), None) = (args.shard, &args.db) {
-        db = format!("shard-{number}-of-{count}.db").into();
-    }
+    plan.of.rerun = args.shard.is_none().then(rerun_command);
+    db = shard_db.unwrap_or(db);
     interrupt::install()?;
     let store = Store::open(&db, &Console)?;
+    if is_sealed {
+        shared_secret.map_or_else(|| store.secret(name), Ok)?.apply(&mut plan.of);
+        // The standings will show the commitment, so a power cut must not lose its seed.
+        store.add_seal(&plan.of)?;
+        store.flush()?;
+    }
     // Games from several machines make up a match that is spread, so none of them is its own.
     let machine = (!is_spread).then(machine::kind);
     let is_whole = match args.cluster.slurm {
@@ -115,6 +135,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         note!("shard {shard} is in {}; join the shards with `arena merge`", db.display());
     }
     Ok(status(is_whole))
+}
+
+/// This process's command line, made to play every game again and to print the usual table.
+fn rerun_command() -> String {
+    let mut typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut words = vec!["arena".to_owned()];
+    while let Some(word) = typed.next() {
+        match word.as_str() {
+            "--format" => drop(typed.next()),
+            "--fresh" | "--json" | "--print-script" => {}
+            _ if word.starts_with("--format=") => {}
+            _ => words.push(word),
+        }
+    }
+    let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.insert(end_of_flags, "--fresh".into());
+    text::shell_line(words)
 }
 
 /// Says whether every game was played.

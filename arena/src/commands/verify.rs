@@ -6,19 +6,25 @@ use std::process::ExitCode;
 use anyhow::Result;
 use tetris_engine::common::error::ignore_closed_pipe;
 use tetris_engine::common::text::{grouped, printable};
-use tetris_engine::store::{Mismatch, Store, Verdict};
+use tetris_engine::store::{MatchCheck, Mismatch, Store, Verification};
 
 use super::flags::DbFlag;
 use crate::note;
 use crate::output::print_json;
 use crate::output::words::counted;
 
-/// Replay the stored records against their scores, without running any contestant
+/// Replay the stored records against their scores, and check sealed and closed matches
+///
+/// It needs only the result file, and runs no contestant.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  arena verify --db cup.db")]
 pub struct Args {
     #[command(flatten)]
     db: DbFlag,
+
+    /// Also check that a match in the file has this commitment, as it was published
+    #[arg(long, value_name = "HASH")]
+    commitment: Option<String>,
 
     /// Print one JSON object
     #[arg(long)]
@@ -26,32 +32,58 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let verdict = Store::open_existing(&args.db.path)?.verify()?;
+    let found = Store::open_existing(&args.db.path)?.verify()?;
     // A reader that stops early must not turn a mismatch into a success.
-    ignore_closed_pipe(print(&verdict, args.json))?;
-    if verdict.unchecked > 0 {
+    ignore_closed_pipe(print(&found, args.json))?;
+    if found.unchecked > 0 {
         note!("only a whole record proves a score; play with `record: full` to keep every answer");
     }
-    Ok(if verdict.mismatches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if let Some(published) = args.commitment.as_deref().map(str::trim) {
+        let mut commitments = found.matches.iter().filter_map(|check| check.commitment.as_ref());
+        anyhow::ensure!(
+            commitments.any(|commitment| commitment.eq_ignore_ascii_case(published)),
+            "no match in {} has the commitment {}",
+            args.db.path.display(),
+            printable(published)
+        );
+    }
+    Ok(if found.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print(verdict: &Verdict, as_json: bool) -> Result<()> {
+fn print(found: &Verification, as_json: bool) -> Result<()> {
     if as_json {
-        return print_json(verdict);
+        return print_json(found);
     }
     let mut out = BufWriter::new(std::io::stdout().lock());
-    for Mismatch { id, contestant, scenario, seed, problem } in &verdict.mismatches {
-        let line = format!("game {id} ({contestant} in {scenario}, seed {seed}): {problem}");
+    for Mismatch { id, contestant, scenario, seed, problem } in &found.mismatches {
+        let seed = seed.map_or("sealed seed".into(), |seed| format!("seed {seed}"));
+        let line = format!("game {id} ({contestant} in {scenario}, {seed}): {problem}");
         writeln!(out, "{}", printable(&line))?;
     }
-    let mismatched = verdict.mismatches.len() as u64;
+    for check in &found.matches {
+        writeln!(out, "{}", printable(&format!("match {}: {}", check.name, describe(check))))?;
+    }
+    let mismatched = found.mismatches.len() as u64;
     writeln!(
         out,
         "{}: {} verified, {} could not be checked in full, {} altered",
-        counted(verdict.verified + verdict.unchecked + mismatched, "game"),
-        grouped(verdict.verified),
-        grouped(verdict.unchecked),
+        counted(found.verified + found.unchecked + mismatched, "game"),
+        grouped(found.verified),
+        grouped(found.unchecked),
         grouped(mismatched),
     )?;
     Ok(out.flush()?)
+}
+
+fn describe(check: &MatchCheck) -> String {
+    match (&check.problem, &check.commitment, check.seed.zip(check.salt.as_ref())) {
+        (Some(problem), ..) => problem.clone(),
+        (None, None, _) => "closed, and unchanged since".into(),
+        (None, Some(commitment), None) => {
+            format!("sealed; its seed gives the commitment {commitment}")
+        }
+        (None, Some(commitment), Some((seed, salt))) => {
+            format!("closed, and unchanged since; {seed}:{salt} gives the commitment {commitment}")
+        }
+    }
 }

@@ -7,14 +7,20 @@ use tetris_engine::common::text;
 use tetris_engine::standings::{Prize, Standings};
 use tetris_sdk::End;
 
-use super::{Cell, Table, milliseconds};
+use super::{Cell, Table, milliseconds, words};
 
 const KEYS: &str = "rank contestant scenario author recent_winner version prize games total mean ci95 \
     share share_ci95 close_to_next pieces rows think_ms";
 
-/// The overall rows have no scenario. Each scenario's follow, unless there is only one.
+/// These follow a column for each end.
+const LAST_KEYS: &str = "prize_note lifetime lifetime_low lifetime_high commitment refused";
+
+/// The overall rows have no scenario. Each scenario's follow, unless there is only one. A refused
+/// entry has a last row with no rank.
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> {
-    let mut all = Table::new(KEYS.split(' ').chain(End::ALL.iter().map(|end| end.name())));
+    let ends = End::ALL.iter().map(|end| end.name());
+    let mut all = Table::new(KEYS.split(' ').chain(ends).chain(LAST_KEYS.split(' ')));
+    let commitment = standings.results.of.seal.as_ref().map(|seal| &seal.commitment);
     let names = standings.results.of.scenarios.iter().map(|scenario| Some(&scenario.name));
     let scenarios = names.zip(&standings.scenarios).filter(|_| standings.scenarios.len() > 1);
     let number = |value: Option<f64>| value.map_or(Cell::Empty, |value| Cell::Number(value, 0));
@@ -39,18 +45,47 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
                 row.tally.rows.into(),
                 number(Some(milliseconds(row.tally.think))),
             ];
-            all.row(cells.into_iter().chain(row.tally.ends().map(|(_, count)| count.into())));
+            let ends = row.tally.ends().map(|(_, count)| count.into());
+            let last_cells = [
+                row.prize.map(|prize| words::prize_notes(board, prize).join(" ")).into(),
+                number(row.lifetime.and_then(|lifetime| lifetime.mean)),
+                number(row.lifetime.map(|lifetime| lifetime.low)),
+                number(row.lifetime.and_then(|lifetime| lifetime.high)),
+                commitment.into(),
+                Cell::Empty,
+            ];
+            all.row(cells.into_iter().chain(ends).chain(last_cells));
         }
+    }
+    for entry in &standings.results.of.refused {
+        let cell = |key: &String| match key.as_str() {
+            "contestant" => (&entry.name).into(),
+            "author" => (&entry.author).into(),
+            "refused" => (&entry.reason).into(),
+            _ => Cell::Empty,
+        };
+        all.row(all.keys.iter().map(cell).collect::<Vec<_>>());
     }
     table(out, &all)
 }
 
 pub fn table(out: &mut impl Write, table: &Table) -> Result<()> {
+    let header = table.keys.iter().map(|key| inert(key)).collect();
+    write(out, [header].into_iter().chain(records(table)))
+}
+
+/// The table without its header.
+pub fn rows(out: &mut impl Write, table: &Table) -> Result<()> {
+    write(out, records(table))
+}
+
+fn records(table: &Table) -> impl Iterator<Item = Vec<String>> {
+    table.rows.iter().map(|row| row.iter().map(field).collect())
+}
+
+fn write(out: &mut impl Write, mut records: impl Iterator<Item = Vec<String>>) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(table.keys.iter().map(|key| inert(key)))?;
-    for row in &table.rows {
-        writer.write_record(row.iter().map(field))?;
-    }
+    records.try_for_each(|record| writer.write_record(record))?;
     Ok(writer.flush()?)
 }
 
@@ -66,7 +101,7 @@ fn field(cell: &Cell) -> String {
 
 /// An apostrophe makes text of a formula. In many locales a spreadsheet also starts a cell after a
 /// semicolon, whatever the quotes.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|first: char| first.is_whitespace() || first == '"');
         let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);

@@ -8,15 +8,15 @@ use serde::{Serialize, Serializer as _};
 use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Map, Value, json};
 use tetris_engine::common::text;
-use tetris_engine::model::results::{Results, Summary};
+use tetris_engine::model::results::{RefusedEntry, Results, Summary};
 use tetris_engine::model::spec::Scenario;
-use tetris_engine::standings::{Leaderboard, Prize, Standing, Standings};
+use tetris_engine::standings::{Leaderboard, Prize, PrizeNote, Standing, Standings};
 
 use super::{Cell, Table, milliseconds};
 
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bool) -> Result<()> {
     let (results, of) = (standings.results, &standings.results.of);
-    let scenario = |(scenario, board): (&Scenario, _)| json!({"name": scenario.name, "standings": rows(board), "prizes": prizes(board)});
+    let scenario = |(scenario, board): (&Scenario, _)| json!({"name": scenario.name, "standings": rows(board), "prizes": prizes(board), "prize_notes": prize_notes(board)});
     let games = || {
         results
             .games
@@ -25,10 +25,14 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bo
             .filter_map(|(index, game)| Some(Game::of(results, index, game.as_ref()?)))
     };
 
-    let mut serializer = Serializer::with_formatter(&mut *out, Harmless);
+    let mut serializer = Serializer::with_formatter(&mut *out, TerminalSafe);
     let mut object = serializer.serialize_map(None)?;
     object.serialize_entry("match", &of.name)?;
-    object.serialize_entry("seed", &of.seed)?;
+    let seal = of.seal.as_ref();
+    object.serialize_entry("seed", &of.seed_of(0))?;
+    object.serialize_entry("commitment", &seal.map(|seal| &seal.commitment))?;
+    object.serialize_entry("salt", &seal.filter(|_| of.is_closed).map(|seal| &seal.salt))?;
+    object.serialize_entry("closed", &of.is_closed)?;
     object.serialize_entry("ranking", &of.ranking)?;
     object.serialize_entry(
         "missing_games",
@@ -39,10 +43,12 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bo
     }
     object.serialize_entry("standings", &rows(&standings.overall))?;
     object.serialize_entry("prizes", &prizes(&standings.overall))?;
+    object.serialize_entry("prize_notes", &prize_notes(&standings.overall))?;
     object.serialize_entry(
         "scenarios",
         &Each(|| of.scenarios.iter().zip(&standings.scenarios).map(scenario)),
     )?;
+    object.serialize_entry("refused", &Each(|| of.refused.iter().map(refused)))?;
     object.serialize_entry("notes", &standings.notes)?;
     object.end()?;
     Ok(writeln!(out)?)
@@ -53,7 +59,7 @@ struct Game<'a> {
     id: String,
     contestant: &'a str,
     scenario: &'a str,
-    seed: u64,
+    seed: Option<u64>,
     points: u64,
     pieces: u64,
     rows: u64,
@@ -62,6 +68,10 @@ struct Game<'a> {
     end: &'static str,
     detail: Option<&'a str>,
     flagged: bool,
+    waited_ms: Option<f64>,
+    refunded_ms: Option<f64>,
+    speed: Option<f64>,
+    sitting: Option<String>,
 }
 
 impl<'a> Game<'a> {
@@ -71,7 +81,7 @@ impl<'a> Game<'a> {
             id: game.id.to_string(),
             contestant: &of.contestants[slot.contestant].name,
             scenario: &of.scenarios[slot.scenario].name,
-            seed: of.seed + slot.game,
+            seed: of.seed_of(slot.game),
             points: game.score.points,
             pieces: game.score.pieces,
             rows: game.score.rows,
@@ -80,6 +90,10 @@ impl<'a> Game<'a> {
             end: game.end.name(),
             detail: game.detail.as_deref(),
             flagged: game.flagged,
+            waited_ms: game.conditions.map(|conditions| milliseconds(conditions.waited)),
+            refunded_ms: game.conditions.map(|conditions| milliseconds(conditions.refunded)),
+            speed: game.conditions.map(|conditions| conditions.speed),
+            sitting: game.conditions.map(|conditions| format!("{:016x}", conditions.sitting)),
         }
     }
 }
@@ -106,6 +120,7 @@ fn rows(board: &Leaderboard<'_>) -> Vec<Value> {
             "rows": row.tally.rows,
             "think_ms": milliseconds(row.tally.think),
             "ends": ends,
+            "lifetime": row.lifetime,
         })
     };
     board.rows.iter().map(row).collect()
@@ -116,15 +131,36 @@ fn prizes(board: &Leaderboard<'_>) -> Map<String, Value> {
     Prize::ALL.into_iter().map(|prize| (prize.name().to_owned(), winners(prize))).collect()
 }
 
-pub fn table(out: &mut impl Write, table: &Table) -> Result<()> {
-    let object = |row: &Vec<Cell>| -> Map<_, _> {
-        table.keys.iter().cloned().zip(row.iter().map(value)).collect()
+fn prize_notes(board: &Leaderboard<'_>) -> Vec<Value> {
+    let object = |note: &PrizeNote<'_>| {
+        let PrizeNote { prize, kind, contestant } = note;
+        json!({"prize": prize.name(), "kind": kind, "contestant": contestant, "text": note.text()})
     };
-    line(out, &Each(|| table.rows.iter().map(object)))
+    board.prize_notes.iter().map(object).collect()
+}
+
+fn refused(RefusedEntry { name, author, source, reason }: &RefusedEntry) -> Value {
+    json!({"contestant": name, "author": author, "source": source, "reason": reason})
+}
+
+pub fn table(out: &mut impl Write, table: &Table) -> Result<()> {
+    out.write_all(b"[")?;
+    objects(out, table)?;
+    Ok(writeln!(out, "]")?)
+}
+
+/// The table's rows with commas between them, as a part of an array.
+pub fn objects(out: &mut impl Write, table: &Table) -> Result<()> {
+    for (at, row) in table.rows.iter().enumerate() {
+        out.write_all(if at == 0 { b"" } else { b"," })?;
+        let mut serializer = Serializer::with_formatter(&mut *out, TerminalSafe);
+        serializer.collect_map(table.keys.iter().zip(row.iter().map(value)))?;
+    }
+    Ok(())
 }
 
 pub fn line(out: &mut impl Write, value: &impl Serialize) -> Result<()> {
-    value.serialize(&mut Serializer::with_formatter(&mut *out, Harmless))?;
+    value.serialize(&mut Serializer::with_formatter(&mut *out, TerminalSafe))?;
     Ok(writeln!(out)?)
 }
 
@@ -148,9 +184,9 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
 }
 
 /// JSON itself escapes only the first 32 of the characters that can steer a terminal.
-struct Harmless;
+struct TerminalSafe;
 
-impl Formatter for Harmless {
+impl Formatter for TerminalSafe {
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use tetris_engine::common::text;
 use tetris_engine::model::spec::Ranking;
-use tetris_engine::standings::{Leaderboard, Standings};
+use tetris_engine::standings::{Leaderboard, Prize, Standings};
 
 use super::Table;
 use super::words::{self, CLOSE_LEGEND, CLOSE_MARK};
@@ -12,19 +12,33 @@ use super::words::{self, CLOSE_LEGEND, CLOSE_MARK};
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
     let of = &standings.results.of;
     writeln!(out, "# {}\n\n{}", inert(&of.name), words::plan(of))?;
+    if let Some((label, text)) = words::seal(of) {
+        writeln!(out, "\n**{label}:** {}", inert(&text))?;
+    }
     for (at, section) in words::sections(standings).iter().enumerate() {
         writeln!(out, "\n## {}\n", inert(section.title))?;
         if !section.settings.is_empty() {
             writeln!(out, "{}\n", section.settings)?;
         }
-        table(out, &rows(section.board, of.ranking))?;
+        table(out, &ranked(section.board, of.ranking))?;
         if section.board.rows.iter().any(|row| row.close_to_next) {
             writeln!(out, "\n{CLOSE_MARK} {CLOSE_LEGEND}")?;
         }
+        for (at, (name, text)) in words::lifetimes(section.board).iter().enumerate() {
+            if at == 0 {
+                writeln!(out, "\n{}:\n", words::LIFETIMES)?;
+            }
+            writeln!(out, "- {}: {text}", inert_line(name))?;
+        }
         if at == 0 && section.board.games > 0 {
             writeln!(out)?;
-            for (prize, winners) in words::prizes(section.board) {
-                writeln!(out, "- **{prize}:** {}", inert(&winners))?;
+            for ((title, winners), prize) in
+                words::prizes(section.board).into_iter().zip(Prize::ALL)
+            {
+                writeln!(out, "- **{title}:** {}", inert(&winners))?;
+                for note in words::prize_notes(section.board, prize) {
+                    writeln!(out, "  - {}", inert(&note))?;
+                }
             }
         }
     }
@@ -32,10 +46,18 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<
         detail.map_or(line.clone(), |detail| format!("{line}: {detail}"))
     };
     list(out, "Faults", words::faults(standings).into_iter().map(fault).collect())?;
+    for (at, entry) in of.refused.iter().enumerate() {
+        let title = if at == 0 { "\n## Refused\n" } else { "" };
+        writeln!(out, "{title}\n{}:\n", inert_line(&words::credit(&entry.name, &entry.author)))?;
+        // Nothing in an indented block is mark-up, and a compiler's columns stay aligned.
+        for line in words::reason(entry) {
+            writeln!(out, "    {}", text::printable(&line))?;
+        }
+    }
     list(out, "Notes", standings.notes.iter().map(|note| note.text.clone()).collect())
 }
 
-fn rows(board: &Leaderboard<'_>, ranking: Ranking) -> Table {
+fn ranked(board: &Leaderboard<'_>, ranking: Ranking) -> Table {
     let mut table =
         Table::new([&["rank", "contestant"], words::headings(ranking), &["", "ends"]].concat());
     for row in &board.rows {
@@ -68,14 +90,19 @@ fn inert_line(text: &str) -> String {
 }
 
 pub fn table(out: &mut impl Write, table: &Table) -> io::Result<()> {
-    let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
-    line(table.keys.iter().map(|key| inert(key)).collect())?;
+    line(out, table.keys.iter().map(|key| inert(key)))?;
     let rule = |column| if table.is_numeric(column) { "--:" } else { "---" }.to_owned();
-    line((0..table.keys.len()).map(rule).collect())?;
-    for row in &table.rows {
-        line(row.iter().map(|cell| inert(&cell.shown())).collect())?;
-    }
-    Ok(())
+    line(out, (0..table.keys.len()).map(rule))?;
+    rows(out, table)
+}
+
+/// The table without its header.
+pub fn rows(out: &mut impl Write, table: &Table) -> io::Result<()> {
+    table.rows.iter().try_for_each(|row| line(out, row.iter().map(|cell| inert(&cell.shown()))))
+}
+
+fn line(out: &mut impl Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+    writeln!(out, "| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
 /// Text that can neither end a cell nor start a link, a tag or any other mark-up within a line.

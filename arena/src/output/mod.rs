@@ -3,17 +3,21 @@
 mod csv;
 mod json;
 mod markdown;
+mod stream;
 mod table;
 mod terminal;
 pub mod words;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::time::Duration;
 
+use anstream::AutoStream;
 use anyhow::Result;
 use tetris_engine::model::results::Results;
 use tetris_engine::standings::Standings;
 
+pub use self::csv::inert;
+pub use stream::TableStream;
 pub use table::{Cell, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -46,18 +50,24 @@ impl FormatFlags {
 /// Ranks a match and prints its standings. `with_games` adds every game to the JSON.
 pub fn print_results(results: &Results, format: Format, with_games: bool) -> Result<()> {
     let standings = Standings::of(results);
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = stdout();
     match format {
-        Format::Table => terminal::standings(&mut out, &standings, terminal::Style::of_stdout())?,
+        Format::Table => terminal::standings(&mut out, &standings)?,
         Format::Json => json::standings(&mut out, &standings, with_games)?,
         Format::Markdown => markdown::standings(&mut out, &standings)?,
         Format::Csv => {
-            // CSV has no place for them.
-            standings.notes.iter().for_each(|note| crate::note!("{}", note.text));
             csv::standings(&mut out, &standings)?;
+            // CSV has no place for these.
+            words::seal(&results.of).iter().for_each(|(_, text)| crate::note!("{text}"));
+            standings.notes.iter().for_each(|note| crate::note!("{}", note.text));
         }
     }
     Ok(out.flush()?)
+}
+
+/// Standard output, which drops colours unless it is a terminal that wants them.
+fn stdout() -> BufWriter<AutoStream<StdoutLock<'static>>> {
+    BufWriter::with_capacity(64 << 10, anstream::stdout().lock())
 }
 
 /// Prints one line of JSON that cannot steer a terminal.

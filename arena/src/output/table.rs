@@ -1,6 +1,6 @@
 //! A table that any command can print in any format, with users' text kept harmless.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use tetris_engine::common::text;
@@ -109,9 +109,9 @@ impl Table {
 
     /// Writes it to standard output.
     pub fn print(&self, format: Format) -> Result<()> {
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = super::stdout();
         match format {
-            Format::Table => terminal::table(&mut out, self, terminal::Style::of_stdout())?,
+            Format::Table => terminal::table(&mut out, self)?,
             Format::Json => json::table(&mut out, self)?,
             Format::Csv => csv::table(&mut out, self)?,
             Format::Markdown => markdown::table(&mut out, self)?,
@@ -119,7 +119,7 @@ impl Table {
         Ok(out.flush()?)
     }
 
-    /// Columns of numbers are set flush right.
+    /// Columns of numbers are right-aligned.
     pub(super) fn is_numeric(&self, column: usize) -> bool {
         let is_number =
             |cell: &Cell| matches!(cell, Cell::Count(_) | Cell::Plain(_) | Cell::Number(..));

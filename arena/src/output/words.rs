@@ -2,15 +2,21 @@
 
 use tetris_engine::common::text::grouped;
 use tetris_engine::model::spec::{Contestant, Match, Ranking, Scenario};
-use tetris_engine::standings::{Faults, Leaderboard, Prize, Standing, Standings, Tally};
+use tetris_engine::standings::{
+    Faults, Leaderboard, Lifetime, Prize, PrizeNote, PrizeNoteKind, Standing, Standings, Tally,
+};
 use tetris_sdk::{Order, Piece};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Cell;
+use tetris_engine::model::results::{RefusedEntry, Seal};
 
 pub const CLOSE_MARK: &str = "≈";
 pub const CLOSE_LEGEND: &str = "not significantly ahead of the next, game for game";
 pub const NOTHING_TO_RANK: &str = "There is no game yet that every contestant has played.";
+pub const LIFETIMES: &str = "Mean lifetime in rows, allowing for unfinished games";
+const MAX_PRIZE_NOTES: usize = 5;
+const MAX_REASON_LINES: usize = 12;
 const MAX_FAULTS: usize = 10;
 const MAX_DETAIL_CHARACTERS: usize = 300;
 
@@ -27,6 +33,7 @@ pub fn plan(of: &Match) -> String {
         count => format!("{} in each of {count} scenarios", counted(of.games, "game")),
     });
     parts.push(match of.games {
+        _ if of.is_sealed() => "sealed seeds".into(),
         1 => format!("seed {}", of.seed),
         games => format!("seeds {} to {}", of.seed, of.seed + games.saturating_sub(1)),
     });
@@ -34,6 +41,27 @@ pub fn plan(of: &Match) -> String {
         parts.push("ranked by share of the best".into());
     }
     parts.join(", ")
+}
+
+/// A label and a text for a match that is sealed or closed.
+pub fn seal(of: &Match) -> Option<(&'static str, String)> {
+    let Some(Seal { commitment, salt }) = &of.seal else {
+        return of.is_closed.then(|| ("Closed", "These standings are final.".into()));
+    };
+    Some(match of.seed_of(0).zip(salt.as_ref()) {
+        None => ("Sealed", format!("The seed's commitment is {commitment}")),
+        Some((seed, salt)) => (
+            "Closed",
+            format!(
+                "These standings are final. The SHA-256 of {seed}:{salt} is the commitment {commitment}"
+            ),
+        ),
+    })
+}
+
+/// As in "seed 7". While the seeds are secret it is "sealed seed #1", for the match's first.
+pub fn seed(of: &Match, game: u64) -> String {
+    of.seed_of(game).map_or(format!("sealed seed #{}", game + 1), |seed| format!("seed {seed}"))
 }
 
 /// The name that a manifest has for the scenario's pieces, if any.
@@ -59,7 +87,7 @@ pub fn settings(scenario: &Scenario) -> String {
     parts.push(
         scenario.time.map_or("untimed".into(), |time| humantime::format_duration(time).to_string()),
     );
-    parts.extend(scenario.max_pieces.map(|most| format!("at most {}", counted(most, "piece"))));
+    parts.extend(scenario.max_pieces.map(|max| format!("at most {}", counted(max, "piece"))));
     parts.join(", ")
 }
 
@@ -116,15 +144,60 @@ pub fn ends(tally: &Tally) -> Vec<String> {
     ends.into_iter().map(|(end, count)| format!("{} {end}", grouped(count))).collect()
 }
 
-/// Each prize's title and its winners.
-pub fn prizes(board: &Leaderboard<'_>) -> [(&'static str, String); 2] {
-    let credit = |winner: &Contestant| {
-        if winner.author == winner.name {
-            winner.name.clone()
-        } else {
-            format!("{} (by {})", winner.name, winner.author)
-        }
+/// As in "tidy (by Ada)", or only the name if that is also the author's.
+pub fn credit(name: &str, author: &str) -> String {
+    if author == name { name.to_owned() } else { format!("{name} (by {author})") }
+}
+
+/// The sentences that belong next to a prize.
+pub fn prize_notes(board: &Leaderboard<'_>, prize: Prize) -> Vec<String> {
+    let notes = board.prize_notes.iter().filter(|note| note.prize == prize);
+    let (doubts, skips): (Vec<&PrizeNote<'_>>, Vec<_>) =
+        notes.partition(|note| note.kind == PrizeNoteKind::NotSignificant);
+    let mut texts: Vec<_> = skips.iter().take(MAX_PRIZE_NOTES).map(|note| note.text()).collect();
+    let more = skips.len() - texts.len();
+    texts.extend((more > 0).then(|| format!("Skips {more} more for these reasons.")));
+    texts.extend(doubts.iter().map(|note| note.text()));
+    texts
+}
+
+/// Each contestant's name and estimated lifetime. Empty unless a limit ended some game, as the
+/// means then say the same.
+pub fn lifetimes<'a>(board: &Leaderboard<'a>) -> Vec<(&'a str, String)> {
+    if !board.rows.iter().filter_map(|row| row.lifetime).any(|one| one.unfinished > 0) {
+        return Vec::new();
+    }
+    let line = |row: &Standing<'a>| {
+        let Lifetime { mean, low, high, lost, unfinished } = row.lifetime?;
+        let rows = |rows: f64| Cell::Number(rows, usize::from(low < 100.0)).shown();
+        let estimate = match mean.zip(high) {
+            Some((mean, high)) => {
+                format!("{} (95% interval {} to {})", rows(mean), rows(low), rows(high))
+            }
+            None => format!("at least {} (95% bound)", rows(low)),
+        };
+        let games = counted(lost + unfinished, "game");
+        Some((&*row.contestant.name, format!("{estimate}; lost {} of {games}", grouped(lost))))
     };
+    board.rows.iter().filter_map(line).collect()
+}
+
+/// The first lines of the reason why an entry was refused.
+pub fn reason(entry: &RefusedEntry) -> Vec<String> {
+    let all: Vec<_> = entry.reason.lines().filter(|line| !line.trim().is_empty()).collect();
+    let shown = all.iter().take(MAX_REASON_LINES);
+    let mut lines: Vec<_> =
+        shown.map(|line| cut(&line.replace('\t', "    "), MAX_DETAIL_CHARACTERS * 3)).collect();
+    let more = (all.len() - lines.len()) as u64;
+    lines.extend(
+        (more > 0).then(|| format!("and {}, which --json has", counted(more, "more line"))),
+    );
+    lines
+}
+
+/// Each prize's title and its winners, in the order of [`Prize::ALL`].
+pub fn prizes(board: &Leaderboard<'_>) -> [(&'static str, String); 2] {
+    let credit = |winner: &Contestant| credit(&winner.name, &winner.author);
     let winners =
         |prize| board.winners(prize).map(credit).reduce(|all, one| format!("{all}, {one}"));
     let nobody = || "nobody: it needs another author who is not a recent winner".to_owned();
@@ -139,13 +212,13 @@ pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
     let (of, all) = (&standings.results.of, Faults::of(standings.results));
     let entry = |&Faults { count, first, slot }: &Faults<'_>| {
         let line = format!(
-            "{}: {} {}{} {}, seed {}, game {}",
+            "{}: {} {}{} {}, {}, game {}",
             of.contestants[slot.contestant].name,
             grouped(count),
             first.end,
             if count == 1 { " in" } else { ", first in" },
             of.scenarios[slot.scenario].name,
-            of.seed + slot.game,
+            seed(of, slot.game),
             first.id,
         );
         (line, first.detail.as_deref().map(|detail| cut(detail, MAX_DETAIL_CHARACTERS)))
@@ -162,11 +235,11 @@ pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
 }
 
 /// At most this many characters, and an ellipsis for the rest.
-pub fn cut(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or(text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+pub fn cut(text: &str, max: usize) -> String {
+    text.char_indices().nth(max).map_or(text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }
 
-/// At most this many columns. It leaves out the middle, as alike names mostly differ at an end.
+/// At most this many columns. It leaves out the middle, as similar names mostly differ at an end.
 pub fn shortened(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();

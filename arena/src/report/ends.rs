@@ -102,7 +102,7 @@ fn gather<'a>(
                 Kind { end, detail, outputs: Vec::new() }
             },
         );
-        let text = if has_room { Some(store.game_by_id(game.id)?.output) } else { None };
+        let text = if has_room { Some(store.listed_game(game.id)?.output) } else { None };
         let output = find_or_add(
             &mut kind.outputs,
             |output| output.text == text,
@@ -118,7 +118,7 @@ fn gather<'a>(
             output.games.push(json!({
                 "id": game.id.to_string(),
                 "scenario": scenario,
-                "seed": of.seed + slot.game,
+                "seed": words::seed(of, slot.game),
                 "has_replay": replays.has(game.id),
             }));
         }

@@ -52,7 +52,9 @@ struct Pick<'a> {
 
 pub fn of(store: &Store, standings: &Standings<'_>) -> Result<Replays> {
     let (results, of) = (standings.results, &standings.results.of);
-    let picks = picks(results);
+    // A replay shows the pieces.
+    let picks =
+        if of.is_sealed() { vec![Vec::new(); of.contestants.len()] } else { picks(results) };
     let max_bytes = MAX_BYTES / picks.iter().map(Vec::len).sum::<usize>().max(1);
     let mut replays = Replays {
         data: Value::Null,

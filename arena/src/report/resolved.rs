@@ -12,7 +12,11 @@ pub fn manifest(of: &Match) -> String {
     let mut lines = vec![
         format!("name: {}", scalar(&of.name)),
         format!("games: {}", of.games),
-        format!("seed: {}{}", of.seed, if of.seed_is_drawn { "  # drawn at random" } else { "" }),
+        format!(
+            "seed: {}{}",
+            of.seed_of(0).map_or("sealed".into(), |seed| seed.to_string()),
+            if of.seed_is_drawn { "  # drawn at random" } else { "" }
+        ),
         format!("ranking: {}", json!(of.ranking).as_str().unwrap_or_default()),
         format!("record: {}", json!(of.record).as_str().unwrap_or_default()),
         "contestants:".into(),

@@ -53,6 +53,7 @@ impl Lineup {
         let seed = match asked.seed {
             Seed::Fixed(seed) => seed,
             Seed::Random => schedule::draw_seed()?,
+            Seed::Sealed => return Err(schedule::sealed_is_for_matches()),
         };
         let (scenario, limits) = (Arc::new(asked.scenarios[0].clone()), asked.limits);
         let rules = &[scenario.setup.rules()];

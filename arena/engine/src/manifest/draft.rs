@@ -47,7 +47,7 @@ pub struct Settings {
     #[schemars(with = "Option<schema::Games>")]
     pub games: Option<u64>,
 
-    /// The first game's seed, or `random` for one that nobody can guess [default: 1]
+    /// The first game's seed, `random`, or `sealed` to keep it secret until `arena close` [default: 1]
     #[arg(long, value_parser = values::seed, help_heading = "Match")]
     #[arg(allow_negative_numbers = true)]
     #[schemars(with = "Option<schema::Seed>")]

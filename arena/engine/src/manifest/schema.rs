@@ -85,7 +85,7 @@ forms! {
     Words: json!({"type": ["array", "string"], "items": scalar()});
     Boolean: json!({"enum": [true, false, "yes", "no", "on", "off"]});
     Games: count(1, bounds::PLANNED_GAMES);
-    Seed: count(0, SEED_LIMIT - 1), json!({"const": "random"});
+    Seed: count(0, SEED_LIMIT - 1), json!({"enum": ["random", "sealed"]});
     Ranking: names(values::RANKINGS);
     Record: names(values::RECORDS);
     // Not a closed list, as a later arena may have more.

@@ -75,8 +75,12 @@ pub fn seed(text: &str) -> Parsed<Seed> {
     if is_any(text, &["random"]) {
         return Ok(Seed::Random);
     }
+    if is_any(text, &["sealed"]) {
+        return Ok(Seed::Sealed);
+    }
     let seed = numbers::count(text, 0..=SEED_LIMIT - 1);
-    seed.map(Seed::Fixed).map_err(|fault| format!("{fault}; a seed is below 2^53, or `random`"))
+    seed.map(Seed::Fixed)
+        .map_err(|fault| format!("{fault}; a seed is below 2^53, or `random`, or `sealed`"))
 }
 
 pub fn ranking(text: &str) -> Parsed<Ranking> {

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tetris_sdk::{End, Score};
+
+use super::outcome::Conditions;
 
 use crate::model::spec::Match;
 
@@ -26,8 +29,30 @@ pub struct Summary {
     pub detail: Option<Box<str>>,
     /// Its wall time was more than its clock and ticks explain.
     pub flagged: bool,
+    /// `None` for an untimed game, and for one that release 0.1.0 played.
+    pub conditions: Option<Conditions>,
     /// An index into [`Results::machines`].
     pub machine: u16,
+}
+
+/// What binds a sealed match to its seed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seal {
+    /// The SHA-256 of `SEED:SALT`, as 64 hex digits.
+    pub commitment: String,
+    /// The store leaves it out until the match is closed, and gives 0 for the seed.
+    pub salt: Option<String>,
+}
+
+/// An entry that could not be built or loaded, and that `--keep-going` left out of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RefusedEntry {
+    pub name: String,
+    pub author: String,
+    /// Where it came from, for people to read.
+    pub source: String,
+    /// It may have several lines, and is unescaped.
+    pub reason: String,
 }
 
 /// One game of a match's plan, by its indices in the [`Match`].
@@ -40,6 +65,16 @@ pub struct Slot {
 }
 
 impl Match {
+    /// Whether its seed and its pieces are still secret.
+    pub fn is_sealed(&self) -> bool {
+        self.seal.is_some() && !self.is_closed
+    }
+
+    /// The seed of the game with this number, from 0, if people may see it.
+    pub fn seed_of(&self, game: u64) -> Option<u64> {
+        (!self.is_sealed()).then(|| self.seed + game)
+    }
+
     /// How many games are planned.
     pub fn slot_count(&self) -> usize {
         self.games as usize * self.scenarios.len() * self.contestants.len()

@@ -8,6 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
 
+use super::results::{RefusedEntry, Seal};
+
 /// Seeds stay below this, so that they survive JSON.
 pub const SEED_LIMIT: u64 = 1 << 53;
 
@@ -33,6 +35,7 @@ pub struct Manifest {
 pub struct Match {
     pub name: String,
     pub games: u64,
+    /// The first game's. To show a seed to people, use [`seed_of`](Self::seed_of).
     pub seed: u64,
     /// Whether the manifest said `seed: random`.
     pub seed_is_drawn: bool,
@@ -41,12 +44,25 @@ pub struct Match {
     pub contestants: Vec<Contestant>,
     pub scenarios: Vec<Scenario>,
     pub limits: Limits,
+    /// Present if the manifest said `seed: sealed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seal: Option<Seal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<RefusedEntry>,
+    /// The command line that plays all its games again, together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    /// Whether `arena close` has frozen it. The store sets this.
+    #[serde(skip)]
+    pub is_closed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seed {
     Fixed(u64),
     Random,
+    /// Drawn at random, and kept secret until the match is closed.
+    Sealed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

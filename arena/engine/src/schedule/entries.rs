@@ -6,20 +6,23 @@ use std::time::Duration;
 use anyhow::Result;
 use crossbeam_channel::RecvTimeoutError;
 
+use super::plan::describe;
 use super::{Admission, Admitted, Plan};
 use crate::bad_input;
 use crate::build::BuildOptions;
 use crate::common::error::is_bad_input;
 use crate::common::{Host, Severity, machine, text};
 use crate::manifest::Loaded;
-use crate::model::spec::{Entry, Source};
+use crate::model::results::RefusedEntry;
+use crate::model::spec::{Entry, Seed, Source};
 use crate::player::Refusal;
 use crate::store::Store;
 
 type Verdict = Result<Admitted, Refusal>;
 
 /// Admits a manifest's contestants. Each refusal is shown at its line: as bad input, or with
-/// `keep_going` as a warning, and the plan is then of the others.
+/// `keep_going` as a warning, and the plan is then of the others. The plan of a sealed manifest
+/// has a random seed, until the caller applies the store's `Secret` to it.
 pub fn admit_manifest(
     loaded: &Loaded,
     build: BuildOptions,
@@ -46,14 +49,16 @@ pub fn admit_manifest(
             }
             Err(Refusal { message, param }) => {
                 problems.push(loaded.at_contestant(index, param.as_deref(), &message));
-                refused.push(text::printable(&entry.name).into_owned());
+                let (name, author, source) = (entry.name, entry.author, describe(&entry.source));
+                refused.push(RefusedEntry { name, author, source, reason: message });
             }
         }
     }
     if let Some(last) = problems.last() {
         if keep_going && !versions.is_empty() {
             problems.iter().for_each(|problem| host.warn(problem));
-            host.warn(&format!("refused, and left out of the match: {}", refused.join(", ")));
+            let names: Vec<_> = refused.iter().map(|entry| text::printable(&entry.name)).collect();
+            host.warn(&format!("refused, and left out of the match: {}", names.join(", ")));
         } else {
             problems[..problems.len() - 1].iter().for_each(|one| host.report(Severity::Error, one));
             let remedy = match versions.len() {
@@ -63,7 +68,12 @@ pub fn admit_manifest(
             return Err(bad_input!("{}{remedy}", last.trim_end()));
         }
     }
-    Plan::new(&manifest, versions)
+    if manifest.seed == Seed::Sealed {
+        manifest.seed = Seed::Random;
+    }
+    let mut plan = Plan::new(&manifest, versions)?;
+    plan.of.refused = refused;
+    Ok(plan)
 }
 
 /// A verdict for each entry. Beside an entry `name`, `name@prev` is the last version run that is

@@ -8,4 +8,4 @@ mod plan;
 
 pub use admission::{Admission, Admitted};
 pub use entries::{admit_all, admit_manifest};
-pub use plan::{Plan, count, draw_seed};
+pub use plan::{Plan, count, draw_seed, sealed_is_for_matches};

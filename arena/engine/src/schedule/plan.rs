@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::bad_input;
 use crate::common::machine;
 use crate::model::program::Version;
 use crate::model::results::{Slot, Summary};
@@ -46,6 +47,7 @@ impl Plan {
             seed: match manifest.seed {
                 Seed::Fixed(seed) => seed,
                 Seed::Random => draw_seed()?,
+                Seed::Sealed => return Err(sealed_is_for_matches()),
             },
             seed_is_drawn: manifest.seed == Seed::Random,
             ranking: manifest.ranking,
@@ -53,6 +55,10 @@ impl Plan {
             contestants: manifest.contestants.iter().zip(&versions).map(contestant).collect(),
             scenarios: manifest.scenarios.clone(),
             limits: manifest.limits,
+            seal: None,
+            refused: Vec::new(),
+            rerun: None,
+            is_closed: false,
         };
         Ok(Self { of, versions })
     }
@@ -137,8 +143,13 @@ pub fn draw_seed() -> Result<u64> {
     Ok(bits % (SEED_LIMIT / 2))
 }
 
+/// The error for `seed: sealed` anywhere but in `arena run`.
+pub fn sealed_is_for_matches() -> anyhow::Error {
+    bad_input!("only `arena run` can seal a seed; give --seed a number, or `random`")
+}
+
 /// The source as a line of a manifest.
-fn describe(source: &Source) -> String {
+pub(super) fn describe(source: &Source) -> String {
     match source {
         Source::Builtin(name) => format!("builtin: {name}"),
         Source::Path(path) => format!("path: {}", path.display()),

@@ -1,18 +1,23 @@
 //! Ranks a match's contestants, overall and by scenario, on the games that all of them have played.
 
+mod conditions;
 mod estimate;
 mod faults;
+mod lifetime;
 mod notes;
+mod prizes;
 mod sample;
+mod season;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-
 pub use estimate::Estimate;
 pub use faults::{Faults, is_fault, is_faulty_end};
+pub use lifetime::Lifetime;
 pub use notes::Note;
+pub use prizes::{Prize, PrizeNote, PrizeNoteKind};
 pub use sample::{Sample, Tally};
+pub use season::{Placing, Season, SeasonStanding};
 
 use crate::model::results::Results;
 use crate::model::spec::{Contestant, Ranking};
@@ -38,7 +43,7 @@ impl<'a> Standings<'a> {
                 .map(|at| Leaderboard::of(results, &Sample::scenario(results, at)))
                 .collect(),
         };
-        let notes = notes::of(results, &scenarios);
+        let notes = notes::of(results, &overall, &scenarios);
         Self { results, overall, scenarios, notes }
     }
 }
@@ -49,6 +54,7 @@ pub struct Leaderboard<'a> {
     /// How many games of each contestant are compared.
     pub games: u64,
     pub rows: Vec<Standing<'a>>,
+    pub prize_notes: Vec<PrizeNote<'a>>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,28 +71,14 @@ pub struct Standing<'a> {
     pub share: Estimate,
     /// Its lead over the next row is not significant.
     pub close_to_next: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prize {
-    First,
-    Second,
-}
-
-impl Prize {
-    pub const ALL: [Self; 2] = [Self::First, Self::Second];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::First => "first",
-            Self::Second => "second",
-        }
-    }
+    /// In one scenario whose rules measure lifetime, and `None` anywhere else.
+    pub lifetime: Option<Lifetime>,
 }
 
 impl<'a> Leaderboard<'a> {
     fn of(results: &'a Results, sample: &Sample) -> Self {
         let ranking = results.of.ranking;
+        let measures_lifetime = matches!(&results.of.scenarios[sample.scenarios()], [only] if only.setup.rules().measures_lifetime());
         let standing = |(index, contestant)| Standing {
             rank: 1,
             index,
@@ -96,18 +88,20 @@ impl<'a> Leaderboard<'a> {
             points: sample.score(index, Ranking::Total),
             share: sample.score(index, Ranking::Relative),
             close_to_next: false,
+            lifetime: Lifetime::of(&sample.tally(index)).filter(|_| measures_lifetime),
         };
         let mut rows: Vec<_> = results.of.contestants.iter().enumerate().map(standing).collect();
         rank(&mut rows, ranking);
+        let mut prize_notes = Vec::new();
         if sample.games() > 0 {
             for at in 1..rows.len() {
                 let lead = sample.lead(rows[at - 1].index, rows[at].index, ranking);
                 rows[at - 1].close_to_next =
                     rows[at - 1].rank == rows[at].rank || !lead.is_significant();
             }
-            award(&mut rows);
+            prize_notes = prizes::award(&mut rows, sample, ranking);
         }
-        Self { games: sample.games(), rows }
+        Self { games: sample.games(), rows, prize_notes }
     }
 
     pub fn winners(&self, prize: Prize) -> impl Iterator<Item = &'a Contestant> {
@@ -141,20 +135,4 @@ fn rank(rows: &mut [Standing<'_>], ranking: Ranking) {
         rows[at].rank = if is_equal { above.rank } else { at + 1 };
     }
     rows.sort_by_key(|row| (row.rank, row.index));
-}
-
-fn award(rows: &mut [Standing<'_>]) {
-    let winners: HashSet<_> =
-        rows.iter().filter(|row| row.rank == 1).map(|row| &row.contestant.author).collect();
-    let may_be_second = |row: &Standing<'_>| {
-        !row.contestant.recent_winner && !winners.contains(&row.contestant.author)
-    };
-    let second = rows.iter().find(|row| may_be_second(row)).map(|row| row.rank);
-    for row in rows {
-        if row.rank == 1 {
-            row.prize = Some(Prize::First);
-        } else if Some(row.rank) == second && may_be_second(row) {
-            row.prize = Some(Prize::Second);
-        }
-    }
 }

@@ -1,11 +1,12 @@
 //! What a reader must know before trusting the standings.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use tetris_sdk::{End, Rules};
 
 use super::Leaderboard;
+use super::conditions::{Upset, upset};
+use super::lifetime::is_cut_short;
 use crate::common::text::grouped;
 use crate::model::results::Results;
 use crate::model::spec::{Ranking, Scenario};
@@ -21,7 +22,7 @@ pub struct Note {
     pub text: String,
 }
 
-pub fn of(results: &Results, boards: &[Leaderboard<'_>]) -> Vec<Note> {
+pub fn of(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_>]) -> Vec<Note> {
     let census = Census::of(results);
     let scenarios = results.of.scenarios.iter().zip(boards);
     let mut notes = vec![
@@ -30,7 +31,9 @@ pub fn of(results: &Results, boards: &[Leaderboard<'_>]) -> Vec<Note> {
     ];
     notes.extend(scenarios.map(|(scenario, board)| ("cut_short", cut_short(scenario, board))));
     notes.push(("unlike_machines", unlike_machines(results, &census)));
+    notes.push(("unequal_conditions", unequal_conditions(results, overall, boards)));
     notes.push(("flagged_games", flagged(results, &census)));
+    notes.extend(same_versions(results).map(|text| ("same_version", Some(text))));
     notes.into_iter().filter_map(|(kind, text)| Some(Note { kind, text: text? })).collect()
 }
 
@@ -75,12 +78,13 @@ fn missing(results: &Results, census: &Census, boards: &[Leaderboard<'_>]) -> Op
     (missing > 0).then(|| {
         format!(
             "{} of {} planned games {} missing, so each contestant is ranked on the {} of {} that \
-             all have played. Running the match again plays the rest.",
+             all have played.{}",
             grouped(missing),
             grouped(planned),
             if missing == 1 { "is" } else { "are" },
             grouped(compared),
             grouped(planned / census.missing.len() as u64),
+            if results.of.is_closed { "" } else { " Running the match again plays the rest." },
         )
     })
 }
@@ -107,14 +111,12 @@ fn deciding(results: &Results, boards: &[Leaderboard<'_>]) -> Option<String> {
 
 fn cut_short(scenario: &Scenario, board: &Leaderboard<'_>) -> Option<String> {
     let ends = board.rows.iter().flat_map(|row| row.tally.ends());
-    let cut: u64 = ends
-        .filter(|(end, _)| matches!(end, End::PieceLimit | End::OutOfTime))
-        .map(|(_, count)| count)
-        .sum();
-    (scenario.setup.rules() == Rules::Research && cut > 0).then(|| {
+    let cut: u64 = ends.filter(|(end, _)| is_cut_short(*end)).map(|(_, count)| count).sum();
+    (scenario.setup.rules().measures_lifetime() && cut > 0).then(|| {
         format!(
             "A limit cut short {} of {} research games in \"{}\", so those means are lower bounds, \
-             not to be set beside published figures.",
+             and cannot be compared with published figures. The estimated lifetimes allow for \
+             the unfinished games.",
             grouped(cut),
             grouped(board.games * board.rows.len() as u64),
             scenario.name,
@@ -126,8 +128,53 @@ fn unlike_machines(results: &Results, census: &Census) -> Option<String> {
     let name = |&machine: &u16| results.machines.get(usize::from(machine)).cloned();
     (census.machines.len() > 1).then(|| {
         format!(
-            "Timed games come from unlike machines, and a faster one earns more points: {}.",
+            "Timed games come from different kinds of machine, and a faster machine earns more points: {}.",
             some_of(census.machines.iter().filter_map(name).collect()),
+        )
+    })
+}
+
+fn unequal_conditions(
+    results: &Results,
+    overall: &Leaderboard<'_>,
+    boards: &[Leaderboard<'_>],
+) -> Option<String> {
+    let of = &results.of;
+    let in_scenario = |(at, board)| {
+        let found = upset(results, at..at + 1, board)?;
+        Some((found, format!(" in \"{}\"", of.scenarios[at].name)))
+    };
+    let (Upset { favoured, hindered, advantage }, place) = upset(results, 0..boards.len(), overall)
+        .map(|found| (found, String::new()))
+        .or_else(|| boards.iter().enumerate().filter(|_| boards.len() > 1).find_map(in_scenario))?;
+    let remedy = match &of.rerun {
+        _ if of.is_closed => String::new(),
+        Some(command) => format!(" To play the games again together, run: {command}"),
+        None => " To play the games again together, repeat \"arena run\" with --fresh.".into(),
+    };
+    Some(format!(
+        "Timed games ran under conditions different enough to change a rank: the machine gave {} \
+         about {:.0}% more computing time than {}{place}.{remedy}",
+        of.contestants[favoured].name,
+        advantage * 100.0,
+        of.contestants[hindered].name,
+    ))
+}
+
+/// A note for each set of entries that are one version, in the match's order.
+fn same_versions(results: &Results) -> impl Iterator<Item = String> {
+    let contestants = &results.of.contestants;
+    let mut versions: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, contestant) in contestants.iter().enumerate() {
+        versions.entry(&contestant.version).or_default().push(index);
+    }
+    let mut groups: Vec<_> = versions.into_values().filter(|group| group.len() > 1).collect();
+    groups.sort();
+    groups.into_iter().map(|group| {
+        let names = group.iter().map(|&index| contestants[index].name.clone());
+        format!(
+            "These entries are the same version, so they share their games: {}.",
+            some_of(names.collect())
         )
     })
 }

@@ -47,6 +47,7 @@ struct Round {
 
 #[derive(Clone, Debug)]
 pub struct Sample {
+    scenarios: Range<usize>,
     /// Seed by seed.
     rounds: Vec<Round>,
     /// By contestant, then by round.
@@ -71,6 +72,7 @@ impl Sample {
         let (of, contestants) = (&results.of, results.of.contestants.len());
         let planned = of.games as usize * scenarios.len();
         let mut sample = Self {
+            scenarios: scenarios.clone(),
             rounds: Vec::new(),
             points: (0..contestants).map(|_| Vec::with_capacity(planned)).collect(),
             tallies: vec![Tally::default(); contestants],
@@ -104,6 +106,11 @@ impl Sample {
         }
         self.counts[scenario] += 1;
         self.rounds.push(Round { game, scenario, best: best as f64 });
+    }
+
+    /// The indices of the scenarios that it covers.
+    pub fn scenarios(&self) -> Range<usize> {
+        self.scenarios.clone()
     }
 
     /// How many games of each contestant it holds.

@@ -1,4 +1,4 @@
-//! Standings worked by hand.
+//! Standings of small matches, whose right answers are easy to calculate.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use tetris_sdk::{End, Rules, Score};
 
 use super::estimate::t95;
 use super::*;
+use crate::model::outcome::Conditions;
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::{Limits, Match, RecordMode, Scenario};
 
@@ -18,7 +19,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         recent_winner: false,
         source: String::new(),
         files: Vec::new(),
-        version: String::new(),
+        version: name.into(),
         params: Vec::new(),
     };
     let scenario = |at| Scenario { name: format!("s{at}"), ..Scenario::standard(Rules::Challenge) };
@@ -29,6 +30,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         end: End::ToppedOut,
         detail: None,
         flagged: false,
+        conditions: None,
         machine: 0,
     };
     let of = Match {
@@ -41,6 +43,10 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         contestants: ('a'..).take(N).map(contestant).collect(),
         scenarios: (0..scenarios).map(scenario).collect(),
         limits: Limits::default(),
+        seal: None,
+        refused: Vec::new(),
+        rerun: None,
+        is_closed: false,
     };
     let games = rounds.as_flattened().iter().map(game).map(Some).collect();
     Results { of, games, machines: vec!["old".into(), "new".into()] }
@@ -185,6 +191,108 @@ fn flagged_games_are_noted_by_contestant() {
     let mut results = results(1, &[[1, 2]]);
     game(&mut results, 1).flagged = true;
     assert!(Standings::of(&results).notes[0].text.ends_with(": b (1)."));
+}
+
+fn prize_notes(results: &Results) -> Vec<(Prize, PrizeNoteKind, &str)> {
+    let notes = Standings::of(results).overall.prize_notes;
+    notes.iter().map(|note| (note.prize, note.kind, note.contestant)).collect()
+}
+
+#[test]
+fn a_skipped_entry_gets_its_reason() {
+    let mut results = results(1, &[[9, 8, 7, 6, 5, 4], [9, 8, 7, 6, 5, 4]]);
+    assert_eq!(prize_notes(&results), []);
+    results.of.contestants[1].author = "a".into();
+    results.of.contestants[2].recent_winner = true;
+    results.of.contestants[5].recent_winner = true;
+    let expected = [
+        (Prize::Second, PrizeNoteKind::SameAuthor, "b"),
+        (Prize::Second, PrizeNoteKind::RecentWinner, "c"),
+    ];
+    assert_eq!(prize_notes(&results), expected);
+}
+
+#[test]
+fn a_prize_is_compared_with_the_entry_that_would_get_it_next() {
+    // b is steadily ahead of c, which cannot win a prize, but not of d.
+    let mut results = results(1, &[[900, 60, 59, 10], [900, 50, 49, 90], [900, 40, 39, 20]]);
+    assert_eq!(prize_notes(&results), []);
+    results.of.contestants[2].recent_winner = true;
+    assert_eq!(prize_notes(&results), [(Prize::Second, PrizeNoteKind::NotSignificant, "d")]);
+    let close = self::results(1, &[[10, 5], [5, 9]]);
+    assert_eq!(prize_notes(&close), [(Prize::First, PrizeNoteKind::NotSignificant, "b")]);
+}
+
+/// One seed of a timed match, with each contestant's speed and the share of its time that it was
+/// charged for waiting.
+fn timed<const N: usize>(points: [u64; N], conditions: [(f64, f64); N]) -> Results {
+    let mut results = results(1, &[points]);
+    for (index, (speed, charged)) in conditions.into_iter().enumerate() {
+        let (game, refunded) = (game(&mut results, index), Duration::from_secs(index as u64));
+        let waited = refunded + Duration::from_secs_f64(charged);
+        (game.end, game.think) = (End::OutOfTime, Duration::from_secs(1));
+        game.conditions = Some(Conditions { waited, refunded, speed, sitting: 1 });
+    }
+    results
+}
+
+#[test]
+fn conditions_are_noted_only_if_they_could_change_a_rank() {
+    let cases = [
+        ([1000, 950], [(1.0, 0.0), (1.0, 0.0)], false),
+        ([1000, 950], [(1.0, 0.0), (0.9, 0.0)], true),
+        ([1000, 950], [(1.0, 0.0), (1.0, 0.1)], true),
+        ([1000, 1000], [(0.9, 0.0), (1.0, 0.0)], true),
+        ([1000, 950], [(0.5, 0.0), (1.0, 0.0)], false),
+        ([1000, 500], [(1.0, 0.0), (0.9, 0.0)], false),
+        ([1000, 999], [(1.0, 0.0), (0.995, 0.0)], false),
+        ([1000, 950], [(1.0, 0.0), (0.0, 0.0)], false),
+    ];
+    for (points, conditions, is_noted) in cases {
+        for ranking in [Ranking::Total, Ranking::Relative] {
+            let mut results = timed(points, conditions);
+            results.of.ranking = ranking;
+            assert_eq!(
+                notes(&results) == ["unequal_conditions"],
+                is_noted,
+                "{points:?} {conditions:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_note_on_conditions_names_the_pair_and_the_command() {
+    let mut results = timed([5000, 1000, 950], [(1.0, 0.0), (1.0, 0.0), (0.8, 0.0)]);
+    results.of.rerun = Some("arena run cup.yaml --fresh".into());
+    let text = Standings::of(&results).notes.remove(0).text;
+    assert!(text.contains("gave b about 25% more computing time than c."), "{text}");
+    assert!(text.ends_with("run: arena run cup.yaml --fresh"), "{text}");
+    // A slow machine did not make this game end.
+    game(&mut results, 1).end = End::ToppedOut;
+    game(&mut results, 2).end = End::ToppedOut;
+    assert_eq!(notes(&results), [""; 0]);
+}
+
+#[test]
+fn entries_of_one_version_are_pointed_out() {
+    let mut results = results(1, &[[1, 2, 1]]);
+    results.of.contestants[2].version = "a".into();
+    assert_eq!(notes(&results), ["same_version"]);
+    assert!(Standings::of(&results).notes[0].text.ends_with(": a; c."));
+}
+
+#[test]
+fn a_season_counts_each_authors_best_entry() {
+    let mut spring = results(1, &[[9, 8, 7, 7, 1]]);
+    spring.of.contestants[1].author = "a".into();
+    let autumn = results(1, &[[1, 2, 3]]);
+    let mut season = Season::new(vec![20, 10, 7]);
+    season.add("spring", &Standings::of(&spring).overall);
+    season.add("autumn", &Standings::of(&autumn).overall);
+    let line = |row: &SeasonStanding| format!("{}{}={}", row.rank, row.author, row.points);
+    let lines: Vec<_> = season.standings().iter().map(line).collect();
+    assert_eq!(lines, ["1c=30", "2a=27", "3b=10", "3d=10", "5e=0"]);
 }
 
 proptest! {

@@ -8,16 +8,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustix::fs::{Access, access};
+use rustix::io::Errno;
 
+use super::presence::Presence;
 use super::{Store, damaged, explain, foreign};
 use crate::bad_input;
 use crate::common::Host;
-
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TtAr");
-const SCHEMA_VERSION: i32 = 1;
-const SCHEMA: &str = include_str!("schema.sql");
 
 /// A file up to this size has every page checked when it is opened. In a larger one that would
 /// take longer than most commands, so damage is found when it is read.
@@ -29,6 +28,9 @@ const UNSYNCED_FOR: Duration = Duration::from_secs(2);
 
 /// How long a writer waits for a lock before it asks its host whether to go on waiting.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A reader has no host to ask.
+const READER_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// How a connection shares its file.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +63,12 @@ impl Store {
 
     /// Fails if [`open`](Self::open) would, as far as the file's first pages tell.
     pub fn refuse_if_foreign(path: &Path) -> Result<()> {
-        Self::look_at(path, Sharing::WithOthers).map(drop)
+        Self::peek(path).map(drop)
+    }
+
+    /// Like [`open_if_any`](Self::open_if_any), without checking every page.
+    pub(super) fn peek(path: &Path) -> Result<Option<Self>> {
+        Self::open_unchecked(path, Sharing::WithOthers)
     }
 
     /// Opens the file for reading only. `None` if it is missing or blank.
@@ -91,14 +98,14 @@ impl Store {
     }
 
     fn open_to_read(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
-        let Some(store) = Self::look_at(path, sharing)? else { return Ok(None) };
+        let Some(store) = Self::open_unchecked(path, sharing)? else { return Ok(None) };
         if path.metadata()?.len() <= CHECKED_BYTES {
             store.read(|| store.check_pages("quick_check"))?;
         }
         Ok(Some(store))
     }
 
-    fn look_at(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
+    fn open_unchecked(path: &Path, sharing: Sharing) -> Result<Option<Self>> {
         let size = match std::fs::metadata(path) {
             Ok(found) if found.is_file() => found.len(),
             Ok(_) => return Err(foreign(path)),
@@ -112,8 +119,13 @@ impl Store {
             _ => {}
         }
         let store = Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
-        let is_blank = store.read(|| store.recognise())?;
-        Ok((!is_blank).then_some(store))
+        let version = store.read(|| store.schema_version())?;
+        if version == 0 {
+            return Ok(None);
+        }
+        store.stand_in_for_newer_tables(version)?;
+        store.db.execute_batch("PRAGMA query_only = ON")?;
+        Ok(Some(store))
     }
 
     fn connect_to_read(path: &Path, sharing: Sharing) -> Result<Self> {
@@ -129,9 +141,48 @@ impl Store {
             (false, true) => "mode=rw",
             (false, false) => "immutable=1",
         };
-        let store = Self::connect(path, query)?;
-        store.db.execute_batch("PRAGMA query_only = ON")?;
+        match Self::connect(path, query).and_then(Self::after_first_read) {
+            Err(error) if is_unwritable(&error) => Self::connect_without_writing(path, has_log),
+            connected => connected,
+        }
+    }
+
+    /// Readers share an index of the log, in a file of its own. Where that file cannot be written,
+    /// no arena can be writing either, so this connection does without the file and without locks.
+    fn connect_without_writing(path: &Path, has_log: bool) -> Result<Self> {
+        if !has_log {
+            return Self::connect(path, "immutable=1");
+        }
+        let store = Self::connect(path, "mode=ro&vfs=unix-none")?;
+        store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // In this mode, SQLite keeps the index in memory.
+        store.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
         Ok(store)
+    }
+
+    /// Takes a lock for the first time. SQLite reports a lock that the file system cannot give as
+    /// one that another program holds, and would wait for it for ever. Only `errno` tells them apart.
+    fn after_first_read(self) -> Result<Self> {
+        let read = || self.db.pragma_query_value(None, "schema_version", |_| Ok(()));
+        self.db.busy_timeout(Duration::ZERO)?;
+        let (first, cause) = (read(), std::io::Error::last_os_error());
+        self.db.busy_timeout(READER_TIMEOUT)?;
+        let has_no_locks = matches!(
+            Errno::from_io_error(&cause),
+            Some(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP)
+        );
+        match first.as_ref().err().and_then(rusqlite::Error::sqlite_error_code) {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::SystemIoFailure) if has_no_locks => {
+                return Err(bad_input!(
+                    "cannot use {}: its file system has no locks ({cause}); give --db a file on a \
+                     local disk",
+                    self.path.display()
+                ));
+            }
+            Some(ErrorCode::DatabaseBusy) => read()?,
+            _ => first?,
+        }
+        Ok(self)
     }
 
     fn open_to_write(path: &Path, sharing: Sharing, host: &'static dyn Host) -> Result<Self> {
@@ -146,6 +197,8 @@ impl Store {
             store.host = Some(host);
             if sharing == Sharing::Alone {
                 store.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+            } else {
+                store = store.after_first_read()?;
             }
             // With a write-ahead log, a commit survives a kill without waiting for the disk.
             let synchronous = if is_new { "OFF" } else { "NORMAL" };
@@ -156,9 +209,9 @@ impl Store {
                 "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
             )?;
             store.db.busy_timeout(BUSY_TIMEOUT)?;
-            if is_new {
-                store.transaction(|| store.create())?;
-            }
+            store.migrate()?;
+            let log = beside(&path.canonicalize()?, "-wal");
+            store.files = vec![Presence::of(path.into()), Presence::of(log)];
             Ok(store)
         };
         open().map_err(|error| explain(path, error))
@@ -174,10 +227,16 @@ impl Store {
             }
         }
         let db = Connection::open_with_flags(format!("{uri}?{query}"), OpenFlags::default())?;
-        db.busy_timeout(Duration::from_secs(3600))?;
+        db.busy_timeout(READER_TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(32);
-        db.execute_batch("PRAGMA trusted_schema = OFF")?;
-        Ok(Self { db, path: path.into(), host: None, unsynced_since: Cell::new(None) })
+        db.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY")?;
+        Ok(Self {
+            db,
+            path: path.into(),
+            host: None,
+            unsynced_since: Cell::new(None),
+            files: Vec::new(),
+        })
     }
 
     /// SQLite does not wait for its turn to change the journal's mode, so this does.
@@ -217,44 +276,6 @@ impl Store {
         }
     }
 
-    fn create(&self) -> Result<()> {
-        // Another arena may have been quicker.
-        if self.recognise()? {
-            self.db.execute_batch(SCHEMA)?;
-            self.db.pragma_update(None, "application_id", APPLICATION_ID)?;
-            self.db.pragma_update(None, "user_version", SCHEMA_VERSION)?;
-        }
-        Ok(())
-    }
-
-    /// Whether the database is blank. Anything else but this schema is an error.
-    fn recognise(&self) -> Result<bool> {
-        let number = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        let (application, version) = (number("application_id")?, number("user_version")?);
-        if application == APPLICATION_ID && version > SCHEMA_VERSION {
-            return Err(bad_input!(
-                "{} was written by a newer arena (its schema is {version}, and this arena knows \
-                 {SCHEMA_VERSION}), and was left untouched; upgrade the arena, or name another file",
-                self.path.display()
-            ));
-        }
-        let names =
-            self.all("SELECT name FROM sqlite_schema", [], |row| row.get::<_, String>(0))?;
-        match (application, version) {
-            (0, 0) if names.is_empty() => Ok(true),
-            (APPLICATION_ID, SCHEMA_VERSION) => {
-                let mut tables = SCHEMA
-                    .lines()
-                    .filter_map(|line| line.strip_prefix("CREATE TABLE ")?.strip_suffix(" ("));
-                match tables.find(|table| names.iter().all(|name| name != table)) {
-                    Some(table) => Err(damaged(&self.path, format!("it has no table `{table}`"))),
-                    None => Ok(false),
-                }
-            }
-            _ => Err(foreign(&self.path)),
-        }
-    }
-
     /// Checks every page, if the file was too large for that when it was opened.
     pub fn check_in_full(&self) -> Result<()> {
         match self.path.metadata()?.len() {
@@ -274,14 +295,14 @@ impl Store {
 
     /// Runs one of SQLite's checks of the whole file.
     pub(super) fn check_pages(&self, check: &str) -> Result<()> {
-        let verdict: String = self.one(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
-        match verdict.lines().last() {
+        let report: String = self.one(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
+        match report.lines().last() {
             Some("ok") | None => Ok(()),
             Some(why) => Err(damaged(&self.path, why)),
         }
     }
 
-    pub(super) fn sync_once_grown(&self) -> Result<()> {
+    pub(super) fn sync_when_due(&self) -> Result<()> {
         let is_due = self.unsynced_since.get().is_some_and(|made| made.elapsed() > UNSYNCED_FOR);
         if is_due && self.db.is_autocommit() {
             self.sync_from_now()?;
@@ -294,6 +315,13 @@ impl Store {
         self.unsynced_since.set(None);
         Ok(self.db.pragma_update(None, "synchronous", "NORMAL")?)
     }
+}
+
+/// Whether SQLite failed as it does on a full disk or a read-only mount.
+fn is_unwritable(error: &anyhow::Error) -> bool {
+    use ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure))
 }
 
 /// The file that SQLite keeps beside `path` under this ending.

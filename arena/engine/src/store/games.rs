@@ -6,38 +6,21 @@ use anyhow::Result;
 use rusqlite::params;
 use tetris_sdk::Score;
 
-use super::rows::{json, nameless, now_after};
-use super::{PART_BYTES, RULES_REVISION, Store};
+use super::keys::{AcceptedSettings, RULES_REVISION, Settings};
+use super::rows::{self, now_after};
+use super::{PART_BYTES, Store};
 use crate::common::hash::Hasher;
 use crate::model::outcome::Outcome;
 use crate::model::record::Record;
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::{Contestant, Limits, Scenario};
 
-/// The part of a game's key that is neither the version nor the seed, as it is stored.
-pub(super) struct Settings {
-    pub scenario: String,
-    pub limits: String,
-    pub rules_revision: i64,
-}
-
-impl Settings {
-    pub fn new(scenario: &Scenario, limits: Limits, rules_revision: i64) -> Self {
-        Self { scenario: nameless(scenario), limits: json(&limits), rules_revision }
-    }
-
-    pub fn id(&self) -> String {
-        let revision = self.rules_revision.to_le_bytes();
-        Hasher::default().part(&self.scenario).part(&self.limits).part(revision).hex()
-    }
-}
-
 /// One contestant's games in one scenario on one kind of machine, in one file.
 pub struct Series {
     number: i64,
     version: String,
-    settings: String,
-    seal: Seal,
+    settings: AcceptedSettings,
+    hasher: IdHasher,
 }
 
 impl Store {
@@ -59,7 +42,13 @@ impl Store {
             )?;
             self.series_number(texts)
         })?;
-        Ok(Series { number, version: version.clone(), seal: Seal::of_series(texts), settings: id })
+        let settings = AcceptedSettings::new(scenario, limits, RULES_REVISION);
+        Ok(Series {
+            number,
+            version: version.clone(),
+            settings,
+            hasher: IdHasher::of_series(texts),
+        })
     }
 
     /// The number of the row of `series` with these texts, which is added if need be.
@@ -83,22 +72,41 @@ impl Store {
 
     /// Commits a game. It becomes the newest of its key, whatever the clocks say.
     pub fn add_game(&self, series: &Series, seed: u64, outcome: Outcome) -> Result<Summary> {
-        let Outcome { score, think, end, detail, output, flagged, mut record, .. } = outcome;
+        let Outcome { score, think, end, detail, output, flagged, conditions, mut record, .. } =
+            outcome;
         let (detail, whole) = (detail.map(Into::into), record.is_whole());
-        let mut game = Summary { id: GameId(0), score, think, end, detail, flagged, machine: 0 };
-        let mut seal = series.seal.clone();
+        let mut game =
+            Summary { id: GameId(0), score, think, end, detail, flagged, conditions, machine: 0 };
+        let mut hasher = series.hasher.clone();
         each_part(&mut record, |_, bytes| {
-            seal.add_part(bytes);
+            hasher.add_part(bytes);
             Ok(())
         })?;
         self.transaction(|| {
             let played = now_after(self.one(
                 "SELECT max(played) FROM series CROSS JOIN games ON series = number
-                 WHERE version = ? AND settings = ? AND seed = ?",
-                params![series.version, series.settings, seed as i64],
+                 WHERE version = ? AND settings IN (?, ?) AND seed = ?",
+                params![series.version, series.settings.own, series.settings.earlier, seed as i64],
                 |row| row.get(0),
             )?);
-            game.id = seal.finish(seed, played, &game, whole, &output);
+            game.id = hasher.finish(seed, played, &game, whole, &output);
+            if let Some(conditions) = conditions {
+                let [waited, refunded] =
+                    [conditions.waited, conditions.refunded].map(|time| time.as_nanos() as i64);
+                let (speed, sitting) = (conditions.speed, conditions.sitting.cast_signed());
+                self.execute(
+                    "INSERT INTO conditions VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    params![
+                        series.number,
+                        seed as i64,
+                        game.id.0,
+                        waited,
+                        refunded,
+                        speed,
+                        sitting
+                    ],
+                )?;
+            }
             let counts = [score.points, score.pieces, score.rows, score.ticks];
             let [points, pieces, rows, ticks] = counts.map(u64::cast_signed);
             each_part(&mut record, |part, bytes| {
@@ -133,10 +141,15 @@ impl Store {
         Ok(game)
     }
 
-    /// A game's record, for `record::Replay`. It is read a part at a time.
+    /// A game's record, for `record::Replay`. It is read a part at a time. A game of a sealed
+    /// match is refused.
     pub fn record(&self, id: GameId) -> Result<impl Read + '_> {
-        let first = self
-            .read(|| self.one("SELECT record FROM games WHERE id = ?", [id.0], |row| row.get(0)))?;
+        let first = self.read(|| {
+            let sql = "SELECT seed, record FROM games WHERE id = ?";
+            let (seed, first) =
+                self.one(sql, [id.0], |row| Ok((rows::count(row, 0)?, row.get(1)?)))?;
+            self.sealed_seeds()?.require_public(id, seed).map(|_| first)
+        })?;
         Ok(self.record_from(id, first))
     }
 
@@ -178,9 +191,9 @@ impl Read for Parts<'_> {
 
 /// Makes a game's id. What goes into it, and in which order, is part of the schema.
 #[derive(Clone)]
-pub(super) struct Seal(Hasher);
+pub(super) struct IdHasher(Hasher);
 
-impl Seal {
+impl IdHasher {
     /// `texts` are the columns of `series`, in their order.
     pub fn of_series(texts: [&str; 6]) -> Self {
         let mut hasher = Hasher::default();
@@ -212,6 +225,12 @@ impl Seal {
             .part(game.end.name())
             .part(game.detail.as_deref().unwrap_or_default())
             .part(output);
+        if let Some(conditions) = game.conditions {
+            let [waited, refunded] =
+                [conditions.waited, conditions.refunded].map(|time| time.as_nanos() as u64);
+            let numbers = [waited, refunded, conditions.speed.to_bits(), conditions.sitting];
+            self.0.part(numbers.map(u64::to_le_bytes).as_flattened());
+        }
         let [a, b, c, d, e, f, g, h, ..] = self.0.bytes();
         GameId(i64::from_be_bytes([a, b, c, d, e, f, g, h]))
     }

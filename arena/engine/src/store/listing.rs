@@ -1,51 +1,26 @@
-//! Finds stored games: one by its id, or many by what they are.
-
-use std::time::{Duration, SystemTime};
+//! Lists the stored games that pass a filter, in a few dozen bytes of memory for each.
 
 use anyhow::Result;
 use rusqlite::named_params;
-use tetris_sdk::{End, Score};
+use tetris_sdk::End;
 
 use super::Store;
-use super::rows::{self, SUMMARY, SUMMARY_COLUMNS, from_json, json};
+use super::lookup::{GameReader, ListedGame, StoredGame};
+use super::rows::json;
 use crate::bad_input;
 use crate::common::text;
-use crate::model::results::{GameId, Summary};
-use crate::model::spec::{Limits, Scenario};
-
-/// All that is stored of a game but its record, which [`Store::record`] reads.
-#[derive(Clone, Debug)]
-pub struct StoredGame {
-    pub id: GameId,
-    pub contestant: String,
-    /// The id of its `Version`.
-    pub version: String,
-    pub scenario: Scenario,
-    pub limits: Limits,
-    pub seed: u64,
-    pub score: Score,
-    pub think: Duration,
-    pub end: End,
-    pub detail: Option<String>,
-    /// The last of what the contestant printed, unescaped.
-    pub output: String,
-    pub flagged: bool,
-    /// Whether its record has every answer.
-    pub is_whole: bool,
-    pub machine: String,
-    /// The version of the arena that played it.
-    pub arena: String,
-    pub played: SystemTime,
-}
+use crate::model::results::GameId;
+use crate::model::spec::Match;
 
 /// Which games to list. The default is all of them.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// `name` for all its versions, or `name@prev` or `name@HASH` for one.
     pub contestant: Option<String>,
-    /// Only the games that count for the match of this name.
+    /// Only the games that count for the match of this name, under that match's names.
     pub of_match: Option<String>,
     pub scenario: Option<String>,
+    /// It never finds a game of a sealed match, so it cannot confirm a guess.
     pub seed: Option<u64>,
     pub end: Option<End>,
     pub flagged: bool,
@@ -64,62 +39,8 @@ pub enum Sort {
 }
 
 impl Store {
-    /// The game whose id is, or starts with, these hex digits.
-    pub fn game(&self, id: &str) -> Result<StoredGame> {
-        let (digits, shown) = (id.trim(), text::printable(id));
-        let is_hex = digits.len() <= 16 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let Some(start) = u64::from_str_radix(digits, 16).ok().filter(|_| is_hex) else {
-            return Err(bad_input!(
-                "`{shown}` is not a game's id, which is up to 16 hex digits; `arena games` lists them"
-            ));
-        };
-        let open_bits = 4 * (16 - digits.len());
-        let range = [start << open_bits, start << open_bits | ((1 << open_bits) - 1)];
-        let sql = "SELECT id FROM games WHERE id BETWEEN ? AND ? LIMIT 2";
-        match self.read(|| self.all(sql, range.map(u64::cast_signed), |row| row.get(0)))?[..] {
-            [id] => self.game_by_id(GameId(id)),
-            [] => Err(bad_input!(
-                "{} has no game `{shown}`; `arena games` lists those that it has",
-                self.path.display()
-            )),
-            _ => Err(bad_input!("several games' ids start with `{shown}`; give more digits")),
-        }
-    }
-
-    pub fn game_by_id(&self, id: GameId) -> Result<StoredGame> {
-        let sql = format!(
-            "SELECT {SUMMARY}, contestant, version, series.scenario, settings.scenario, limits,
-                    seed, output, whole, machine, arena, played
-             FROM games JOIN series ON number = series JOIN settings ON settings.id = settings
-             WHERE games.id = ?"
-        );
-        let read = |row: &rusqlite::Row| {
-            let Summary { id, score, think, end, detail, flagged, .. } = rows::summary(row, 0)?;
-            let at = SUMMARY_COLUMNS;
-            Ok(StoredGame {
-                id,
-                contestant: row.get(at)?,
-                version: row.get(at + 1)?,
-                scenario: Scenario { name: row.get(at + 2)?, ..from_json(row, at + 3)? },
-                limits: from_json(row, at + 4)?,
-                seed: rows::count(row, at + 5)?,
-                score,
-                think,
-                end,
-                detail: detail.map(Into::into),
-                output: row.get(at + 6)?,
-                flagged,
-                is_whole: row.get(at + 7)?,
-                machine: row.get(at + 8)?,
-                arena: row.get(at + 9)?,
-                played: rows::time(row, at + 10)?,
-            })
-        };
-        self.read(|| self.one(&sql, [id.0], read))
-    }
-
     /// The first game, by `sort`, of the latest version of `contestant` that has any. That may be
-    /// `name`, `name@prev` or `name@HASH`.
+    /// `name`, `name@prev` or `name@HASH`. A game of a sealed match is refused.
     pub fn top_game(&self, contestant: &str, sort: Sort) -> Result<StoredGame> {
         self.read(|| {
             for version in self.versions_meant(contestant)? {
@@ -136,47 +57,91 @@ impl Store {
         })
     }
 
-    /// The ids of all the games that pass, in order.
-    pub fn games(&self, filter: &Filter) -> Result<Vec<GameId>> {
+    /// Visits the first `limit` games that pass, in order, and says how many pass in all.
+    pub fn each_game(
+        &self,
+        filter: &Filter,
+        limit: u64,
+        mut visit: impl FnMut(ListedGame) -> Result<()>,
+    ) -> Result<u64> {
+        let limit = usize::try_from(limit).unwrap_or(usize::MAX);
         self.read(|| {
-            let versions = filter.contestant.as_deref().map(|name| self.versions_meant(name));
-            if let Some(name) = &filter.of_match {
-                return self.select_in_match(filter, name, versions.transpose()?.as_deref());
+            let mut reader = GameReader::new(self)?;
+            let Some(name) = &filter.of_match else {
+                let ids = self.select_anywhere(filter)?;
+                ids.iter().take(limit).try_for_each(|&id| visit(reader.listed(id)?))?;
+                return Ok(ids.len() as u64);
+            };
+            let (of, games) = self.select_in_match(filter, name)?;
+            for &(id, index) in games.iter().take(limit) {
+                let (mut game, slot) = (reader.listed(id)?, of.slot(index));
+                game.contestant.clone_from(&of.contestants[slot.contestant].name);
+                game.scenario.name.clone_from(&of.scenarios[slot.scenario].name);
+                visit(game)?;
             }
-            if let Some(name) = &filter.scenario {
-                let known =
-                    self.all("SELECT DISTINCT scenario FROM series", [], |row| row.get(0))?;
-                if !known.iter().any(|known: &String| known.eq_ignore_ascii_case(name)) {
-                    return Err(self.unknown("scenario", name, &known));
-                }
-            }
-            self.select(filter, versions.transpose()?.as_deref(), filter.scenario.as_deref())
+            Ok(games.len() as u64)
         })
     }
 
-    /// A match's games may have been played under other names, so its own names decide.
+    fn select_anywhere(&self, filter: &Filter) -> Result<Vec<GameId>> {
+        let versions = filter.contestant.as_deref().map(|name| self.versions_meant(name));
+        if let Some(name) = &filter.scenario {
+            let known = self.all("SELECT DISTINCT scenario FROM series", [], |row| row.get(0))?;
+            if !known.iter().any(|known: &String| known.eq_ignore_ascii_case(name)) {
+                return Err(self.unknown("scenario", name, &known));
+            }
+        }
+        self.select(filter, versions.transpose()?.as_deref(), filter.scenario.as_deref())
+    }
+
+    /// Each game with the index of its slot. Two entries of one version both list their shared game.
     fn select_in_match(
         &self,
         filter: &Filter,
         name: &str,
-        versions: Option<&[String]>,
-    ) -> Result<Vec<GameId>> {
-        let results = self.results(Some(name))?;
-        let names: Vec<_> = results.of.scenarios.iter().map(|one| one.name.clone()).collect();
-        let is_wanted = |name: &String| {
-            filter.scenario.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
+    ) -> Result<(Match, Vec<(GameId, usize)>)> {
+        let stored = self.find_match(Some(name))?;
+        let of = &stored.of;
+        let (contestants, scenarios) =
+            (self.wanted_contestants(of, filter)?, self.wanted_scenarios(of, filter)?);
+        let ids = self.select(filter, None, None)?;
+        let is_wanted = |index| {
+            let slot = of.slot(index);
+            contestants[slot.contestant] && scenarios[slot.scenario]
         };
-        if let Some(wanted) = filter.scenario.as_ref().filter(|_| !names.iter().any(is_wanted)) {
-            return Err(self.unknown("scenario", wanted, &names));
-        }
-        let mut counting: Vec<GameId> = (results.games.iter().enumerate())
-            .filter(|(index, _)| is_wanted(&names[results.of.slot(*index).scenario]))
-            .filter_map(|(_, game)| Some(game.as_ref()?.id))
+        let mut counting: Vec<(GameId, usize)> = (self.counting_ids(&stored)?.enumerate())
+            .filter_map(|(index, id)| Some((id.filter(|_| is_wanted(index))?, index)))
             .collect();
         counting.sort_unstable();
-        let mut ids = self.select(filter, versions, None)?;
-        ids.retain(|id| counting.binary_search(id).is_ok());
-        Ok(ids)
+        let slots_of = |id: GameId| {
+            let first = counting.partition_point(|game| game.0 < id);
+            counting[first..].iter().copied().take_while(move |game| game.0 == id)
+        };
+        let games = ids.into_iter().flat_map(slots_of).collect();
+        Ok((stored.of, games))
+    }
+
+    /// For each of the match's contestants, whether the filter lets it pass.
+    fn wanted_contestants(&self, of: &Match, filter: &Filter) -> Result<Vec<bool>> {
+        let Some(wanted) = &filter.contestant else { return Ok(vec![true; of.contestants.len()]) };
+        let named: Vec<_> =
+            of.contestants.iter().map(|one| one.name.eq_ignore_ascii_case(wanted)).collect();
+        if named.contains(&true) {
+            return Ok(named);
+        }
+        let versions = self.versions_meant(wanted)?;
+        Ok(of.contestants.iter().map(|one| versions.contains(&one.version)).collect())
+    }
+
+    fn wanted_scenarios(&self, of: &Match, filter: &Filter) -> Result<Vec<bool>> {
+        let Some(wanted) = &filter.scenario else { return Ok(vec![true; of.scenarios.len()]) };
+        let names: Vec<_> = of.scenarios.iter().map(|one| one.name.clone()).collect();
+        let named: Vec<_> = names.iter().map(|name| name.eq_ignore_ascii_case(wanted)).collect();
+        if named.contains(&true) {
+            Ok(named)
+        } else {
+            Err(self.unknown("scenario", wanted, &names))
+        }
     }
 
     fn select(
@@ -185,6 +150,10 @@ impl Store {
         versions: Option<&[String]>,
         scenario: Option<&str>,
     ) -> Result<Vec<GameId>> {
+        let sealed = self.sealed_seeds()?;
+        if filter.seed.is_some_and(|seed| sealed.public(seed).is_none()) {
+            return Ok(Vec::new());
+        }
         let mut games: Vec<(i64, i64, i64)> = self.all(
             "SELECT points, played, id FROM series CROSS JOIN games ON series = number
              WHERE (:versions IS NULL OR version IN (SELECT value FROM json_each(:versions)))
@@ -208,7 +177,8 @@ impl Store {
             Sort::Best => (!points, !played, id),
             Sort::Worst => (points, !played, id),
         });
-        Ok(games.into_iter().map(|(_, _, id)| GameId(id)).collect())
+        // Collecting in place would keep all the memory of `games`.
+        Ok(games.iter().map(|&(_, _, id)| GameId(id)).collect())
     }
 
     /// The ids of the versions that a name stands for, the last run first.

@@ -1,40 +1,55 @@
-//! Keeps matches, and finds the stored game that counts for each slot of one.
+//! Keeps matches, and gives their results. A sealed match leaves here without its secrets.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use rusqlite::params;
 
-use super::games::Settings;
-use super::rows::{self, SUMMARY, SUMMARY_COLUMNS, from_json, json, now_after};
-use super::{RULES_REVISION, Store};
+use super::Store;
+use super::closing::Closure;
+use super::keys::RULES_REVISION;
+use super::rows::{self, from_json, json, now_after};
+use super::seals::{redact, redact_match};
 use crate::bad_input;
 use crate::common::hash::Hasher;
 use crate::common::text;
 use crate::manifest::bounds::PLANNED_GAMES;
 use crate::model::program::Version;
-use crate::model::results::{Results, Slot};
-use crate::model::spec::{Match, RecordMode, SEED_LIMIT};
+use crate::model::results::Results;
+use crate::model::spec::{Match, SEED_LIMIT};
 
 /// A match, and which games count for it.
 pub(super) struct StoredMatch {
+    /// The hash of the three fields below, as they are stored.
+    pub id: String,
     pub of: Match,
     /// Games that the clock ended count only if they are from this kind of machine.
     pub machine: Option<String>,
     pub rules_revision: i64,
+    pub closure: Option<Closure>,
 }
 
 impl StoredMatch {
     fn new(of: &Match, machine: Option<&str>) -> Self {
-        Self { of: of.clone(), machine: machine.map(Into::into), rules_revision: RULES_REVISION }
+        Self {
+            id: match_id(&json(of), machine, RULES_REVISION),
+            of: of.clone(),
+            machine: machine.map(Into::into),
+            rules_revision: RULES_REVISION,
+            closure: None,
+        }
     }
+}
+
+fn match_id(resolved: &str, machine: Option<&str>, rules_revision: i64) -> String {
+    Hasher::default().part(resolved).part(json(&machine)).part(rules_revision.to_le_bytes()).hex()
 }
 
 impl Store {
     /// Makes this the last match run, and each of `versions` the latest of its contestant. With
-    /// no `machine`, games that the clock ended count for it wherever they were played.
+    /// no `machine`, games that the clock ended count for it wherever they were played. The name
+    /// of a closed match is refused.
     pub fn add_match(
         &self,
         of: &Match,
@@ -42,22 +57,23 @@ impl Store {
         machine: Option<&str>,
     ) -> Result<()> {
         let resolved = json(of);
-        let mut id = Hasher::default();
-        id.part(&resolved).part(json(&machine)).part(RULES_REVISION.to_le_bytes());
+        let id = match_id(&resolved, machine, RULES_REVISION);
         self.transaction(|| {
+            self.ensure_open(&of.name)?;
+            self.add_seal(of)?;
             self.add_contestants(&of.contestants, versions)?;
             let now =
                 now_after(self.one("SELECT max(last_run) FROM matches", [], |row| row.get(0))?);
             self.execute(
                 "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)
                  ON CONFLICT DO UPDATE SET last_run = excluded.last_run",
-                params![id.hex(), of.name, now, machine, RULES_REVISION, resolved],
+                params![id, of.name, now, machine, RULES_REVISION, resolved],
             )?;
             Ok(())
         })
     }
 
-    /// The seed that was last drawn for a match of this name.
+    /// The seed that was last drawn for a match of this name, by `seed: random`.
     pub fn drawn_seed(&self, name: &str) -> Result<Option<u64>> {
         self.read(|| {
             self.first(
@@ -75,26 +91,33 @@ impl Store {
         self.read(|| self.all(sql, [], |row| row.get(0)))
     }
 
-    /// The match of this name as it was last run.
+    /// The match of this name as it was last run, or as it was closed.
     pub fn stored_match(&self, name: &str) -> Result<Match> {
-        self.read(|| Ok(self.find_match(Some(name))?.of))
+        self.read(|| Ok(redact_match(self.find_match(Some(name))?.of)))
     }
 
     /// When the match of this name was last run.
     pub fn last_run(&self, name: &str) -> Result<SystemTime> {
-        let sql = "SELECT max(last_run) FROM matches WHERE name = ?";
+        let sql = "SELECT max(last_run) FROM matches WHERE name = ?1
+                   AND id = coalesce((SELECT frozen FROM closed_matches WHERE name = ?1), id)";
         self.read(|| self.one(sql, [name], |row| rows::time(row, 0)))
     }
 
-    /// The match of this name as it was last run, or else the last match run.
+    /// The results of the [`stored_match`](Self::stored_match) of this name, or else of the last
+    /// match run.
     pub fn results(&self, name: Option<&str>) -> Result<Results> {
-        self.read(|| self.gather(self.find_match(name)?))
+        self.read(|| {
+            let stored = self.find_match(name)?;
+            let results = self.gather(&stored)?;
+            self.ensure_frozen(&stored, &results)?;
+            Ok(redact(results))
+        })
     }
 
-    /// The games that count for a match, stored or not. `machine` is as for
+    /// The games that count for a planned match, stored or not. `machine` is as for
     /// [`add_match`](Self::add_match).
     pub fn results_of(&self, of: &Match, machine: Option<&str>) -> Result<Results> {
-        self.read(|| self.gather(StoredMatch::new(of, machine)))
+        self.read(|| self.gather(&StoredMatch::new(of, machine)).map(redact))
     }
 
     /// For each slot, whether [`results_of`](Self::results_of) has no game for it.
@@ -107,29 +130,48 @@ impl Store {
         self.read(|| {
             let stored = self.find_match(Some(name))?;
             let missing = self.find_missing(&stored)?;
-            Ok((stored.of, missing))
+            Ok((redact_match(stored.of), missing))
         })
     }
 
     pub(super) fn find_match(&self, name: Option<&str>) -> Result<StoredMatch> {
-        let found = self.first(
-            "SELECT resolved, machine, rules_revision FROM matches
+        let last: Option<(String, String)> = self.first(
+            "SELECT id, name FROM matches
              WHERE ?1 IS NULL OR name = ?1 COLLATE NOCASE ORDER BY name = ?1 DESC, last_run DESC, id",
             [name],
-            |row| {
-                let (machine, rules_revision) = (row.get(1)?, row.get(2)?);
-                Ok(StoredMatch { of: from_json(row, 0)?, machine, rules_revision })
-            },
+            |row| row.try_into(),
         )?;
-        match (found, name) {
-            (Some(found), _) if could_be_planned(&found.of) => Ok(found),
-            (Some(_), _) => Err(super::damaged(&self.path, "a match is out of range")),
-            (None, Some(name)) => Err(self.unknown("match", name, &self.match_names()?)),
-            (None, None) => Err(bad_input!(
-                "{} has no match yet; play one with `arena run`",
-                self.path.display()
-            )),
+        let Some((last, name)) = last else {
+            return Err(match name {
+                Some(name) => self.unknown("match", name, &self.match_names()?),
+                None => {
+                    bad_input!(
+                        "{} has no match yet; play one with `arena run`",
+                        self.path.display()
+                    )
+                }
+            });
+        };
+        // A merge can bring in a later run of a closed match.
+        let closure = self.closure(&name)?;
+        let stored = self.match_by_id(closure.as_ref().map_or(&last, |closure| &closure.frozen))?;
+        let mut stored = StoredMatch { closure, ..stored };
+        stored.of.is_closed = stored.closure.is_some();
+        Ok(stored)
+    }
+
+    fn match_by_id(&self, id: &str) -> Result<StoredMatch> {
+        let sql = "SELECT resolved, machine, rules_revision FROM matches WHERE id = ?";
+        let stored = self.one(sql, [id], |row| {
+            let (resolved, machine, rules_revision): (String, Option<String>, _) =
+                row.try_into()?;
+            let id = match_id(&resolved, machine.as_deref(), rules_revision);
+            Ok(StoredMatch { id, of: from_json(row, 0)?, machine, rules_revision, closure: None })
+        })?;
+        if !could_be_planned(&stored.of) {
+            return Err(super::damaged(&self.path, "a match is out of range"));
         }
+        Ok(stored)
     }
 
     /// The error for a name that the file lacks.
@@ -145,81 +187,6 @@ impl Store {
         };
         let message = format!("{} has no {kind} `{typed}`; {hint}", self.path.display());
         bad_input!("{}", text::printable(&message))
-    }
-
-    fn find_missing(&self, stored: &StoredMatch) -> Result<Vec<bool>> {
-        let mut missing = vec![true; stored.of.slot_count()];
-        self.each_candidate(stored, "", 0, |index, _, _| {
-            missing[index] = false;
-            Ok(())
-        })?;
-        Ok(missing)
-    }
-
-    pub(super) fn gather(&self, stored: StoredMatch) -> Result<Results> {
-        let slots = stored.of.slot_count();
-        let (mut games, mut newest) = (vec![None; slots], vec![(i64::MIN, 0); slots]);
-        let mut machines: Vec<String> = Vec::new();
-        let columns = format!("{SUMMARY}, played,");
-        self.each_candidate(&stored, &columns, SUMMARY_COLUMNS + 1, |index, machine, row| {
-            let known = machines.iter().position(|known| known == machine).unwrap_or_else(|| {
-                machines.push(machine.into());
-                machines.len() - 1
-            });
-            let game = rows::summary(row, known as u16)?;
-            let age = (row.get(SUMMARY_COLUMNS)?, game.id.0);
-            if age > newest[index] {
-                (games[index], newest[index]) = (Some(game), age);
-            }
-            Ok(())
-        })?;
-        let mut results = Results { of: stored.of, games, machines };
-        results.tidy_machines();
-        Ok(results)
-    }
-
-    /// Visits each game that could count, with its slot's index and its machine. Its row starts
-    /// with `columns`, of which there are `width`.
-    fn each_candidate(
-        &self,
-        stored: &StoredMatch,
-        columns: &str,
-        width: usize,
-        mut visit: impl FnMut(usize, &str, &rusqlite::Row) -> Result<()>,
-    ) -> Result<()> {
-        let of = &stored.of;
-        let games = format!(
-            "SELECT {columns} seed FROM games WHERE series = ? AND seed >= ? AND seed < ?
-             AND (? OR whole) AND (? OR end NOT IN ('out_of_time', 'hung'))"
-        );
-        let (first, end) = (of.seed as i64, of.seed.saturating_add(of.games) as i64);
-        let any_record = of.record != RecordMode::Full;
-        let mut scenarios: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, scenario) in of.scenarios.iter().enumerate() {
-            let settings = Settings::new(scenario, of.limits, stored.rules_revision);
-            scenarios.entry(settings.id()).or_default().push(index);
-        }
-        for (contestant, entry) in of.contestants.iter().enumerate() {
-            let series: Vec<(i64, String, String)> = self.all(
-                "SELECT number, settings, machine FROM series WHERE version = ?",
-                [&entry.version],
-                |row| row.try_into(),
-            )?;
-            for (number, settings, machine) in series {
-                let Some(scenarios) = scenarios.get(&settings) else { continue };
-                let any_end = stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
-                self.each(&games, params![number, first, end, any_record, any_end], |row| {
-                    let game = rows::count(row, width)?.wrapping_sub(of.seed);
-                    if game >= of.games {
-                        return Err(super::damaged(&self.path, "its games are out of order"));
-                    }
-                    scenarios.iter().try_for_each(|&scenario| {
-                        visit(of.index_of(Slot { game, scenario, contestant }), &machine, row)
-                    })
-                })?;
-            }
-        }
-        Ok(())
     }
 }
 

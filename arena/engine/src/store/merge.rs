@@ -6,8 +6,9 @@ use anyhow::Result;
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, params_from_iter};
 
-use super::{Store, damaged, explain};
+use super::{Commitments, Store, damaged, explain};
 use crate::bad_input;
+
 use crate::model::results::GameId;
 
 /// Between transactions, other arenas get their turn and the log is folded into the file.
@@ -31,6 +32,7 @@ const TABLES: &[(&str, &str)] = &[
     ("settings", "NOTHING"),
     ("personal_bests", "NOTHING"),
     ("record_parts", "NOTHING"),
+    ("seals", "NOTHING"),
 ];
 
 /// How many of a file's games were new to the one that took them in.
@@ -47,10 +49,13 @@ impl Store {
         self.db.execute_batch("PRAGMA cache_size = -65536")?;
         from.read(|| {
             let series = self.transaction(|| {
+                self.ensure_compatible(from)?;
                 for (table, on_conflict) in TABLES {
                     self.merge_table(from, table, on_conflict)?;
                 }
-                self.merge_series(from)
+                let series = self.merge_series(from)?;
+                self.merge_conditions(from, &series)?;
+                Ok(series)
             })?;
             let mut statement = from.db.prepare("SELECT * FROM games")?;
             let (mut rows, mut merged) = (statement.query([])?, Merged::default());
@@ -65,8 +70,22 @@ impl Store {
                 Ok(false)
             };
             while !self.transaction(&mut merge_some)? {}
+            // Last, so that a match is never closed here before its games have arrived.
+            self.transaction(|| {
+                self.ensure_compatible(from)?;
+                self.merge_table(
+                    from,
+                    "closed_matches",
+                    "UPDATE SET closed = min(closed, excluded.closed)",
+                )
+            })?;
             Ok(merged)
         })
+    }
+
+    fn ensure_compatible(&self, other: &Store) -> Result<()> {
+        let mut commitments = Commitments::default();
+        [self, other].into_iter().try_for_each(|store| commitments.add(store))
     }
 
     /// Keeps an error of this file's from being blamed on the other.
@@ -91,6 +110,18 @@ impl Store {
             Ok((number, self.series_number(texts.each_ref().map(String::as_str))?))
         };
         from.own(from.all_series())?.into_iter().map(renumber).collect()
+    }
+
+    fn merge_conditions(&self, from: &Store, series: &HashMap<i64, i64>) -> Result<()> {
+        let mut statement = from.own(from.db.prepare("SELECT * FROM conditions"))?;
+        let mut rows = from.own(statement.query([]))?;
+        while let Some(row) = from.own(rows.next())? {
+            let Some(&number) = series.get(&from.own(row.get(0))?) else { continue };
+            let columns = [ValueRef::Integer(number)].into_iter().chain(values(row).skip(1));
+            let insert = "INSERT OR IGNORE INTO conditions VALUES (?, ?, ?, ?, ?, ?, ?)";
+            self.execute(insert, params_from_iter(columns))?;
+        }
+        Ok(())
     }
 
     /// Whether the game is new here.

@@ -1,13 +1,21 @@
-//! The result file: one SQLite database, laid out in `schema.sql`.
+//! The result file: one SQLite database, laid out in `schema.sql` and `schema-2.sql`.
 
 mod bests;
+mod closing;
+mod commitments;
+mod counting;
 mod file;
 mod games;
 mod history;
+mod keys;
 mod listing;
+mod lookup;
 mod matches;
 mod merge;
+mod presence;
 mod rows;
+mod schema;
+mod seals;
 mod verify;
 mod versions;
 
@@ -18,17 +26,17 @@ use std::time::Instant;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode};
 
+pub use commitments::{Commitments, MatchCheck};
 pub use history::{PastVersion, ScenarioScore};
-pub use listing::{Filter, Sort, StoredGame};
+pub use listing::{Filter, Sort};
+pub use lookup::{ListedGame, StoredGame};
 pub use merge::Merged;
 pub use rows::nameless;
-pub use verify::{Mismatch, Verdict};
+pub use seals::Secret;
+pub use verify::{Mismatch, Verification};
 
 use crate::bad_input;
 use crate::common::Host;
-
-/// Goes up whenever the same answers could give another result, so that old games are not mixed in.
-const RULES_REVISION: i64 = 1;
 
 /// How many digits of a version's id people are shown.
 pub const SHORT_HASH: usize = 8;
@@ -44,6 +52,8 @@ pub struct Store {
     host: Option<&'static dyn Host>,
     /// When this process made the file, for as long as it does not wait for the disk.
     unsynced_since: Cell<Option<Instant>>,
+    /// The file and its log, if they are open for writing.
+    files: Vec<presence::Presence>,
 }
 
 impl Store {
@@ -53,7 +63,7 @@ impl Store {
 
     /// Stores all that `work` adds, or none of it. Other arenas wait meanwhile.
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.sync_once_grown().map_err(|error| explain(&self.path, error))?;
+        self.sync_when_due().map_err(|error| explain(&self.path, error))?;
         self.within("BEGIN IMMEDIATE", work)
     }
 
@@ -68,6 +78,7 @@ impl Store {
             let done = self.when_unlocked(|| run(begin)).map_err(Into::into).and_then(|_| {
                 let value = work()?;
                 run("COMMIT")?;
+                self.ensure_present()?;
                 Ok(value)
             });
             if !self.db.is_autocommit() {

@@ -10,14 +10,21 @@ use serde::de::DeserializeOwned;
 use tetris_sdk::{End, Score};
 
 use super::Store;
+use crate::model::outcome::Conditions;
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::Scenario;
 
 type Read<T> = rusqlite::Result<T>;
 
-/// The columns of `games` that [`summary`] reads.
+/// [`summary`] reads these columns of `games`, and then [`CONDITIONS`] or [`NO_CONDITIONS`].
 pub const SUMMARY: &str = "games.id, points, pieces, rows, ticks, think_ns, end, flagged, detail";
-pub const SUMMARY_COLUMNS: usize = 9;
+pub const CONDITIONS: &str = "waited_ns, refunded_ns, speed, sitting";
+pub const NO_CONDITIONS: &str = "NULL, NULL, NULL, NULL";
+pub const SUMMARY_COLUMNS: usize = 13;
+
+/// Follows `FROM games` in a query for [`CONDITIONS`].
+pub const WITH_CONDITIONS: &str = "LEFT JOIN conditions
+    ON (conditions.series, conditions.seed, game) = (games.series, games.seed, games.id)";
 
 impl Store {
     pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -67,7 +74,7 @@ impl Store {
     }
 }
 
-/// Reads [`SUMMARY`] from the start of a row.
+/// Reads a game from the start of a row.
 pub fn summary(row: &Row, machine: u16) -> Read<Summary> {
     Ok(Summary {
         id: GameId(row.get(0)?),
@@ -76,8 +83,19 @@ pub fn summary(row: &Row, machine: u16) -> Read<Summary> {
         end: end(row, 6)?,
         flagged: row.get(7)?,
         detail: row.get(8)?,
+        conditions: conditions(row, 9)?,
         machine,
     })
+}
+
+fn conditions(row: &Row, at: usize) -> Read<Option<Conditions>> {
+    let Some(sitting) = row.get::<_, Option<i64>>(at + 3)? else { return Ok(None) };
+    Ok(Some(Conditions {
+        waited: Duration::from_nanos(count(row, at)?),
+        refunded: Duration::from_nanos(count(row, at + 1)?),
+        speed: row.get(at + 2)?,
+        sitting: sitting.cast_unsigned(),
+    }))
 }
 
 /// Reads points, pieces, rows and ticks.

@@ -8,9 +8,10 @@ use rusqlite::Row;
 use serde::Serialize;
 use tetris_sdk::End;
 
-use super::games::{Seal, Settings};
-use super::rows::{self, SUMMARY, SUMMARY_COLUMNS};
-use super::{RULES_REVISION, Store};
+use super::games::IdHasher;
+use super::keys::{Settings, has_same_referee};
+use super::rows::{self, CONDITIONS, SUMMARY, SUMMARY_COLUMNS, WITH_CONDITIONS};
+use super::{MatchCheck, Store};
 use crate::common::text::grouped;
 use crate::model::record::{Replay, Step};
 use crate::model::results::{GameId, Summary};
@@ -18,12 +19,20 @@ use crate::model::spec::Scenario;
 
 /// What a check of every game found.
 #[derive(Debug, Default, Serialize)]
-pub struct Verdict {
+pub struct Verification {
     /// Games that were replayed from their first piece to their last, and agree.
     pub verified: u64,
     /// Games with no fault found, whose record has a gap or is of other rules.
     pub unchecked: u64,
     pub mismatches: Vec<Mismatch>,
+    /// Each match that is sealed or closed.
+    pub matches: Vec<MatchCheck>,
+}
+
+impl Verification {
+    pub fn has_passed(&self) -> bool {
+        self.mismatches.is_empty() && self.matches.iter().all(|check| check.problem.is_none())
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -31,13 +40,14 @@ pub struct Mismatch {
     pub id: String,
     pub contestant: String,
     pub scenario: String,
-    pub seed: i64,
+    /// `None` while its match is sealed.
+    pub seed: Option<i64>,
     pub problem: String,
 }
 
 /// What the games of one series are checked with.
 struct Context {
-    seal: Seal,
+    hasher: IdHasher,
     contestant: String,
     scenario_name: String,
     /// `Ok(None)` under rules that this arena does not have.
@@ -52,14 +62,18 @@ enum Finding {
 
 impl Store {
     /// Runs no contestant: only the referee, on what is stored.
-    pub fn verify(&self) -> Result<Verdict> {
+    pub fn verify(&self) -> Result<Verification> {
         self.read(|| {
             let context = |(number, texts)| Ok((number, self.context(texts)?));
             let contexts: HashMap<i64, Context> =
                 self.all_series()?.into_iter().map(context).collect::<Result<_>>()?;
-            let mut verdict = Verdict::default();
+            let mut found = Verification { matches: self.check_matches()?, ..Default::default() };
+let sealed = self.sealed_seeds()?;
             let games =
-                format!("SELECT {SUMMARY}, series, seed, played, whole, output, record FROM games");
+                format!(
+                "SELECT {SUMMARY}, {CONDITIONS}, games.series, games.seed, played, whole, output, record
+                 FROM games {WITH_CONDITIONS}"
+            );
             self.each(&games, [], |row| {
                 let context = contexts.get(&row.get(SUMMARY_COLUMNS)?);
                 let finding = match context {
@@ -67,28 +81,28 @@ impl Store {
                     None => Finding::Mismatch("it belongs to no contestant".into()),
                 };
                 match finding {
-                    Finding::Verified => verdict.verified += 1,
-                    Finding::Unchecked => verdict.unchecked += 1,
-                    Finding::Mismatch(problem) => verdict.mismatches.push(Mismatch {
+                    Finding::Verified => found.verified += 1,
+                    Finding::Unchecked => found.unchecked += 1,
+                    Finding::Mismatch(problem) => found.mismatches.push(Mismatch {
                         id: GameId(row.get(0)?).to_string(),
                         contestant: context.map_or("?", |of| &of.contestant).into(),
                         scenario: context.map_or("?", |of| &of.scenario_name).into(),
-                        seed: row.get(SUMMARY_COLUMNS + 1)?,
+                        seed: Some(row.get(SUMMARY_COLUMNS + 1)?).filter(|&seed: &i64| sealed.public(seed as u64).is_some()),
                         problem,
                     }),
                 }
                 Ok(())
             })?;
-            if verdict.mismatches.is_empty() {
+            if found.mismatches.is_empty() {
                 // Standings read an index, which must say what the games say.
                 self.check_pages("integrity_check")?;
             }
-            Ok(verdict)
+            Ok(found)
         })
     }
 
     fn context(&self, texts: [String; 6]) -> Result<Context> {
-        let seal = Seal::of_series(texts.each_ref().map(String::as_str));
+        let hasher = IdHasher::of_series(texts.each_ref().map(String::as_str));
         let [_, id, contestant, scenario_name, ..] = texts;
         let settings = self.first(
             "SELECT scenario, limits, rules_revision FROM settings WHERE id = ?",
@@ -103,12 +117,12 @@ impl Store {
         )?;
         let scenario = match settings.filter(|settings| settings.id() == id) {
             None => Err("its scenario's settings have been altered".into()),
-            Some(settings) if settings.rules_revision != RULES_REVISION => Ok(None),
+            Some(settings) if !has_same_referee(settings.rules_revision) => Ok(None),
             Some(settings) => serde_json::from_str(&settings.scenario)
                 .map(Some)
                 .map_err(|error| format!("its scenario cannot be read: {error}")),
         };
-        Ok(Context { seal, contestant, scenario_name, scenario })
+        Ok(Context { hasher, contestant, scenario_name, scenario })
     }
 
     fn check(&self, row: &Row, context: &Context) -> Result<Finding> {
@@ -120,11 +134,11 @@ impl Store {
         let Ok((game, seed, played, whole, output, first)) = read() else {
             return Ok(Finding::Mismatch("it has a value that no game can have".into()));
         };
-        let mut seal = context.seal.clone();
-        seal.add_part(&first);
+        let mut hasher = context.hasher.clone();
+        hasher.add_part(&first);
         let parts = "SELECT bytes FROM record_parts WHERE game = ? ORDER BY part";
         self.each(parts, [game.id.0], |row| {
-            seal.add_part(rows::blob(row, 0)?);
+            hasher.add_part(rows::blob(row, 0)?);
             Ok(())
         })?;
         let finding = match &context.scenario {
@@ -140,9 +154,9 @@ impl Store {
             Ok(None) => Finding::Unchecked,
             Err(problem) => Finding::Mismatch(problem.clone()),
         };
-        let is_sealed = seal.finish(seed, played, &game, whole, &output) == game.id;
+        let has_its_id = hasher.finish(seed, played, &game, whole, &output) == game.id;
         Ok(match finding {
-            Finding::Verified | Finding::Unchecked if !is_sealed => {
+            Finding::Verified | Finding::Unchecked if !has_its_id => {
                 Finding::Mismatch("it has been altered since it was stored".into())
             }
             finding => finding,
@@ -174,13 +188,13 @@ fn replay(
             "it has {claimed} {name}, but its record gives {found}"
         )));
     }
-    let ends_so = match (stored.end, replay.game().end()) {
+    let end_agrees = match (stored.end, replay.game().end()) {
         // A contestant can fail even after its last piece.
         (End::Crashed | End::Hung, _) => true,
         (End::ToppedOut | End::PieceLimit, None) => false,
         (claimed, found) => found.is_none_or(|found| found == claimed),
     };
-    Ok(match (ends_so, has_gap) {
+    Ok(match (end_agrees, has_gap) {
         (false, _) => Finding::Mismatch(format!("its record does not end {}", stored.end)),
         (true, true) if whole => Finding::Mismatch("its record has a gap, and should not".into()),
         (true, true) => Finding::Unchecked,

@@ -2,27 +2,31 @@
 
 use std::io::{self, Write};
 
+use anstyle::Style;
 use tetris_engine::common::text::printable;
 use tetris_engine::model::spec::Ranking;
-use tetris_engine::standings::{Leaderboard, Standing, Standings, is_faulty_end};
+use tetris_engine::standings::{Leaderboard, Prize, Standing, Standings, is_faulty_end};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Column, GAP, Ink, Style, head, line, width};
+use super::{BOLD, CYAN, Column, DIM, GAP, PLAIN, RED, YELLOW, head, line, paint, width};
 use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK, fitting, shortened};
 
 const PAGE: usize = 100;
-const LEAST_NAME: usize = 12;
+const MIN_NAME: usize = 12;
 const BAR: std::ops::RangeInclusive<usize> = 8..=16;
 
-pub fn standings(out: &mut impl Write, standings: &Standings<'_>, style: Style) -> io::Result<()> {
+pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
     let (of, sections) = (&standings.results.of, words::sections(standings));
-    let mut page = Page { out, style };
-    page.labelled(Ink::Bold, &of.name, &words::plan(of))?;
+    let mut page = Page { out };
+    page.labelled(BOLD, &of.name, &words::plan(of))?;
+    if let Some((label, text)) = words::seal(of) {
+        page.labelled(BOLD, label, &text)?;
+    }
     for (at, section) in sections.iter().enumerate() {
         if sections.len() > 1 {
             page.gap()?;
         }
-        page.labelled(Ink::Bold, section.title, &section.settings)?;
+        page.labelled(BOLD, section.title, &section.settings)?;
         if sections.len() == 1 {
             page.gap()?;
         }
@@ -31,33 +35,45 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>, style: Style) 
             continue;
         }
         page.board(section.board, of.ranking)?;
+        page.lifetimes(section.board)?;
         if at == 0 {
             page.gap()?;
-            for (prize, winners) in words::prizes(section.board) {
-                page.labelled(Ink::Yellow, &format!("{prize:12}"), &winners)?;
+            for ((title, winners), prize) in
+                words::prizes(section.board).into_iter().zip(Prize::ALL)
+            {
+                page.labelled(YELLOW, &format!("{title:12}"), &winners)?;
+                for note in words::prize_notes(section.board, prize) {
+                    page.indented(14, &note)?;
+                }
             }
         }
     }
     if sections.iter().flat_map(|section| &section.board.rows).any(|row| row.close_to_next) {
-        writeln!(page.out, "\n{}", style.paint(Ink::Dim, &format!("{CLOSE_MARK} {CLOSE_LEGEND}")))?;
+        writeln!(page.out, "\n{}", paint(DIM, &format!("{CLOSE_MARK} {CLOSE_LEGEND}")))?;
     }
     for (at, (fault, detail)) in words::faults(standings).iter().enumerate() {
         if at == 0 {
-            writeln!(page.out, "\n{}", style.paint(Ink::Red, "Faults"))?;
+            writeln!(page.out, "\n{}", paint(RED, "Faults"))?;
         }
         page.indented(2, fault)?;
         detail.iter().try_for_each(|detail| page.indented(6, detail))?;
     }
+    for (at, entry) in of.refused.iter().enumerate() {
+        if at == 0 {
+            writeln!(page.out, "\n{}", paint(RED, "Refused"))?;
+        }
+        page.indented(2, &words::credit(&entry.name, &entry.author))?;
+        words::reason(entry).iter().try_for_each(|line| page.indented(6, line))?;
+    }
     for note in &standings.notes {
         page.gap()?;
-        page.labelled(Ink::Cyan, "Note", &note.text)?;
+        page.labelled(CYAN, "Note", &note.text)?;
     }
     Ok(())
 }
 
 struct Page<'a, W> {
     out: &'a mut W,
-    style: Style,
 }
 
 impl<W: Write> Page<'_, W> {
@@ -66,9 +82,9 @@ impl<W: Write> Page<'_, W> {
     }
 
     /// A label, and beside it text that wraps under its own start.
-    fn labelled(&mut self, ink: Ink, label: &str, text: &str) -> io::Result<()> {
+    fn labelled(&mut self, style: Style, label: &str, text: &str) -> io::Result<()> {
         let label = shortened(&printable(label), PAGE / 2);
-        let mut margin = self.style.paint(ink, &label);
+        let mut margin = paint(style, &label);
         for part in wrapped(&printable(text), PAGE - label.width() - GAP.len()) {
             writeln!(self.out, "{}", format!("{margin}{GAP}{part}").trim_end())?;
             margin = " ".repeat(label.width());
@@ -82,6 +98,20 @@ impl<W: Write> Page<'_, W> {
         parts.iter().try_for_each(|part| writeln!(self.out, "{:indent$}{part}", ""))
     }
 
+    fn lifetimes(&mut self, board: &Leaderboard<'_>) -> io::Result<()> {
+        let lifetimes = words::lifetimes(board);
+        let label = |name: &str| shortened(&printable(name), PAGE / 4);
+        let Some(width) = lifetimes.iter().map(|(name, _)| label(name).width()).max() else {
+            return Ok(());
+        };
+        writeln!(self.out, "\n{}", paint(BOLD, words::LIFETIMES))?;
+        for (name, text) in &lifetimes {
+            let padding = " ".repeat(width - label(name).width());
+            self.labelled(PLAIN, &format!("  {}{padding}", label(name)), text)?;
+        }
+        Ok(())
+    }
+
     fn board(&mut self, board: &Leaderboard<'_>, ranking: Ranking) -> io::Result<()> {
         let rows: Vec<_> = board.rows.iter().map(|row| Row::of(board, row, ranking)).collect();
         let columns = columns(&rows, ranking);
@@ -89,22 +119,18 @@ impl<W: Write> Page<'_, W> {
             unreachable!("there are seven or more")
         };
         let best = rows.iter().map(|row| row.score).fold(0.0, f64::max);
-        head(self.out, &columns, self.style)?;
+        head(self.out, &columns)?;
         for row in &rows {
             let (name, bar) =
                 (shortened(&row.name, name.width), drawn(row.score / best, bar.width));
-            let ink = if row.has_prize { Ink::Bold } else { Ink::Plain };
-            let mut cells = vec![(ink, &*row.rank), (ink, &name)];
-            cells.extend(row.figures.iter().map(|figure| (Ink::Plain, &**figure)));
-            cells.extend([(Ink::Yellow, row.mark), (Ink::Cyan, &bar)]);
+            let style = if row.has_prize { BOLD } else { PLAIN };
+            let mut cells = vec![(style, &*row.rank), (style, &name)];
+            cells.extend(row.figures.iter().map(|figure| (PLAIN, &**figure)));
+            cells.extend([(YELLOW, row.mark), (CYAN, &bar)]);
             for part in joined(&row.ends, ends.width) {
-                let last = (if row.has_faults { Ink::Red } else { Ink::Dim }, &*part);
-                writeln!(
-                    self.out,
-                    "{}",
-                    line(&columns, cells.iter().copied().chain([last]), self.style)
-                )?;
-                cells.fill((Ink::Plain, ""));
+                let last = (if row.has_faults { RED } else { DIM }, &*part);
+                writeln!(self.out, "{}", line(&columns, cells.iter().copied().chain([last])))?;
+                cells.fill((PLAIN, ""));
             }
         }
         Ok(())
@@ -148,17 +174,17 @@ fn columns(rows: &[Row], ranking: Ranking) -> Vec<Column> {
     let room =
         |columns: &[Column], taken: usize| PAGE.saturating_sub(width(columns) + taken + GAP.len());
 
-    let least_ends =
+    let min_ends =
         rows.iter().flat_map(|row| &row.ends).map(|end| end.len() + 1).max().unwrap_or(0);
     let mut name = Column::new("contestant", false, rows.iter().map(|row| &row.name));
-    name.width = name.width.min(room(&columns, least_ends + GAP.len()).max(LEAST_NAME));
+    name.width = name.width.min(room(&columns, min_ends + GAP.len()).max(MIN_NAME));
     columns.insert(1, name);
 
     let mut ends = Column::new("ends", false, rows.iter().map(|row| row.ends.join(", ")));
     ends.width = ends.width.min(room(&columns, 0));
     let left = room(&columns, ends.width + GAP.len()).min(*BAR.end());
     let width = if rows.len() > 1 && BAR.contains(&left) { left } else { 0 };
-    columns.extend([Column { heading: String::new(), width, is_flush_right: false }, ends]);
+    columns.extend([Column { heading: String::new(), width, is_right_aligned: false }, ends]);
     columns
 }
 

@@ -9,6 +9,7 @@
 //!
 //! A snapshot skips to the moment when a piece appears. A record without one is the whole game.
 
+mod moves;
 mod recorder;
 mod replay;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::io::{self, Read, Seek};
 use tempfile::SpooledTempFile;
 use tetris_sdk::{Board, Game, Lock, Move, Placement, Score};
 
+pub use moves::{Moves, PlayedMove};
 pub use recorder::Recorder;
 pub use replay::{Replay, Step};
 

@@ -56,16 +56,19 @@ impl fmt::Display for Shard {
 pub fn describe_missing(of: &Match, missing: &[bool]) -> Option<String> {
     const MAX_LISTED: usize = 10;
     let indices = || (0..missing.len()).filter(|&index| missing[index]);
-    let seeds = ranges(indices().map(|index| of.seed + of.slot(index).game));
+    // Sealed seeds are counted from 1, as in the standings.
+    let (first, sealed) = of.seed_of(0).map_or((1, "sealed "), |seed| (seed, ""));
+    let seeds = ranges(indices().map(|index| first + of.slot(index).game));
     let is_one_seed = matches!(&seeds[..], [only] if only.start() == only.end());
     let count = indices().count() as u64;
     (count > 0).then(|| {
         format!(
-            "{} of {} games {} missing, on {} {}{}",
+            "{} of {} games {} missing, on {sealed}{} {}{}{}",
             grouped(count),
             grouped(missing.len() as u64),
             if count == 1 { "is" } else { "are" },
             if is_one_seed { "seed" } else { "seeds" },
+            if of.is_sealed() { "#" } else { "" },
             list(&seeds[..seeds.len().min(MAX_LISTED)], ", "),
             if seeds.len() > MAX_LISTED { " and more" } else { "" },
         )

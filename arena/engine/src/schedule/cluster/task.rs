@@ -36,6 +36,7 @@ pub fn play_task(folder: &Path, shard: Shard, workers: Workers) -> Result<Finish
     workers.host.announce(&format!("shard {shard} on {}", machine::kind()), left, total);
     let mut progress = workers.host.progress(left);
     let store = Store::open_alone(&folder.claim_result_file(shard.number)?, workers.host)?;
+    store.add_seal(&plan.of)?;
     let report = |done| {
         store.flush()?;
         anyhow::Ok(folder.report_done(shard.number, done)?)

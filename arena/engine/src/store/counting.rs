@@ -1,0 +1,136 @@
+//! Finds the stored game that counts for each slot of a match.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::Store;
+use super::keys::AcceptedSettings;
+use super::matches::StoredMatch;
+use super::rows::{self, CONDITIONS, NO_CONDITIONS, SUMMARY, WITH_CONDITIONS};
+use crate::model::results::{GameId, Results, Slot};
+use crate::model::spec::RecordMode;
+
+/// A stored game that could count for a slot.
+struct Candidate<'a> {
+    index: usize,
+    machine: &'a str,
+    /// The greatest of a slot's counts.
+    recency: (i64, GameId),
+    row: &'a rusqlite::Row<'a>,
+}
+
+/// Below the recency of every game.
+const NEVER: (i64, GameId) = (i64::MIN, GameId(0));
+
+impl Store {
+    pub(super) fn find_missing(&self, stored: &StoredMatch) -> Result<Vec<bool>> {
+        let mut missing = vec![true; stored.of.slot_count()];
+        self.each_candidate(stored, false, |found| {
+            missing[found.index] = false;
+            Ok(())
+        })?;
+        Ok(missing)
+    }
+
+    /// The id of each slot's game. It takes far less memory than [`gather`](Self::gather).
+    pub(super) fn counting_ids(
+        &self,
+        stored: &StoredMatch,
+    ) -> Result<impl Iterator<Item = Option<GameId>> + use<>> {
+        let mut newest = vec![NEVER; stored.of.slot_count()];
+        self.each_candidate(stored, false, |found| {
+            newest[found.index] = newest[found.index].max(found.recency);
+            Ok(())
+        })?;
+        Ok(newest.into_iter().map(|recency| (recency != NEVER).then_some(recency.1)))
+    }
+
+    /// The results, which still hold the secrets of a sealed match.
+    pub(super) fn gather(&self, stored: &StoredMatch) -> Result<Results> {
+        let slots = stored.of.slot_count();
+        let (mut games, mut newest) = (vec![None; slots], vec![NEVER; slots]);
+        let mut machines: Vec<String> = Vec::new();
+        self.each_candidate(stored, true, |Candidate { index, machine, recency, row }| {
+            let known = machines.iter().position(|known| known == machine).unwrap_or_else(|| {
+                machines.push(machine.into());
+                machines.len() - 1
+            });
+            if recency > newest[index] {
+                (games[index], newest[index]) = (Some(rows::summary(row, known as u16)?), recency);
+            }
+            Ok(())
+        })?;
+        let mut results = Results { of: stored.of.clone(), games, machines };
+        results.tidy_machines();
+        Ok(results)
+    }
+
+    /// Visits each game that could count. With `with_summary`, its row is one for `rows::summary`.
+    fn each_candidate(
+        &self,
+        stored: &StoredMatch,
+        with_summary: bool,
+        mut visit: impl FnMut(Candidate<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let of = &stored.of;
+        let (first, end) = (of.seed as i64, of.seed.saturating_add(of.games) as i64);
+        let any_record = of.record != RecordMode::Full;
+        let (mut own, mut earlier) = (HashMap::new(), HashMap::new());
+        for (index, scenario) in of.scenarios.iter().enumerate() {
+            let accepted = AcceptedSettings::new(scenario, of.limits, stored.rules_revision);
+            own.entry(accepted.own).or_insert_with(Vec::new).push(index);
+            if let Some(id) = accepted.earlier {
+                earlier.entry(id).or_insert_with(Vec::new).push(index);
+            }
+        }
+        for (contestant, entry) in of.contestants.iter().enumerate() {
+            let series: Vec<(i64, String, String)> = self.all(
+                "SELECT number, settings, machine FROM series WHERE version = ?",
+                [&entry.version],
+                |row| row.try_into(),
+            )?;
+            for (number, settings, machine) in series {
+                let scenarios = match (own.get(&settings), earlier.get(&settings)) {
+                    (Some(scenarios), _) => scenarios,
+                    (None, Some(scenarios)) if self.plays_as_before(&entry.version)? => scenarios,
+                    _ => continue,
+                };
+                let any_end = stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
+                let sql = query(with_summary, of.scenarios[scenarios[0]].time.is_some());
+                self.each(&sql, params![number, first, end, any_record, any_end], |row| {
+                    let last = row.as_ref().column_count() - 1;
+                    let recency = (row.get(last - 1)?, GameId(row.get(0)?));
+                    let game = rows::count(row, last)?.wrapping_sub(of.seed);
+                    if game >= of.games {
+                        return Err(super::damaged(&self.path, "its games are out of order"));
+                    }
+                    for &scenario in scenarios {
+                        let index = of.index_of(Slot { game, scenario, contestant });
+                        let closure = stored.closure.as_ref();
+                        if closure.is_none_or(|closure| closure.counts(index, recency.1)) {
+                            visit(Candidate { index, machine: &machine, recency, row })?;
+                        }
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A row starts with the game's id, and ends with when it was played and its seed.
+fn query(with_summary: bool, is_timed: bool) -> String {
+    let (columns, join) = match (with_summary, is_timed) {
+        (false, _) => ("id".into(), ""),
+        (true, false) => (format!("{SUMMARY}, {NO_CONDITIONS}"), ""),
+        (true, true) => (format!("{SUMMARY}, {CONDITIONS}"), WITH_CONDITIONS),
+    };
+    format!(
+        "SELECT {columns}, played, games.seed FROM games {join}
+         WHERE games.series = ? AND games.seed >= ? AND games.seed < ?
+           AND (? OR whole) AND (? OR end NOT IN ('out_of_time', 'hung'))"
+    )
+}

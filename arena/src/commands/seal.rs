@@ -1,0 +1,61 @@
+//! `arena seal`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use tetris_engine::bad_input;
+use tetris_engine::common::text::printable;
+use tetris_engine::manifest::{self, MatchFlags};
+use tetris_engine::model::spec::Seed;
+use tetris_engine::store::Store;
+
+use super::flags::DbFlag;
+use crate::console::Console;
+use crate::note;
+
+/// Draw a match's secret seed before it is run, and print the hash that commits to it
+///
+/// `arena run` does this by itself for `seed: sealed`. Use this command to publish the commitment
+/// before entries arrive, or to give every shard the same seed. Asking again prints the same hash.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  arena seal spring-cup --db cup.db")]
+pub struct Args {
+    /// The match's name, or its manifest
+    #[arg(value_name = "MATCH | MANIFEST")]
+    name: String,
+
+    #[command(flatten)]
+    db: DbFlag,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let name = match_name(args.name)?;
+    let store = Store::open(&args.db.path, &Console)?;
+    let secret = store.secret(&name)?;
+    // Once the commitment has been shown, a power cut must not lose its seed.
+    store.flush()?;
+    writeln!(std::io::stdout(), "{}", secret.commitment())?;
+    note!(
+        "{} holds the secret seed of `{}`; keep the file private until the match is closed",
+        args.db.path.display(),
+        printable(&name)
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn match_name(argument: String) -> Result<String> {
+    if !manifest::is_manifest(Path::new(&argument)) {
+        return match argument.trim() {
+            "" => Err(bad_input!("the match's name is empty")),
+            name => Ok(name.into()),
+        };
+    }
+    let manifest =
+        manifest::load(std::slice::from_ref(&argument), &MatchFlags::default())?.manifest;
+    if manifest.seed != Seed::Sealed {
+        return Err(bad_input!("{} is not sealed; give it `seed: sealed`", printable(&argument)));
+    }
+    Ok(manifest.name)
+}
