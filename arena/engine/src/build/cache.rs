@@ -1,20 +1,27 @@
 //! Finished builds, kept under the hash of all that went into them.
+//!
+//! Each is one file that starts with its own checksum. A file that is missing or damaged is built
+//! again.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tempfile::TempDir;
 
 use super::BuildOptions;
+use super::shortage::write_error;
 use crate::common::hash::Hasher;
 use crate::common::machine;
+use crate::host_failure;
 use crate::model::program::File;
 
 /// A workshop of this age was left by a build that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+/// How often a build is started if the cache keeps being deleted under it.
+const MAX_ATTEMPTS: usize = 3;
 
 /// The name of one build's result.
 pub struct Key(Hasher);
@@ -23,16 +30,23 @@ impl Key {
     /// `recipe` is the compiler and its flags.
     pub fn new(recipe: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut hasher = Hasher::default();
-        hasher.part(env!("CARGO_PKG_VERSION"));
+        hasher.part("checksummed").part(env!("CARGO_PKG_VERSION"));
         for part in recipe {
             hasher.part(part);
         }
         Self(hasher)
     }
 
-    /// For machine code. Unlike machines may share one cache, through a home folder.
+    /// For machine code. Different machines may share one cache, through a home folder.
     pub fn for_machine(mut self, options: BuildOptions) -> Self {
-        self.0.part(std::env::consts::ARCH).part(if options.portable { "" } else { processor() });
+        let processor = if options.portable { String::new() } else { processor() };
+        self.0.part(std::env::consts::ARCH).part(processor);
+        self
+    }
+
+    /// An unconfined build may have read any file, so it cannot stand in for a confined one.
+    pub fn for_confinement(mut self, options: BuildOptions) -> Self {
+        self.0.part([u8::from(options.confined)]);
         self
     }
 
@@ -48,68 +62,144 @@ impl Key {
         Ok(machine::cache("builds")?.join(self.0.hex()))
     }
 
-    /// The result, made now if it is not there. `make` works in an empty folder, and says which
-    /// file or folder in it is the result.
-    pub fn get_or_make(&self, make: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
-        let path = self.path()?;
-        if !path.exists() {
-            let _turn = wait_for_turn(&path)?;
-            if !path.exists() {
-                let workshop = workshop()?;
-                self.keep(&make(workshop.path())?)?;
+    /// What [`keep_bytes`](Self::keep_bytes) stored; `None` if it is missing or damaged.
+    pub fn load(&self) -> Result<Option<Vec<u8>>> {
+        let stored = fs::read(self.path()?).unwrap_or_default();
+        let intact = stored.split_first_chunk().filter(|(sum, rest)| **sum == self.checksum(rest));
+        Ok(intact.map(|(_, bytes)| bytes.into()))
+    }
+
+    /// Stores a result in one step, so that nobody sees half of it.
+    pub fn keep_bytes(&self, bytes: &[u8]) -> Result<()> {
+        let (path, workshop) = (self.path()?, Workshop::new()?);
+        let draft = workshop.path().join("draft");
+        let kept = fs::write(&draft, [&self.checksum(bytes), bytes].concat())
+            .and_then(|()| fs::rename(&draft, &path));
+        match kept {
+            // A cache that was just deleted need not keep anything.
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(write_error(&path, &error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn checksum(&self, bytes: &[u8]) -> [u8; 32] {
+        self.0.clone().part(bytes).bytes()
+    }
+
+    /// The result, which is made now if it is not there. `make` works in an empty folder.
+    pub fn get_or_make(&self, make: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.load()? {
+            return Ok(bytes);
+        }
+        let _lock = lock(&self.path()?)?;
+        if let Some(bytes) = self.load()? {
+            return Ok(bytes);
+        }
+        let mut attempt = 1;
+        let bytes = loop {
+            let workshop = Workshop::new()?;
+            let made = make(workshop.path());
+            match workshop.ensure_intact() {
+                Ok(()) => break made?,
+                Err(error) if attempt == MAX_ATTEMPTS => return Err(error),
+                Err(_) => attempt += 1,
+            }
+        };
+        self.keep_bytes(&bytes)?;
+        Ok(bytes)
+    }
+
+    /// Like [`get_or_make`](Self::get_or_make), for a result of several files.
+    pub fn get_or_make_files(
+        &self,
+        make: impl Fn(&Path) -> Result<Vec<File>>,
+    ) -> Result<Vec<File>> {
+        let packed = self.get_or_make(|workshop| Ok(pack(&make(workshop)?)))?;
+        Ok(unpack(&packed).expect("the checksum is that of packed files"))
+    }
+}
+
+/// Each file's name and content, each after its length.
+fn pack(files: &[File]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    for part in files.iter().flat_map(|file| [file.name.as_bytes(), &file.bytes]) {
+        packed.extend((part.len() as u64).to_le_bytes());
+        packed.extend(part);
+    }
+    packed
+}
+
+fn unpack(mut packed: &[u8]) -> Option<Vec<File>> {
+    let part = |packed: &mut &[u8]| {
+        let length = u64::from_le_bytes(packed.split_off(..8)?.try_into().ok()?);
+        Some(packed.split_off(..length as usize)?.to_vec())
+    };
+    let mut files = Vec::new();
+    while !packed.is_empty() {
+        let name = String::from_utf8(part(&mut packed)?).ok()?;
+        files.push(File { name, bytes: part(&mut packed)? });
+    }
+    Some(files)
+}
+
+/// An empty folder in the cache, which is removed when this is dropped.
+#[derive(Debug)]
+pub struct Workshop {
+    parent: TempDir,
+    path: PathBuf,
+}
+
+impl Workshop {
+    /// Lies beside the folder, where a confined build cannot touch it.
+    const SEAL: &str = "seal";
+
+    pub fn new() -> Result<Self> {
+        let all = machine::cache("workshops")?;
+        for left in fs::read_dir(&all).into_iter().flatten().flatten() {
+            let age = left.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
+            if age > Some(ABANDONED_AFTER) {
+                let _ = fs::remove_dir_all(left.path());
             }
         }
-        Ok(path)
+        let create = || {
+            // Compilers write the real path into their output, and it must be recognised there.
+            let parent = TempDir::with_prefix_in("build-", all.canonicalize()?)?;
+            let path = parent.path().join("work");
+            fs::write(parent.path().join(Self::SEAL), Self::SEAL)?;
+            fs::create_dir(&path)?;
+            Ok(Self { parent, path })
+        };
+        create().map_err(|error| write_error(&all, &error))
     }
 
-    /// Moves a result from a workshop into the cache in one step, so nobody sees half of it.
-    pub fn keep(&self, result: &Path) -> Result<()> {
-        let path = self.path()?;
-        // A folder cannot replace the equal one that another arena has just put there.
-        fs::rename(result, &path)
-            .or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
-            .with_context(|| format!("cannot write {}", path.display()))
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    pub fn keep_bytes(&self, bytes: &[u8]) -> Result<()> {
-        let workshop = workshop()?;
-        let draft = workshop.path().join("draft");
-        fs::write(&draft, bytes).with_context(|| format!("cannot write {}", draft.display()))?;
-        self.keep(&draft)
-    }
-}
-
-/// An empty folder on the cache's file system.
-pub fn workshop() -> Result<TempDir> {
-    let parent = machine::cache("workshops")?;
-    for left in fs::read_dir(&parent).into_iter().flatten().flatten() {
-        let age = left.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
-        if age > Some(ABANDONED_AFTER) {
-            let _ = fs::remove_dir_all(left.path());
+    /// Fails if the cache has been deleted, or its files emptied, since the folder was made.
+    pub fn ensure_intact(&self) -> Result<()> {
+        let seal = fs::metadata(self.parent.path().join(Self::SEAL));
+        if seal.is_ok_and(|seal| seal.len() > 0) && self.path.is_dir() {
+            return Ok(());
         }
+        Err(host_failure!("the cache was deleted or emptied during a build; run the command again"))
     }
-    TempDir::with_prefix_in("build-", &parent)
-        .with_context(|| format!("cannot write in {}", parent.display()))
 }
 
-/// Waits until no other thread or arena works on `path`. The turn ends when the file is dropped,
+/// Waits until no other thread or arena works on `path`. The lock ends when the file is dropped,
 /// or its process dies.
-pub fn wait_for_turn(path: &Path) -> Result<fs::File> {
+pub fn lock(path: &Path) -> Result<fs::File> {
     let path = path.with_extension("lock");
-    let file =
-        fs::File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    let file = fs::File::create(&path).map_err(|error| write_error(&path, &error))?;
     // Where a file system has no locks, the same work may be done twice.
     let _ = file.lock();
     Ok(file)
 }
 
 /// What `-march=native` depends on. A virtual machine may hide features that its model has.
-fn processor() -> &'static str {
-    static PROCESSOR: OnceLock<String> = OnceLock::new();
-    PROCESSOR.get_or_init(|| {
-        let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let features =
-            info.lines().find(|line| line.starts_with("flags") || line.starts_with("Features"));
-        machine::kind() + features.unwrap_or_default()
-    })
+fn processor() -> String {
+    let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let features =
+        info.lines().find(|line| line.starts_with("flags") || line.starts_with("Features"));
+    machine::kind() + features.unwrap_or_default()
 }

@@ -1,8 +1,8 @@
-//! Tells what a path holds: which file is the contestant, and in which language.
+//! Tells the language of a file.
 
 use std::fs;
 use std::io::{ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -30,9 +30,12 @@ const EXTENSIONS: &[(&str, Language)] = &[
     ("cc", Language::Cpp),
     ("cp", Language::Cpp),
     ("cxx", Language::Cpp),
+    ("c++", Language::Cpp),
     ("pas", Language::Pascal),
     ("p", Language::Pascal),
     ("pp", Language::Pascal),
+    ("lpr", Language::Pascal),
+    ("dpr", Language::Pascal),
     ("rs", Language::Rust),
     ("java", Language::Java),
     ("py", Language::Python),
@@ -44,14 +47,55 @@ impl Language {
     /// By its name, or else by the first bytes of a library.
     pub fn of(file: &Path) -> Result<Self> {
         Self::by_name(file).or_else(|| is_native(file).then_some(Self::Library)).ok_or_else(|| {
-            let known: Vec<_> = EXTENSIONS.iter().map(|(ending, _)| format!(".{ending}")).collect();
             bad_input!(
-                "{} is not a library, nor source that the arena builds ({}, or a crate's folder); \
-                 any other program can play as a `command`",
+                "{} is not a library, nor source that the arena builds ({}, a folder, .zip or \
+                 .tar.gz); {}",
                 file.display(),
-                known.join(" ")
+                Self::extensions(),
+                Self::hint(file)
+                    .unwrap_or_else(|| "any other program can play as a `command`".into())
             )
         })
+    }
+
+    pub fn extensions() -> String {
+        EXTENSIONS.iter().map(|(ending, _)| format!(".{ending}")).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The fix for a file that looks like an entry in a form which the arena does not take.
+    pub fn hint(file: &Path) -> Option<String> {
+        let (name, stem) = (file_name(file), file.file_stem()?);
+        match file.extension()?.to_ascii_lowercase().to_str()? {
+            "rar" | "7z" | "sit" | "sitx" | "hqx" | "bz2" | "xz" | "zst" | "gz" => {
+                Some(format!("unpack {name}, or pack it again as .zip or .tar.gz"))
+            }
+            "zip" | "tgz" | "tar" => Some("send one archive, not several".into()),
+            "exe" | "dll" | "class" | "jar" | "o" => Some(format!("send the source of {name}")),
+            "ipynb" => Some(format!("export {name} as a .py file")),
+            _ => {
+                Self::by_name(stem.as_ref()).map(|_| format!("rename {name} to {}", stem.display()))
+            }
+        }
+    }
+
+    /// What makes a file in this language the contestant.
+    pub fn expectation(self) -> &'static str {
+        match self {
+            Self::C | Self::Cpp => {
+                "a C or C++ file that defines InitTetris, TermTetris, and Tetris or PlaceTetris"
+            }
+            Self::Pascal => "a Pascal unit with InitTetris, TermTetris, and Tetris or PlaceTetris",
+            Self::Rust | Self::Crate => "a Rust file that calls `tetris_sdk::export!`",
+            Self::Java => {
+                "a Java class that implements TickPlayer, PlacePlayer or QualityPlayer, or has the \
+                 methods InitTetris, Tetris and TermTetris"
+            }
+            Self::Python => "a Python file that defines tetris, place or compute_move_quality",
+            Self::Rhai => {
+                "a Rhai script that defines tetris, place, compute_move_quality or weights"
+            }
+            Self::Library => "one shared library",
+        }
     }
 
     pub fn by_name(file: &Path) -> Option<Self> {
@@ -72,13 +116,6 @@ pub fn is_native(file: &Path) -> bool {
         && ELF_AND_MACH_O.contains(&start)
 }
 
-/// The file that `path:` builds. In a folder that is its `Cargo.toml`, the source called `bot`, the
-/// one called as the folder is, or the only one.
-pub fn entry_file(path: &Path) -> Result<PathBuf> {
-    must_exist(path)?;
-    if path.is_dir() { in_folder(path) } else { Ok(path.into()) }
-}
-
 /// Refuses all but a file or a folder.
 pub fn must_exist(path: &Path) -> Result<()> {
     match fs::metadata(path) {
@@ -90,47 +127,6 @@ pub fn must_exist(path: &Path) -> Result<()> {
                 .map(|name| format!("; did you mean `{name}`?"));
             Err(bad_input!("{} does not exist{}", path.display(), hint.unwrap_or_default()))
         }
-        Err(error) => Err(bad_input!("cannot read {}: {error}", path.display())),
-    }
-}
-
-fn in_folder(folder: &Path) -> Result<PathBuf> {
-    if folder.join("Cargo.toml").is_file() {
-        return Ok(folder.join("Cargo.toml"));
-    }
-    let mut files: Vec<_> = names_in(folder).iter().map(|name| folder.join(name)).collect();
-    files.retain(|file| {
-        file.is_file()
-            && Language::by_name(file).is_some()
-            && !file_name(file).starts_with('.')
-            && !super::support::is_ours(&file_name(file))
-    });
-    // A library that lies beside source was most likely built from it, and may be stale.
-    let is_source = |file: &PathBuf| Language::by_name(file) != Some(Language::Library);
-    if files.iter().any(is_source) {
-        files.retain(is_source);
-    }
-    for stem in ["bot".into(), file_name(&folder.canonicalize()?)] {
-        let has_stem =
-            |file: &PathBuf| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(&stem));
-        if files.iter().any(has_stem) {
-            files.retain(has_stem);
-        }
-    }
-    match &files[..] {
-        [only] => Ok(only.clone()),
-        [] => Err(bad_input!(
-            "the folder {} holds no contestant: it has no Cargo.toml and no source file; \
-             `arena new` makes one",
-            folder.display()
-        )),
-        several => {
-            let names: Vec<_> = several.iter().take(10).map(|file| file_name(file)).collect();
-            Err(bad_input!(
-                "the folder {} holds several contestants ({}); name one of the files",
-                folder.display(),
-                names.join(", ")
-            ))
-        }
+        Err(error) => Err(super::shortage::read_error(path, &error)),
     }
 }

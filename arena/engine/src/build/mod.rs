@@ -4,65 +4,131 @@ mod c;
 pub mod cache;
 mod cargo;
 mod command;
+mod data;
+mod description;
+mod find;
 pub mod homework;
 pub mod java;
+mod job;
 mod language;
 mod pascal;
 mod python;
 mod rust;
+mod shortage;
 mod sources;
 pub mod support;
 mod tokens;
 pub mod tool;
+mod tree;
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
 
 pub use command::command;
+pub use description::{Description, describe};
+pub use shortage::read_error;
 pub use sources::{file_name, files_under};
+pub use tree::{ArchiveLimits, Links, SourceTree, entry_stem, is_archive, is_junk, unpack_archive};
 
-use self::language::{Language, entry_file};
+use self::language::Language;
+use crate::common::error::is_bad_input;
 use crate::model::program::{File, Kind, Program};
 
 /// What every library is called once it is built, so that only its bytes make its version.
 const LIBRARY: &str = "contestant.so";
+/// Holds a library's data files in its program.
+const DATA_FOLDER: &str = "data";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BuildOptions {
     /// Assume nothing of this machine's instruction set.
     pub portable: bool,
-    /// The source is a stranger's, so the build may touch nothing but its own files.
+    /// The source is a stranger's: its build may use only its own files and the toolchain.
     pub confined: bool,
     /// Scripts are interpreted, even where they could be compiled.
     pub interpret: bool,
 }
 
-/// Builds a library, a script, a source file, or a folder that holds one.
+/// A compiled library.
+struct Built {
+    library: Vec<u8>,
+    /// The author's files that went into it.
+    sources: Vec<File>,
+}
+
+/// Builds a library, a script, a source file, or a folder or an archive that holds one.
 pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
-    let file = entry_file(path);
-    // A hand-in has the course's classes beside its own, so no one file stands out.
-    let may_be_homework = match &file {
-        Ok(file) => Language::by_name(file) == Some(Language::Java),
-        Err(_) => path.is_dir(),
-    };
-    if may_be_homework && homework::is_java_homework(path) {
-        return homework::java_program(path);
+    // Cargo knows which files the user's own crate needs, however many its folder has.
+    let manifest = path.join("Cargo.toml");
+    if !options.confined && cargo::is_package(&manifest) {
+        return own_crate(&manifest, options);
     }
-    let file = file?;
-    let library = match Language::of(&file)? {
-        Language::Rhai => {
-            return Program::stage(Kind::Script, vec![sources::text_file(&file)?]);
-        }
-        Language::Library => sources::read_bytes(&file)?,
-        Language::C => fs::read(c::build(&file, &c::C, options)?)?,
-        Language::Cpp => fs::read(c::build(&file, &c::CPP, options)?)?,
-        Language::Rust => fs::read(rust::build(&file, options)?)?,
-        Language::Crate => cargo::build(&file, options)?,
-        Language::Pascal => fs::read(pascal::build(&file)?)?,
-        Language::Java => return java::build(&file),
-        Language::Python => return python::build(&file),
+    let tree = open(path, if options.confined { Links::Inside } else { Links::Anywhere })?;
+    let main = find::main_file(&tree);
+    // A hand-in has the course's classes beside its own, so no one file stands out.
+    let may_be_homework = match &main {
+        Ok(main) => Language::by_name(main.as_ref()) == Some(Language::Java),
+        Err(_) => !tree.is_single_file(),
     };
-    Program::stage(Kind::Library, vec![File { name: LIBRARY.into(), bytes: library }])
+    let on_disk = if tree.is_single_file() { path } else { tree.root() };
+    if may_be_homework && homework::is_java_homework(on_disk) {
+        return homework::java_program(on_disk);
+    }
+    let main = &main?;
+    let built = match Language::of(&tree.path(main))? {
+        Language::Rhai => {
+            let script = File { name: file_name(main.as_ref()), bytes: tree.text(main)?.into() };
+            return Program::stage(Kind::Script, vec![script]);
+        }
+        Language::Java => return java::build(&tree, main, options),
+        Language::Python => return python::build(&tree, main),
+        Language::Library => return library(tree.bytes(main)?, Vec::new()),
+        Language::Crate if !tree.is_closed() => return own_crate(&tree.path(main), options),
+        Language::Crate => cargo::build_copy(&tree, main, options)?,
+        Language::C | Language::Cpp => c::build(&tree, main, options)?,
+        Language::Rust => rust::build(&tree, main, options)?,
+        Language::Pascal => pascal::build(&tree, main, options)?,
+    };
+    library(built.library, data::files(&tree, &built.sources)?)
+}
+
+/// The tree of `path`, or of the one thing in it that can be the entry.
+fn open(path: &Path, links: Links) -> Result<SourceTree> {
+    if path.is_file() && path.ends_with("Cargo.toml") && links == Links::Inside {
+        return SourceTree::open(sources::folder_of(path), links);
+    }
+    let tree = SourceTree::open(path, links)?;
+    let is_code = |name: &&String| Language::by_name(name.as_ref()).is_some();
+    let code: Vec<_> = tree.names().iter().filter(is_code).collect();
+    let archives: Vec<_> = tree.names().iter().filter(|name| is_archive(name.as_ref())).collect();
+    match (&code[..], &archives[..]) {
+        // A linked source file has its helpers beside its target.
+        ([only], _)
+            if !tree.is_closed() && !tree.is_single_file() && tree.path(only).is_symlink() =>
+        {
+            SourceTree::open(&tree.path(only), links)
+        }
+        ([], [only]) => tree.unpack(only),
+        _ => Ok(tree),
+    }
+}
+
+fn own_crate(manifest: &Path, options: BuildOptions) -> Result<Program> {
+    let bytes = cargo::build_in_place(manifest, options)?;
+    let data = match SourceTree::open(sources::folder_of(manifest), Links::Anywhere) {
+        Ok(tree) => data::files(&tree, &cargo::library_sources(&tree)?)?,
+        Err(error) if is_bad_input(&error) => Vec::new(),
+        Err(error) => return Err(error),
+    };
+    library(bytes, data)
+}
+
+fn library(bytes: Vec<u8>, data: Vec<File>) -> Result<Program> {
+    let data =
+        data.into_iter().map(|file| File { name: format!("{DATA_FOLDER}/{}", file.name), ..file });
+    Program::stage(
+        Kind::Library,
+        [File { name: LIBRARY.into(), bytes }].into_iter().chain(data).collect(),
+    )
 }

@@ -21,7 +21,8 @@ const PYTHON: Need = Need {
 };
 const CLIENT: &str = "tetris_arena";
 
-pub fn build(file: &Path) -> Result<Program> {
+pub fn build(tree: &super::SourceTree, main: &str) -> Result<Program> {
+    let file = &tree.path(main);
     let mut sources = gather(file)?;
     let mut words = vec![default_interpreter(folder_of(file))?, "-B".into()];
     let mentions = |word| sources.files.iter().any(|file| mentions(file, word));

@@ -1,16 +1,20 @@
-//! Builds a single Rust file against the SDK that the arena carries.
+//! Builds a Rust file and its modules against the SDK that the arena carries.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
 use super::cache::Key;
-use super::sources::Sources;
+use super::job::Job;
+use super::sources::MAX_FILES;
 use super::tool::{self, Need, Tool};
-use super::{BuildOptions, LIBRARY, support};
+use super::tree::SourceTree;
+use super::{BuildOptions, Built, LIBRARY, support};
 use crate::bad_input;
+use crate::common::error::is_bad_input;
+use crate::model::program::File;
 
 pub const INSTALL: &str = "Rust from https://rustup.rs";
 pub const NATIVE: &str = "-Ctarget-cpu=native";
@@ -26,60 +30,134 @@ const SDK_FLAGS: &str = "--crate-name=tetris_sdk --crate-type=rlib src/lib.rs -o
 const LIBRARY_FLAGS: &str = "--crate-name=contestant --crate-type=cdylib -Clto=fat \
                              -Cstrip=debuginfo --extern=tetris_sdk=libtetris_sdk.rlib";
 
-pub fn build(file: &Path, options: BuildOptions) -> Result<PathBuf> {
-    let sources = Sources::gather(file, modules)?;
-    let (rustc, sdk) = (RUSTC.find()?, support::sdk_files());
-    let version = version()?;
-    let key = |flags| Key::new([version, FLAGS, flags]).for_machine(options).with_files(&sdk);
-    key(LIBRARY_FLAGS).with_files(&sources.files).get_or_make(|workshop| {
+/// The compiler that rustup chooses for one folder.
+pub struct Toolchain {
+    rustc: Tool,
+    folder: PathBuf,
+    /// The compiler's file says nothing of this, as it is usually rustup's proxy.
+    pub version: String,
+}
+
+impl Toolchain {
+    /// For the user's own source, which a `rust-toolchain.toml` in `folder` or above applies to.
+    pub fn for_folder(folder: &Path) -> Result<Self> {
+        let mut toolchain =
+            Self { rustc: RUSTC.find()?, folder: folder.into(), version: String::new() };
+        toolchain.version = toolchain.ask("-vV")?;
+        Ok(toolchain)
+    }
+
+    /// A stranger's `rust-toolchain.toml` could name any program as the compiler.
+    pub fn for_tree(tree: &SourceTree) -> Result<Self> {
+        Self::for_folder(if tree.is_closed() { "/".as_ref() } else { tree.root() })
+    }
+
+    /// The folder that the toolchain is installed in.
+    pub fn sysroot(&self) -> Result<PathBuf> {
+        Ok(self.ask("--print=sysroot")?.trim_end().into())
+    }
+
+    /// The toolchain's own `rustc` or `cargo`, since rustup's proxy cannot run confined.
+    pub fn own_tool(sysroot: &Path, name: &str) -> Option<Tool> {
+        Some(sysroot.join("bin").join(name))
+            .filter(|path| path.is_absolute() && path.is_file())
+            .map(Tool::at)
+    }
+
+    fn ask(&self, question: &str) -> Result<String> {
+        let output = tool::run(self.rustc.command(&self.folder).arg(question))?;
+        if !output.status.success() {
+            let said = tool::shortened(&String::from_utf8_lossy(&output.stderr));
+            return Err(bad_input!("`rustc` does not work; install {INSTALL}\n{said}"));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}
+
+pub fn build(tree: &SourceTree, main: &str, options: BuildOptions) -> Result<Built> {
+    let (root, sources) = gather(tree, main)?;
+    let (toolchain, sdk, shown) =
+        (Toolchain::for_tree(tree)?, support::sdk_files(), tree.shown_entry(main));
+    let key =
+        |flags| Key::new([&toolchain.version, FLAGS, flags]).for_machine(options).with_files(&sdk);
+    let library_key = key(LIBRARY_FLAGS).for_confinement(options).with_files(&sources);
+    let library = library_key.get_or_make(|workshop| {
+        let sysroot = toolchain.sysroot()?;
+        let own = Toolchain::own_tool(&sysroot, "rustc").filter(|_| options.confined);
+        let rustc = own.as_ref().unwrap_or(&toolchain.rustc);
+        let command = |folder: &Path, flags: &str| {
+            let mut command = command(rustc, folder, flags, options);
+            // The build's folder is not the source's, and rustup must choose as it did there.
+            command.env("RUSTUP_TOOLCHAIN", &sysroot);
+            command
+        };
         let built_sdk = key(SDK_FLAGS).get_or_make(|workshop| {
             support::write(&sdk, workshop)?;
-            tool::compile(&mut command(&rustc, workshop, SDK_FLAGS, options), "the SDK".as_ref())
-                .map_err(|error| {
-                anyhow!("{error}\nIt needs Rust {}.", env!("CARGO_PKG_RUST_VERSION"))
+            let job = Job::new(workshop, "the SDK".as_ref(), BuildOptions::default(), Vec::new())?;
+            job.compile(&mut command(workshop, SDK_FLAGS)).map_err(|error| {
+                match is_bad_input(&error) {
+                    true => anyhow!("{error}\nIt needs Rust {}.", env!("CARGO_PKG_RUST_VERSION")),
+                    false => error,
+                }
             })?;
-            Ok(workshop.join("sdk.rlib"))
+            job.result("sdk.rlib")
         })?;
-        support::write(&sources.files, workshop)?;
-        std::fs::copy(built_sdk, workshop.join("libtetris_sdk.rlib"))?;
-        let mut command = command(&rustc, workshop, LIBRARY_FLAGS, options);
-        tool::compile(command.args(["-o", LIBRARY, &sources.argument()]), file)?;
-        Ok(workshop.join(LIBRARY))
-    })
+        support::write(&sources, workshop)?;
+        support::write(&[File { name: "libtetris_sdk.rlib".into(), bytes: built_sdk }], workshop)?;
+        let job = Job::new(workshop, &shown, options, tool::with_linker(rustc))?;
+        // With `./` in front, no file name can be an option.
+        job.compile(command(workshop, LIBRARY_FLAGS).args(["-o", LIBRARY, &format!("./{root}")]))?;
+        job.result(LIBRARY)
+    })?;
+    Ok(Built { library, sources })
 }
 
 fn command(rustc: &Tool, workshop: &Path, flags: &str, options: BuildOptions) -> Command {
     let mut command = rustc.timed_command(workshop);
     command.args(FLAGS.split(' ')).args(flags.split(' '));
     command.args((!options.portable).then_some(NATIVE));
-    let as_rustc_sees_it = workshop.canonicalize().unwrap_or_else(|_| workshop.into());
-    command.arg(format!("--remap-path-prefix={}=", as_rustc_sees_it.display()));
+    command.arg(format!("--remap-path-prefix={}=", workshop.display()));
     command
 }
 
-/// The compiler's version. Its file says nothing of that, as it is usually rustup's proxy.
-pub fn version() -> Result<&'static str> {
-    static VERSION: OnceLock<String> = OnceLock::new();
-    if let Some(version) = VERSION.get() {
-        return Ok(version);
+/// The main file's name in the build, and that file with all that it names.
+fn gather(tree: &SourceTree, main: &str) -> Result<(String, Vec<File>)> {
+    let mut found = BTreeMap::new();
+    // Each file's name as the compiler will look for it, its real name, and whether it is text.
+    let mut waiting = vec![(main.to_owned(), main.to_owned(), true)];
+    while let Some((as_named, name, is_text)) = waiting.pop() {
+        if found.contains_key(&as_named) {
+            continue;
+        }
+        if found.len() == MAX_FILES {
+            return Err(bad_input!("{} uses more than {MAX_FILES} files", tree.shown(main)));
+        }
+        let bytes = if is_text { tree.text(&name)?.into() } else { tree.bytes(&name)? };
+        let stem = Path::new(&as_named).file_stem().unwrap_or_default().to_string_lossy();
+        for (path, is_text) in named_files(&String::from_utf8_lossy(&bytes), &stem) {
+            let wanted = super::sources::tidy(&Path::new(&as_named).with_file_name(&path));
+            let wanted = wanted.display().to_string();
+            waiting.extend(tree.beside(&name, &path).map(|real| (wanted, real, is_text)));
+        }
+        found.insert(as_named, bytes);
     }
-    let output = tool::run(RUSTC.find()?.command("/".as_ref()).arg("-vV"))?;
-    if !output.status.success() {
-        let said = tool::shortened(&String::from_utf8_lossy(&output.stderr));
-        return Err(bad_input!("`rustc` does not work; install {INSTALL}\n{said}"));
-    }
-    Ok(VERSION.get_or_init(|| String::from_utf8_lossy(&output.stdout).into_owned()))
+    let staged = tree.stager(found.keys());
+    let files = found.iter().map(|(name, bytes)| File { name: staged(name), bytes: bytes.clone() });
+    Ok((staged(main), files.collect()))
 }
 
-/// The files of `mod name;`, `include!("name")` and `include_str!("name")`.
-fn modules(text: &str) -> Vec<String> {
+/// The files of `mod name;`, `#[path]` and the `include` macros, and whether each is text.
+fn named_files(text: &str, own_stem: &str) -> Vec<(String, bool)> {
     let declared = text.split("mod ").skip(1).filter_map(|rest| Some(rest.split_once(';')?.0));
     let declared = declared.filter(|name| !name.contains(char::is_whitespace));
-    let included = ["include!(\"", "include_str!(\""].into_iter().flat_map(|opening| {
-        text.split(opening).skip(1).filter_map(|rest| Some(rest.split_once('"')?.0.to_owned()))
+    let modules = declared.flat_map(|name| [name.to_owned(), format!("{own_stem}/{name}")]);
+    let modules = modules.flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs")]);
+    let openings = ["include!(", "include_str!(", "include_bytes!(", "#[path ="];
+    let included = openings.into_iter().flat_map(|opening| {
+        text.split(opening).skip(1).filter_map(move |rest| {
+            let (name, _) = rest.trim_start().strip_prefix('"')?.split_once('"')?;
+            Some((name.to_owned(), opening != "include_bytes!("))
+        })
     });
-    declared
-        .flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs")])
-        .chain(included)
-        .collect()
+    modules.map(|name| (name, true)).chain(included).collect()
 }

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
+use super::shortage::read_error;
 use crate::bad_input;
 use crate::common::text;
 use crate::model::program::File;
@@ -27,18 +28,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Reads `main` and, in turn, every file that `named_in` finds in a text. Those names start at
-    /// the folder of the file that has them, and match in any letter case. A name that matches no
-    /// file is left to the compiler.
-    pub fn gather(main: &Path, mut named_in: impl FnMut(&str) -> Vec<String>) -> Result<Self> {
-        Self::gather_with(main, |folder, text| {
-            let found = |name: String| Some((find_file(folder, &name)?, name));
-            named_in(text).into_iter().filter_map(found).collect()
-        })
-    }
-
-    /// Like [`gather`](Self::gather), but `used_by` finds the files itself. It gets a file's folder
-    /// and text, and gives each file that is used, with its name from that folder.
+    /// Reads `main` and, in turn, every file that `used_by` finds. It gets a file's folder and
+    /// text, and returns each file that is used, with its name from that folder.
     pub fn gather_with(
         main: &Path,
         mut used_by: impl FnMut(&Path, &str) -> Vec<(PathBuf, String)>,
@@ -73,20 +64,24 @@ impl Sources {
 }
 
 pub fn read_text(file: &Path) -> Result<String> {
-    text::read(file, MAX_TEXT_BYTES)
+    read_text_as(file, file)
 }
 
-/// One text file, under its own name.
-pub fn text_file(file: &Path) -> Result<File> {
-    Ok(File { name: file_name(file), bytes: read_text(file)?.into() })
+/// `shown` is what a message calls the file.
+pub fn read_text_as(file: &Path, shown: &Path) -> Result<String> {
+    Ok(text::decode(&read_limited(file, shown, MAX_TEXT_BYTES)?))
 }
 
 pub fn read_bytes(file: &Path) -> Result<Vec<u8>> {
-    if fs::metadata(file).is_ok_and(|found| found.len() > MAX_BYTES) {
-        let most = MAX_BYTES >> 20;
-        return Err(bad_input!("{} is larger than the limit of {most} MiB", file.display()));
+    read_limited(file, file, MAX_BYTES)
+}
+
+pub fn read_limited(file: &Path, shown: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    if fs::metadata(file).is_ok_and(|found| found.len() > max_bytes) {
+        let limit = max_bytes >> 20;
+        return Err(bad_input!("{} is larger than the limit of {limit} MiB", shown.display()));
     }
-    fs::read(file).map_err(|error| bad_input!("cannot read {}: {error}", file.display()))
+    fs::read(file).map_err(|error| read_error(shown, &error))
 }
 
 pub fn file_name(path: &Path) -> String {
@@ -107,7 +102,7 @@ pub fn names_in(folder: &Path) -> Vec<String> {
 }
 
 /// The file of this relative name; failing that, one whose name differs only in letter case.
-fn find_file(folder: &Path, name: &str) -> Option<PathBuf> {
+pub fn find_file(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut path = folder.to_owned();
     for part in name.split('/') {
         if path.join(part).exists() {
@@ -119,17 +114,26 @@ fn find_file(folder: &Path, name: &str) -> Option<PathBuf> {
     (!name.starts_with('/') && path.is_file()).then_some(path)
 }
 
-/// An absolute path without `.` and `..`.
+/// The path without `.`, and without `..` except at the start of a relative path.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for part in path.components() {
-        if part == Component::ParentDir {
-            tidied.pop();
-        } else {
-            tidied.push(part);
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.has_root() || tidied.file_name().is_some() => {
+                tidied.pop();
+            }
+            _ => tidied.push(part),
         }
     }
     tidied
+}
+
+/// The way from `folder` to `path`. Both are tidy, and start at the same place.
+pub fn relative_path(folder: &Path, path: &Path) -> PathBuf {
+    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
 }
 
 /// The nearest of `folder` and its parents that holds all these paths.
@@ -149,7 +153,7 @@ pub fn below(root: &Path, path: &Path) -> String {
 /// `path` if it is a file, or else the files in it, by name. What tools leave behind is passed
 /// over: hidden files, caches, Cargo's target folder and result files.
 pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_litter = |path: &Path| {
+    let is_junk = |path: &Path| {
         let name = file_name(path);
         name.starts_with('.')
             || name == "__pycache__"
@@ -157,6 +161,6 @@ pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
             || path.join("CACHEDIR.TAG").exists()
     };
     let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let entries = walk.filter_entry(move |entry| entry.depth() == 0 || !is_litter(entry.path()));
+    let entries = walk.filter_entry(move |entry| entry.depth() == 0 || !is_junk(entry.path()));
     entries.flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
 }

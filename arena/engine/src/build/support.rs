@@ -1,11 +1,15 @@
 //! What the arena carries for contestants to be written against: the SDK, and each language's part.
 
 use std::fs;
+use std::io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use include_dir::{Dir, DirEntry, include_dir};
 
+use super::shortage::write_error;
+use crate::bad_input;
 use crate::model::program::File;
 
 static SDK: [(&str, Dir); 2] = [
@@ -65,7 +69,21 @@ pub fn write(files: &[File], folder: &Path) -> Result<()> {
         let path = folder.join(&file.name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
             .and_then(|()| fs::write(&path, &file.bytes))
-            .with_context(|| format!("cannot write {}", path.display()))
+            .map_err(|error| match error.kind() {
+                InvalidFilename | NotADirectory | IsADirectory | AlreadyExists => {
+                    bad_input!("cannot write {}: {error}", path.display())
+                }
+                _ => write_error(&path, &error),
+            })
+    })
+}
+
+/// Like [`write`], for files that may be scripts. A source tree does not keep their modes.
+pub(super) fn write_executable(files: &[File], folder: &Path) -> Result<()> {
+    write(files, folder)?;
+    files.iter().map(|file| folder.join(&file.name)).try_for_each(|path| {
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
+            .map_err(|error| write_error(&path, &error))
     })
 }
 

@@ -28,6 +28,17 @@ pub fn of<'a>(text: &'a str, syntax: &Syntax) -> Vec<&'a str> {
     tokens
 }
 
+/// Whether these tokens follow each other somewhere.
+pub fn contains(tokens: &[&str], run: &[&str]) -> bool {
+    tokens.windows(run.len()).any(|window| window == run)
+}
+
+/// Where a slice of `text` lies in it.
+pub fn range_in(text: &str, part: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
 fn after<'a>(text: &'a str, closing: &str, has_escapes: bool) -> &'a str {
     let mut characters = text.chars();
     loop {
@@ -36,6 +47,8 @@ fn after<'a>(text: &'a str, closing: &str, has_escapes: bool) -> &'a str {
         }
         match characters.next() {
             None => return "",
+            // An apostrophe may stand alone, as in `#error don't` and `1'000`.
+            Some('\n') if closing == "'" => return characters.as_str(),
             Some('\\') if has_escapes => drop(characters.next()),
             Some(_) => {}
         }

@@ -1,18 +1,19 @@
-//! Finds a compiler or an interpreter, runs it, and words what goes wrong.
+//! Finds a compiler or an interpreter, and makes commands for it.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
-use crate::bad_input;
+use super::shortage;
+use super::sources::{file_name, folder_of};
+use crate::{bad_input, host_failure};
 
-const MAX_MINUTES: u32 = 5;
+pub(super) const MAX_MINUTES: u32 = 5;
 const MAX_LINES_SHOWN: usize = 40;
-const MAX_CHARACTERS_A_LINE: usize = 400;
+const MAX_CHARACTERS_PER_LINE: usize = 400;
 
 /// A program that a language needs.
 pub struct Need {
@@ -60,9 +61,38 @@ impl Tool {
         Some(Self { path, arguments: arguments.into() })
     }
 
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, arguments: Vec::new() }
+    }
+
+    /// The name of the file that its links lead to, such as `x86_64-linux-gnu-gcc-12` for `cc`.
+    pub fn real_name(&self) -> String {
+        file_name(&self.path.canonicalize().unwrap_or_default())
+    }
+
+    /// The program and what was installed with it, for a confined build to read. Its prefix may be
+    /// a home folder, so only the parts that hold programs, headers and libraries count.
+    pub fn installation(&self) -> Vec<PathBuf> {
+        const PARTS: [&str; 7] = ["bin", "conf", "include", "lib", "lib64", "libexec", "release"];
+        let mut paths = Vec::new();
+        for program in [self.path.clone()].into_iter().chain(self.path.canonicalize()) {
+            if folder_of(&program).ends_with("bin") {
+                let in_prefix = fs::read_dir(folder_of(folder_of(&program))).into_iter().flatten();
+                // A compiler may keep its system root in a folder named after its target.
+                let is_part =
+                    |name: String| PARTS.contains(&name.as_str()) || name.contains("-linux-");
+                let parts = in_prefix.flatten().map(|part| part.path());
+                paths.extend(parts.filter(|part| is_part(file_name(part))));
+            }
+            paths.push(program);
+        }
+        paths
+    }
+
     /// Changes when the program is upgraded, and costs no process.
     pub fn identity(&self) -> String {
-        let stamp = fs::metadata(&self.path).map(|file| (file.len(), file.mtime())).ok();
+        let stamp =
+            fs::metadata(&self.path).map(|file| (file.len(), file.mtime(), file.mtime_nsec())).ok();
         format!("{:?} {:?} {stamp:?}", self.path.canonicalize().ok(), self.arguments)
     }
 
@@ -73,7 +103,7 @@ impl Tool {
     }
 
     /// Like [`command`](Self::command), with a limit on each process's time: a line of source can
-    /// ask a compiler for no end of it.
+    /// keep a compiler busy for ever.
     pub fn timed_command(&self, folder: &Path) -> Command {
         self.command_after("", folder)
     }
@@ -88,50 +118,43 @@ impl Tool {
         // A soft limit, so that SIGXCPU tells it from a kill.
         let limits = format!("ulimit -c 0; ulimit -S -t {}; {limit}", MAX_MINUTES * 60);
         let script = format!(r#"{{ {limits} }} 2>/dev/null; exec "$0" "$@""#);
-        let mut command = Self { path: "/bin/sh".into(), arguments: Vec::new() }.command(folder);
+        let mut command = Self::at("/bin/sh".into()).command(folder);
         command.args(["-c", &script]).arg(&self.path).args(&self.arguments);
         command
     }
 }
 
-/// Runs a compiler on `source`, and gives its standard output. Its failure is the source's fault.
-pub fn compile(command: &mut Command, source: &Path) -> Result<Vec<u8>> {
-    let output = run(command)?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let said = if output.stderr.trim_ascii().is_empty() { output.stdout } else { output.stderr };
-    Err(compile_error(source, &String::from_utf8_lossy(&said)))
+/// What a confined build may read of this compiler, and of the C compiler that links for it.
+pub(super) fn with_linker(compiler: &Tool) -> Vec<PathBuf> {
+    let linker = Tool::on_path("cc", &[]);
+    [compiler].into_iter().chain(&linker).flat_map(Tool::installation).collect()
 }
 
-/// Runs a program to its end. It is an error only if a signal or a full disk stopped it.
+/// Runs one of the machine's programs to its end. It is an error only if the machine stopped it.
 pub fn run(command: &mut Command) -> Result<Output> {
-    let program = Path::new(command.get_program()).display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    if output.status.signal() == Some(libc::SIGXCPU) {
-        return Err(bad_input!(
-            "the compiler was stopped after {MAX_MINUTES} minutes; give it less to work out"
-        ));
-    }
+    let output = output(command)?;
+    let program = Path::new(command.get_program()).display();
     if output.status.code().is_none() {
-        bail!("the build was stopped ({})", output.status);
+        return Err(host_failure!("{program} was stopped ({})", output.status));
     }
     let said = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() && said.contains("No space left on device") {
-        bail!("the build found the disk full:\n{}", shortened(&said));
+    match (!output.status.success()).then(|| shortage::find(&std::env::temp_dir(), &said)).flatten()
+    {
+        Some(shortage) => Err(host_failure!("cannot run {program}: {shortage}")),
+        None => Ok(output),
     }
-    Ok(output)
 }
 
-pub fn compile_error(source: &Path, message: &str) -> anyhow::Error {
-    bad_input!("{} does not compile:\n{}", source.display(), shortened(message))
+pub(super) fn output(command: &mut Command) -> Result<Output> {
+    let output = command.output();
+    output.map_err(|error| host_failure!("cannot run {}: {error}", command.get_program().display()))
 }
 
 /// The first errors are those that matter.
 pub fn shortened(message: &str) -> String {
     let lines: Vec<_> = message.trim_end().lines().collect();
     let cut =
-        |line: &&str| line.trim_start_matches("./").chars().take(MAX_CHARACTERS_A_LINE).collect();
+        |line: &&str| line.trim_start_matches("./").chars().take(MAX_CHARACTERS_PER_LINE).collect();
     let mut shown: Vec<String> = lines.iter().take(MAX_LINES_SHOWN).map(cut).collect();
     if lines.len() > shown.len() {
         shown.push(format!("(and {} more lines)", lines.len() - shown.len()));

@@ -1,6 +1,7 @@
 //! Keeps a stranger's code from touching anything but its own game. `docs/confinement.md` says
 //! what is guaranteed.
 
+mod build;
 mod confined;
 #[cfg(target_os = "linux")]
 mod files;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+pub use build::{BuildLimit, BuildSandbox};
 pub use confined::Confined;
 pub use keeper::{ROLE, serve};
 pub use processes::{arena_as, describe_exit, die_with, has_exited, kill_group};

@@ -24,9 +24,9 @@ impl Compiler {
         let (name, text) = COMPILER;
         let key =
             Key::new([&java::java()?.identity(), text]).with_files(sources).with_files(client);
-        let answer = match std::fs::read_to_string(key.path()?) {
-            Ok(answer) => answer,
-            Err(_) => {
+        let answer = match key.load()? {
+            Some(answer) => String::from_utf8(answer)?,
+            None => {
                 let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
                 let mut conversation = match idle.take() {
                     Some(conversation) => conversation,

@@ -1,4 +1,4 @@
-//! Builds a crate where it lies, with Cargo, into a target folder of the arena's own.
+//! Builds the user's own crate where it lies, into a target folder of the arena's own.
 //!
 //! Only a build can tell which files a crate reads. So each build leaves a list of them, and a
 //! later one that finds those files unchanged needs no Cargo at all.
@@ -12,47 +12,53 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::cache::{self, Key};
-use super::sources::{common_folder, files_under, folder_of, tidy};
-use super::tool::{self, Need};
-use super::{BuildOptions, rust};
-use crate::bad_input;
+use super::{CARGO, PROFILE, RUSTC_ARGUMENTS, configure, library_file};
+use crate::build::BuildOptions;
+use crate::build::cache::{self, Key};
+use crate::build::job::Job;
+use crate::build::rust::Toolchain;
+use crate::build::shortage::{read_error, write_error};
+use crate::build::sources::{file_name, files_under, folder_of, relative_path, tidy};
+use crate::common::error::is_bad_input;
 use crate::common::hash::Hasher;
 
-const CARGO: Need =
-    Need { names: &["cargo"], variable: None, what: "Cargo", install: rust::INSTALL };
-
-/// These overrule the crate's own profile, so that all entries are built alike.
-const PROFILE: [(&str, &str); 6] = [
-    ("OPT_LEVEL", "3"),
-    ("LTO", "fat"),
-    ("CODEGEN_UNITS", "1"),
-    ("PANIC", "unwind"),
-    ("DEBUG", "false"),
-    ("STRIP", "debuginfo"),
-];
+/// Cargo and rustup look for these in the crate's folder and in every folder above it.
+const SETTINGS: [&str; 4] =
+    [".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain"];
 
 /// The library of the crate that has this `Cargo.toml`.
 pub fn build(manifest: &Path, options: BuildOptions) -> Result<Vec<u8>> {
     let shown = folder_of(manifest);
-    let recipe = [rust::version()?.into(), format!("{PROFILE:?}")];
-    let key = |what: &str| Key::new([&recipe[0], &recipe[1], what]).for_machine(options);
-    let job = Job { shown, folder: shown.canonicalize()?, target: key("target").path()?, options };
+    let folder = shown.canonicalize().map_err(|error| read_error(shown, &error))?;
+    let recipe =
+        [Toolchain::for_folder(&folder)?.version, format!("{PROFILE:?}"), settings(&folder)];
+    let key =
+        |what: &str| Key::new(recipe.iter().map(String::as_str).chain([what])).for_machine(options);
+    let target = key("target").path()?;
+    let job = Crate { shown, folder, target, options };
 
     let list = key(&fingerprint(&job.folder, &["Cargo.toml".into(), "src/lib.rs".into()]));
     let cached = || {
-        let inputs: Vec<_> = serde_json::from_slice(&fs::read(list.path().ok()?).ok()?).ok()?;
-        fs::read(key(&format!("library {}", fingerprint(&job.folder, &inputs))).path().ok()?).ok()
+        let inputs: Vec<_> = serde_json::from_slice(&list.load().ok()??).ok()?;
+        key(&format!("library {}", fingerprint(&job.folder, &inputs))).load().ok()?
     };
     if let Some(library) = cached() {
         return Ok(library);
     }
-    let _turn = cache::wait_for_turn(&job.target)?;
+    let _lock = cache::lock(&job.target)?;
     if let Some(library) = cached() {
         return Ok(library);
     }
     let started = SystemTime::now();
-    let (library, inputs) = job.run()?;
+    let (library, inputs) = job.run().or_else(|error| {
+        // Cargo trusts its target folder, which may have been damaged or deleted.
+        let names_target = format!("{error:#}").contains(&file_name(&job.target));
+        if is_bad_input(&error) && !names_target {
+            return Err(error);
+        }
+        let _ = fs::remove_dir_all(&job.target);
+        job.run()
+    })?;
     let built_from = fingerprint(&job.folder, &inputs);
     let was_edited = |input: &PathBuf| {
         let modified = fs::metadata(job.folder.join(input)).and_then(|file| file.modified());
@@ -64,6 +70,18 @@ pub fn build(manifest: &Path, options: BuildOptions) -> Result<Vec<u8>> {
         list.keep_bytes(&serde_json::to_vec(&inputs)?)?;
     }
     Ok(library)
+}
+
+/// The hash of the settings that apply to a crate in this folder.
+fn settings(folder: &Path) -> String {
+    let nearby = folder.ancestors().flat_map(|folder| SETTINGS.map(|name| folder.join(name)));
+    let mut hasher = Hasher::default();
+    for file in nearby.chain(super::users_home().map(|home| home.join("config.toml"))) {
+        if let Ok(content) = fs::read(file) {
+            hasher.part(content);
+        }
+    }
+    hasher.hex()
 }
 
 /// The hash of these files and folders, whose names start at `folder`. Being absent counts too.
@@ -79,7 +97,7 @@ fn fingerprint(folder: &Path, inputs: &[PathBuf]) -> String {
     hasher.hex()
 }
 
-struct Job<'a> {
+struct Crate<'a> {
     /// The crate's folder as the user named it.
     shown: &'a Path,
     folder: PathBuf,
@@ -113,36 +131,24 @@ struct Target {
     kind: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Artifact {
-    manifest_path: PathBuf,
-    filenames: Vec<PathBuf>,
-}
-
-impl Job<'_> {
+impl Crate<'_> {
     /// The library, and all that it was made from, named from the crate's folder.
     fn run(&self) -> Result<(Vec<u8>, Vec<PathBuf>)> {
         let mut inputs = BTreeSet::new();
         let packages = self.local_packages(&mut inputs)?;
         let stamps = self.forget_changed(&packages)?;
-        let mut cargo = self.cargo("rustc")?;
-        cargo.args(["--release", "--lib", "--crate-type=cdylib", "--quiet"]);
-        let messages =
-            tool::compile(cargo.arg("--message-format=json-render-diagnostics"), self.shown)?;
-        let library = serde_json::Deserializer::from_slice(&messages)
-            .into_iter::<serde_json::Value>()
-            .map_while(|message| message.ok())
-            .filter_map(|message| Artifact::deserialize(message).ok())
-            .filter(|artifact| folder_of(&artifact.manifest_path) == self.folder)
-            .flat_map(|artifact| artifact.filenames)
-            .find(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION.as_ref()))
+        let messages = self.job()?.compile(self.cargo()?.args(RUSTC_ARGUMENTS))?;
+        let library = library_file(&messages, &self.folder)
             .with_context(|| format!("Cargo made no library of {}", self.shown.display()))?;
         for (stamp, content) in stamps {
-            fs::write(stamp, content)?;
+            fs::write(&stamp, content).map_err(|error| write_error(&stamp, &error))?;
         }
         inputs.extend(prerequisites(&fs::read_to_string(library.with_extension("d"))?));
         inputs.retain(|input| !input.starts_with(&self.target));
-        Ok((fs::read(library)?, inputs.iter().map(|input| self.relative(input)).collect()))
+        Ok((
+            fs::read(library)?,
+            inputs.iter().map(|input| relative_path(&self.folder, &tidy(input))).collect(),
+        ))
     }
 
     /// The crate and its path dependencies, by folder. Adds the files that steer their build.
@@ -151,23 +157,17 @@ impl Job<'_> {
         let mut waiting = vec![self.folder.clone()];
         while let Some(folder) = waiting.pop() {
             if !known.contains_key(&folder) {
-                let mut cargo = self.cargo("metadata")?;
-                cargo.args(["--no-deps", "--format-version=1", "--manifest-path"]);
-                let said = tool::compile(cargo.arg(folder.join("Cargo.toml")), self.shown)?;
+                let mut cargo = self.cargo()?;
+                cargo.args(["metadata", "--no-deps", "--format-version=1", "--manifest-path"]);
+                let said = self.job()?.compile(cargo.arg(folder.join("Cargo.toml")))?;
                 let workspace: Workspace = serde_json::from_slice(&said)?;
-                let steering =
-                    ["Cargo.toml", "Cargo.lock", ".cargo/config.toml", "rust-toolchain.toml"];
+                let steering = ["Cargo.toml", "Cargo.lock"];
                 inputs.extend(steering.map(|name| workspace.workspace_root.join(name)));
                 let by_folder =
                     |package: Package| (folder_of(&package.manifest_path).into(), package);
                 known.extend(workspace.packages.into_iter().map(by_folder));
             }
-            let package = known.get(&folder).ok_or_else(|| {
-                bad_input!(
-                    "{} is a workspace; name the folder of one crate in it",
-                    self.shown.display()
-                )
-            })?;
+            let package = known.get(&folder).ok_or_else(|| super::is_a_workspace(self.shown))?;
             if found.insert(folder.clone(), package.name.clone()).is_none() {
                 inputs.extend([folder.join("Cargo.toml"), folder.join("build.rs")]);
                 // A build script need not say what it reads.
@@ -182,8 +182,8 @@ impl Job<'_> {
         Ok(found)
     }
 
-    /// Cargo goes by names and dates, and would take a namesake, or a file that was put back, for
-    /// what it has already built. Gives the stamps to write once the build has succeeded.
+    /// Cargo goes by names and dates, and would mistake a crate of the same name, or a restored
+    /// file, for what it has already built. Returns the stamps to write once the build has succeeded.
     fn forget_changed(
         &self,
         packages: &BTreeMap<PathBuf, String>,
@@ -194,39 +194,25 @@ impl Job<'_> {
             let content = fingerprint(folder, &[".".into()]);
             if *folder == self.folder || fs::read_to_string(&stamp).ok().as_ref() != Some(&content)
             {
-                fs::write(&stamp, "")?;
+                fs::write(&stamp, "").map_err(|error| write_error(&stamp, &error))?;
                 // This fails for an optional dependency that is not in use, and for faults that
                 // the build will report.
-                tool::run(self.cargo("clean")?.args(["--release", &format!("--package={name}")]))?;
+                let clean = ["clean", "--release", &format!("--package={name}")];
+                let _ = self.job()?.attempt(self.cargo()?.args(clean))?;
                 stamps.push((stamp, content));
             }
         }
         Ok(stamps)
     }
 
-    /// Cargo, without the settings of whoever started the arena, which may be Cargo itself.
-    fn cargo(&self, verb: &str) -> Result<Command> {
+    fn cargo(&self) -> Result<Command> {
         let mut cargo = CARGO.find()?.timed_command(&self.folder);
-        for (name, _) in std::env::vars_os() {
-            let settings =
-                ["CARGO_PROFILE_", "CARGO_BUILD_TARGET", "CARGO_MAKEFLAGS", "RUSTC_WORKSPACE"];
-            if settings.iter().any(|start| name.to_string_lossy().starts_with(start)) {
-                cargo.env_remove(name);
-            }
-        }
-        cargo.envs(PROFILE.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
-        let native = if self.options.portable { "" } else { rust::NATIVE };
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", native).env("CARGO_INCREMENTAL", "0");
-        cargo.env("CARGO_TARGET_DIR", &self.target).env("CARGO_BUILD_BUILD_DIR", &self.target);
-        cargo.env("CARGO_TERM_COLOR", "never").arg(verb);
+        configure(&mut cargo, &self.target, self.options, None);
         Ok(cargo)
     }
 
-    fn relative(&self, path: &Path) -> PathBuf {
-        let path = &tidy(path);
-        let root = common_folder(&self.folder, std::iter::once(path));
-        let up = self.folder.components().skip(root.components().count()).map(|_| Path::new(".."));
-        up.chain(path.strip_prefix(&root)).collect()
+    fn job(&self) -> Result<Job<'_>> {
+        Job::new(folder_of(&self.target), self.shown, self.options, Vec::new())
     }
 }
 

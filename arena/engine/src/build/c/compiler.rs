@@ -1,0 +1,183 @@
+//! The commands that compile and link C and C++, in whichever dialect the source is written.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::makefile::Makefile;
+use super::project::{Project, Toolbox, Unit};
+use super::stand_ins;
+use crate::build::job::Job;
+use crate::build::tool::{Need, Tool};
+use crate::build::{BuildOptions, LIBRARY};
+
+struct Dialect {
+    compiler: Need,
+    /// For `-x`, since compilers read `.C` as C++ and do not know `.CP`.
+    name: &'static str,
+    /// The flags of each attempt, in order. The last is for source of 2001.
+    standards: &'static [&'static str],
+}
+
+const C: Dialect = Dialect {
+    compiler: Need {
+        names: &["cc", "gcc", "clang"],
+        variable: Some("CC"),
+        what: "a C compiler",
+        install: "one (Debian and Ubuntu: `apt install gcc`; macOS: `xcode-select --install`)",
+    },
+    name: "c",
+    standards: &["", "-std=gnu2x", "-std=gnu89"],
+};
+
+const CPP: Dialect = Dialect {
+    compiler: Need {
+        names: &["c++", "g++", "clang++"],
+        variable: Some("CXX"),
+        what: "a C++ compiler",
+        install: "one (Debian and Ubuntu: `apt install g++`; macOS: `xcode-select --install`)",
+    },
+    name: "c++",
+    standards: &["-std=gnu++2b", "", "-std=gnu++2a", "-std=gnu++14", "-std=gnu++98 -fpermissive"],
+};
+
+/// `docs/languages.md` gives the reason for each.
+const FLAGS: &str = "-O3 -fPIC -fsigned-char -fno-strict-aliasing -ffp-contract=off -w";
+const ELF_FLAGS: &str = "-fno-semantic-interposition";
+const LINK_FLAGS: &str = "-shared -lm";
+const ELF_LINK_FLAGS: &str = "-Wl,-Bsymbolic -Wl,-z,defs";
+const NATIVE: &str = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
+/// With these, an entry is as fast in several files as in one. Clang would need another linker.
+const GCC_LTO: &str = "-flto -flto-partition=one -frandom-seed=0";
+
+/// The compilers that one project needs, and their flags.
+pub struct Compilers {
+    /// For C and for C++. The error says what to install.
+    tools: [Result<Tool, String>; 2],
+    flags: Vec<String>,
+    link_flags: Vec<&'static str>,
+    lto_flags: Vec<&'static str>,
+    /// The Makefile's `-std=` flags.
+    standards: Vec<String>,
+}
+
+impl Compilers {
+    pub fn find(project: &Project, makefile: &Makefile, options: BuildOptions) -> Result<Self> {
+        let find = |dialect: &Dialect, is_cpp| {
+            let mut units = project.units.values().filter(|unit| unit.is_cpp == is_cpp).peekable();
+            if units.peek().is_none() {
+                return Ok(Err(String::new()));
+            }
+            match dialect.compiler.find() {
+                Err(error) if units.any(|unit| unit.is_required) => Err(error),
+                found => Ok(found.map_err(|error| format!("{error}\n"))),
+            }
+        };
+        let tools = [find(&C, false)?, find(&CPP, true)?];
+        let on_elf = |flags| if cfg!(target_os = "macos") { "" } else { flags };
+        let native = if options.portable { "" } else { NATIVE };
+        let flags = [FLAGS, on_elf(ELF_FLAGS), native, "-I", stand_ins::FOLDER];
+        let flags = words(&flags).into_iter().map(String::from).chain(makefile.defines.clone());
+        let is_gcc =
+            |tool: &Tool| ["gcc", "g++"].iter().any(|name| tool.real_name().contains(name));
+        let has_lto = tools.iter().flatten().all(is_gcc);
+        Ok(Self {
+            tools,
+            flags: flags.collect(),
+            link_flags: words(&[LINK_FLAGS, on_elf(ELF_LINK_FLAGS)]),
+            lto_flags: words(&[if has_lto { on_elf(GCC_LTO) } else { "" }]),
+            standards: makefile.standards.clone(),
+        })
+    }
+
+    /// Changes when a compiler or a flag does.
+    pub fn identity(&self) -> String {
+        let tools: Vec<_> = self.tools.iter().flatten().map(Tool::identity).collect();
+        let attempts = (&self.standards, C.standards, CPP.standards);
+        format!("{:?}", (tools, &self.flags, &self.link_flags, &self.lto_flags, attempts))
+    }
+
+    pub fn installations(&self) -> Vec<PathBuf> {
+        self.tools.iter().flatten().flat_map(Tool::installation).collect()
+    }
+
+    /// Makes the library of one source file. The inner error is the compiler's message.
+    pub fn build_alone(&self, job: &Job, unit: &Unit) -> Result<Result<(), String>> {
+        self.try_each_standard(job, unit, &[&["-o", LIBRARY], &self.link_flags[..]].concat())
+    }
+
+    /// Makes an object file, and returns its name.
+    pub fn compile(&self, job: &Job, unit: &Unit, number: usize) -> Result<Result<String, String>> {
+        let object = format!(".arena-{number}.o");
+        // Old C defines a global variable in a header that several files include.
+        let common = if unit.is_cpp { "-fno-common" } else { "-fcommon" };
+        let flags = [&["-c", "-o", &object, common], &self.lto_flags[..]].concat();
+        Ok(self.try_each_standard(job, unit, &flags)?.map(|()| object.clone()))
+    }
+
+    pub fn link(&self, job: &Job, objects: &[(&Unit, String)]) -> Result<Result<(), String>> {
+        let has_cpp = objects.iter().any(|(unit, _)| unit.is_cpp);
+        let tool = self.tools[usize::from(has_cpp)].as_ref().expect("it made one of the objects");
+        let mut command = self.command(tool, job);
+        command.args(&self.lto_flags).args(objects.iter().map(|(_, object)| object));
+        let linked = job.attempt(command.args(["-o", LIBRARY]).args(&self.link_flags))?;
+        let with_source_names = |said: String| {
+            objects.iter().fold(said, |said, (unit, object)| said.replace(object, &unit.name))
+        };
+        Ok(linked.map(drop).map_err(with_source_names))
+    }
+
+    fn try_each_standard(
+        &self,
+        job: &Job,
+        unit: &Unit,
+        last: &[&str],
+    ) -> Result<Result<(), String>> {
+        let dialect = if unit.is_cpp { &CPP } else { &C };
+        let tool = match &self.tools[usize::from(unit.is_cpp)] {
+            Ok(tool) => tool,
+            Err(missing) => return Ok(Err(missing.clone())),
+        };
+        let own = self.standards.iter().filter(|flag| flag.contains("++") == unit.is_cpp);
+        let standards: Vec<_> =
+            own.take(1).map(String::as_str).chain(dialect.standards.iter().copied()).collect();
+        // CodeWarrior gave every file the Toolbox's declarations without an `#include`.
+        let prefix = format!("-include {}/{}", stand_ins::FOLDER, stand_ins::TOOLBOX);
+        let prefixes: &[&str] = match unit.toolbox {
+            Toolbox::Unused => &[""],
+            Toolbox::Types => &["", &prefix],
+            Toolbox::Calls => &[&prefix, ""],
+        };
+        let mut messages = Vec::new();
+        for (prefix, standard) in
+            prefixes.iter().flat_map(|p| standards.iter().map(move |s| (p, s)))
+        {
+            let mut command = self.command(tool, job);
+            command.args(words(&[standard, prefix]));
+            command.args(["-x", dialect.name, &format!("./{}", unit.name)]).args(last);
+            match job.attempt(&mut command)? {
+                Ok(_) => return Ok(Ok(())),
+                Err(said) => messages.push(said),
+            }
+        }
+        // The dialect with the fewest errors is most likely the one that the author wrote in.
+        let rank = |said: &String| {
+            let is_unknown_standard =
+                said.lines().next().is_some_and(|line| line.contains("-std="));
+            (is_unknown_standard, said.matches("error: ").count())
+        };
+        Ok(Err(messages.into_iter().min_by_key(rank).expect("every dialect has a standard")))
+    }
+
+    fn command(&self, tool: &Tool, job: &Job) -> Command {
+        let mut command = tool.limited_command(job.folder);
+        // The date and time macros would make each build a new version.
+        command.env("SOURCE_DATE_EPOCH", "0").args(&self.flags);
+        command
+    }
+}
+
+fn words<'a>(lists: &[&'a str]) -> Vec<&'a str> {
+    lists.iter().flat_map(|list| list.split_whitespace()).collect()
+}

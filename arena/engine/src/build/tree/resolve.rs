@@ -1,0 +1,63 @@
+//! Finds the file that one source file names, as its author's computer would have.
+
+use std::path::{Path, PathBuf};
+
+use super::SourceTree;
+use crate::build::sources::{below, common_folder, find_file, folder_of, tidy};
+
+impl SourceTree {
+    /// The file that `relative` names from the folder of the file `from`, in any letter case. For a
+    /// tree that is not closed it may lie outside, and its name is then an absolute path.
+    pub fn beside(&self, from: &str, relative: &str) -> Option<String> {
+        let root = self.absolute("");
+        let from = self.absolute(from);
+        if self.is_closed {
+            let wanted = tidy(&folder_of(&from).join(relative));
+            return self.named(wanted.strip_prefix(&root).ok()?.to_str()?);
+        }
+        // A linked file may have its helpers beside the link or beside its target.
+        let origin = std::path::absolute(&self.origin).ok().filter(|_| self.is_single_file);
+        let mut places = [from.clone()].into_iter().chain(from.canonicalize()).chain(origin);
+        let found = places.find_map(|file| find_file(folder_of(&file), relative))?;
+        let tidied = Some(tidy(&found)).filter(|tidied| tidied.is_file());
+        Some(below(&root, &tidied.or_else(|| found.canonicalize().ok())?))
+    }
+
+    /// The listed file whose name ends with these folders and this file name, in any letter case.
+    /// Of several, it is the one nearest to the file `from`.
+    pub fn nearest(&self, from: &str, ending: &str) -> Option<String> {
+        let lower = ending.to_lowercase();
+        let matches =
+            self.names.iter().filter(|name| Path::new(&name.to_lowercase()).ends_with(&lower));
+        let rank = |name: &&String| {
+            let shared = name.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
+            let is_side_code = crate::build::find::is_side_code(name);
+            (std::cmp::Reverse(shared), is_side_code, !name.ends_with(ending), name.len())
+        };
+        matches.min_by_key(rank).filter(|_| !ending.is_empty()).cloned()
+    }
+
+    /// Gives each of these files a name from their nearest common folder, so that where the entry
+    /// lies leaves no trace in its build.
+    pub fn stager<'a, Names: Iterator<Item = &'a String>>(
+        &'a self,
+        names: Names,
+    ) -> impl Fn(&str) -> String + use<'a, Names> {
+        let paths: Vec<_> = names.map(|name| self.absolute(name)).collect();
+        let first = paths.first().map_or(Path::new("/"), |first| folder_of(first));
+        let common = common_folder(first, paths.iter());
+        move |name| below(&common, &self.absolute(name))
+    }
+
+    fn named(&self, name: &str) -> Option<String> {
+        if self.contains(name) {
+            return Some(name.into());
+        }
+        self.names.iter().find(|known| known.eq_ignore_ascii_case(name)).cloned()
+    }
+
+    fn absolute(&self, name: &str) -> PathBuf {
+        let path = self.root.join(name);
+        tidy(&std::path::absolute(&path).unwrap_or(path))
+    }
+}
