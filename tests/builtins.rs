@@ -83,11 +83,14 @@ fn the_manual_names_every_builtin_and_feature() {
 fn the_manuals_commands_run() {
     let dir = TestDir::new();
     let commands = code_blocks(PAGE, "sh").concat().replace("\\\n", " ");
-    assert!(commands.lines().count() >= 4);
-    for command in commands.lines() {
+    // The trainers have tests of their own.
+    let commands: Vec<_> = commands.lines().filter(|line| !line.starts_with("cargo ")).collect();
+    assert!(commands.len() >= 4);
+    for command in commands {
         let mut words: Vec<&str> = command.split_whitespace().skip(1).collect();
         for at in 1..words.len() {
-            if ["--games", "--generations", "--validation-games"].contains(&words[at - 1]) {
+            let counts = ["--games", "--generations", "--validation-games", "--max-pieces"];
+            if counts.contains(&words[at - 1]) {
                 words[at] = "2";
             }
         }

@@ -1,23 +1,22 @@
-//! The builtins' speed and points, beside `baseline.c` and `dellacherie`.
+//! The builtins' speed and points, beside `baseline.c` and `dellacherie`, all on AVX2.
 
 use serde_json::Value;
+use tetris_sdk::Simd;
 
 use crate::measure::{Reference, figure, median, timed};
-use crate::support::TestDir;
+use crate::support::{Ran, TestDir};
 
 /// The two sides take turns, so that drift in the machine's speed hits both.
 const ROUNDS: u64 = 3;
 
 pub fn run() {
     let dir = TestDir::new();
-    {
-        let Reference { baseline, .. } = Reference::build(&dir);
-        let baseline = |params: &str| format!("{baseline:?} --params {params}");
-        speed("10x10", &baseline("weights=dt10"), "--height 10 --games 30", "at least 8x");
-        speed("10x20", &baseline("weights=dt10"), "--games 1 --max-pieces 400000", "none");
-        let name = "points of champion over baseline.c with danger=12";
-        points(name, &baseline("danger=12"), "--games 1", "at least 8x");
-    }
+    let Reference { baseline, .. } = Reference::build(&dir);
+    let baseline = |params: &str| format!("{baseline:?} --params {params}");
+    speed("10x10", &baseline("weights=dt10"), "--height 10 --games 30", "at least 8x");
+    speed("10x20", &baseline("weights=dt10"), "--games 1 --max-pieces 400000", "none");
+    let name = "points of champion over baseline.c with danger=12";
+    points(name, &baseline("danger=12"), "--games 1", "at least 10x");
     let name = "points of champion over dellacherie";
     points(
         &format!("{name}, pentominoes"),
@@ -36,7 +35,14 @@ pub fn run() {
 /// The wall time in seconds and the games of `arena run`, on seeds that belong to this round.
 fn play(contestant: &str, scenario: &str, round: u64) -> (f64, Vec<Value>) {
     let arguments = format!("{contestant} {scenario} --seed {} --jobs 1", 1 + 1000 * round);
-    timed(|| TestDir::new().games(&arguments))
+    timed(|| games(&arguments))
+}
+
+fn games(arguments: &str) -> Vec<Value> {
+    let dir = TestDir::new();
+    let mut command = dir.command(&format!("run {arguments} --json"));
+    let output = Ran::of(command.env(Simd::VARIABLE, "avx2")).ok().json();
+    output["games"].as_array().unwrap().clone()
 }
 
 fn total(games: &[Value], key: &str) -> f64 {
@@ -63,10 +69,10 @@ fn speed(size: &str, baseline: &str, scenario: &str, target: &str) {
         })
         .unzip();
     let name = format!("speed of dt10 over baseline.c, {size}");
-    report(&format!("{name}, by think time"), "pieces a second", target, &by_think);
+    report(&format!("{name}, by thinking time"), "pieces per second", target, &by_think);
     report(
         &format!("{name}, by the whole command's wall time"),
-        "pieces a second",
+        "pieces per second",
         "none",
         &by_wall,
     );

@@ -23,15 +23,15 @@ pub use random::Random;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Builtin {
-    /// What a manifest calls it.
+    /// The builtin's name in a manifest.
     pub name: &'static str,
-    /// Goes up whenever its play or its speed changes, so that stored games are not mixed.
+    /// Increases whenever the builtin's play or speed changes, so that stored games are not mixed.
     pub revision: u32,
-    /// One line on how it plays.
+    /// One line on how the builtin plays.
     pub summary: &'static str,
-    /// Its functions.
+    /// The builtin's C functions.
     pub table: fn() -> Table,
-    /// Its numeric params with their defaults: where a search for better ones starts.
+    /// The numeric params with their defaults, from which tuning starts.
     pub numeric_params: fn() -> Vec<(&'static str, f64)>,
 }
 
@@ -60,42 +60,42 @@ pub const BUILTINS: &[Builtin] = &[
     },
     Builtin {
         name: "dellacherie",
-        revision: 1,
+        revision: 2,
         summary: "Pierre Dellacherie's six features (2003)",
         table: || table!(place: Dellacherie),
         numeric_params: Dellacherie::params,
     },
     Builtin {
         name: "bcts",
-        revision: 1,
+        revision: 2,
         summary: "Thiery and Scherrer's eight features (2009)",
         table: || table!(place: Bcts),
         numeric_params: Bcts::params,
     },
     Builtin {
         name: "dt10",
-        revision: 1,
+        revision: 2,
         summary: "Gabillon, Ghavamzadeh and Scherrer's nine features, learned on 10x10 (2013)",
         table: || table!(place: Dt10),
         numeric_params: Dt10::params,
     },
     Builtin {
         name: "dt20",
-        revision: 1,
+        revision: 2,
         summary: "Gabillon, Ghavamzadeh and Scherrer's nine features, learned on 10x20 (2013)",
         table: || table!(place: Dt20),
         numeric_params: Dt20::params,
     },
     Builtin {
         name: "linear",
-        revision: 1,
+        revision: 2,
         summary: "a weighted sum of features; its params are the weights",
         table: || table!(place: Linear),
         numeric_params: published::zero_weights,
     },
     Builtin {
         name: "champion",
-        revision: 1,
+        revision: 2,
         summary: "the one to beat: quick while the stack is low, and looks ahead in danger",
         table: || table!(raw: Champion),
         numeric_params: champion::default_params,

@@ -59,7 +59,7 @@ fn the_champion_survives_the_standard_game_and_scores_well() {
     let Score { points, pieces, ticks, .. } =
         game.with_max_pieces(500_000).play_raw(&mut Champion::default());
     assert_eq!(pieces, 500_000);
-    assert!(points > 63 * pieces, "{points} points");
+    assert!(points > 67 * pieces, "{points} points");
     assert!(ticks < 2_600_000, "{ticks} ticks");
 }
 
@@ -86,6 +86,17 @@ fn the_champion_takes_over_a_game_in_progress() {
     let game = Game::new(&Setup::standard(Rules::Challenge), &Order::Uniform, 1);
     let mut game = game.resumed(board, Score::default()).with_max_pieces(1000);
     assert_eq!(game.play_raw(&mut Champion::default()).pieces, 1000);
+}
+
+/// The tables hand the game over at every height, and take it back.
+#[test]
+fn the_champion_survives_with_any_table_height() {
+    for (seed, table_height) in (1..).zip(["0", "1", "4", "11", "99"]) {
+        let mut champion = Champion::default();
+        champion.configure("table_height", table_height).unwrap();
+        let game = Game::new(&setup(Rules::Challenge, 10, 19 + seed), &Order::Uniform, seed as u64);
+        assert_eq!(game.with_max_pieces(10_000).play_raw(&mut champion).pieces, 10_000);
+    }
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! The contestant to beat. Points are pieces a second times points a piece, so it thinks as little
-//! as the stack's height allows:
+//! The contestant to beat. Its score is pieces per second times points per piece, so it thinks as
+//! little as the stack's height allows:
 //!
-//! | The stack | It | With the weights |
+//! | The stack | The champion | Weights |
 //! |---|---|---|
-//! | low, with no hole | rates the flush placements by the surface alone | `surface_` |
+//! | low, in the standard game | rates 32 placements at once by learned tables | `tables.bin` |
+//! | low and without holes, in other games | rates the flush placements by the surface alone | `surface_` |
 //! | otherwise | rates every candidate by its features | `dig_` |
 //! | in danger | looks at the next piece too | `danger_` |
 //! | in peril | looks at every piece after that, and slides under overhangs | `danger_` |
@@ -13,20 +14,23 @@ mod params;
 mod routes;
 mod search;
 mod surface;
+mod table_play;
+mod tables;
 
 use tetris_sdk::abi::{Call, RawPlayer};
-use tetris_sdk::{Board, Falling, Features, Move, Placement, Rules, Setup};
+use tetris_sdk::{Board, Falling, Features, Move, Placement, Setup};
 
 use params::Params;
 pub(crate) use params::default_params;
 use routes::Routes;
-use search::{Outlook, Search};
+use search::{Horizon, Search};
 use surface::Surface;
+use table_play::TablePlay;
 
 /// The `headroom` of the challenge on 10x20, for which the heights among the params are given.
 const STANDARD_HEADROOM: isize = 15;
 
-/// Plays by table look-ups while the stack is low and whole, and looks ahead only in danger.
+/// Plays by table lookups while the stack is low, and looks ahead only in danger.
 #[derive(Clone, Debug, Default)]
 pub struct Champion {
     routes: Routes,
@@ -37,11 +41,13 @@ pub struct Champion {
 #[derive(Clone, Debug)]
 struct State {
     setup: Setup,
-    /// Read from the host for each piece, except while it plays on the surface.
+    /// Read from the host for each piece, except while the tables or the surface are in use.
     board: Board,
     search: Search,
+    table_play: Option<TablePlay>,
+    /// Used only where the tables do not apply.
     surface: Option<Surface>,
-    /// Whether the surface is in step with the game.
+    /// Whether the surface matches the game.
     is_on_surface: bool,
     /// The params of these names, fitted to this board.
     surface_height: isize,
@@ -58,16 +64,19 @@ impl RawPlayer for Champion {
         let spare = headroom(setup) - STANDARD_HEADROOM;
         let fitted = |height: f32| (height.clamp(-1e3, 1e3).round() as isize) + spare;
         // Under the other rules only survival counts.
-        let is_challenge = setup.rules() == Rules::Challenge;
+        let scores_clears = setup.rules().rewards_multiple_rows();
+        let table_play = TablePlay::new(setup, self.params.table_height);
+        let has_surface = scores_clears && table_play.is_none();
         self.routes = Routes::new(setup);
         self.game = Some(State {
             setup: setup.clone(),
             board: setup.empty_board(),
             search: Search::new(setup),
-            surface: is_challenge.then(|| Surface::new(setup, &self.params.surface)).flatten(),
+            table_play,
+            surface: has_surface.then(|| Surface::new(setup, &self.params.surface)).flatten(),
             is_on_surface: false,
             surface_height: (fitted(self.params.surface_height) - spare.max(0))
-                .min(surface::MOST_HEIGHT as isize),
+                .min(surface::MAX_HEIGHT as isize),
             danger_height: fitted(self.params.danger_height),
             peril_height: fitted(self.params.peril_height),
         });
@@ -75,16 +84,16 @@ impl RawPlayer for Champion {
 
     #[inline]
     fn tetris(&mut self, call: &Call) -> Move {
-        self.routes.next_move().unwrap_or_else(|| self.set_off(call))
+        self.routes.next_move().unwrap_or_else(|| self.plan_piece(call))
     }
 
     fn place(&mut self, call: &Call) -> Placement {
         let game = self.game.as_mut().expect("init comes first");
         call.cells.read_into(&mut game.board);
-        game.choose(call, &self.params).map_or_else(|| game.doomed(call), placement)
+        game.choose(call, &self.params).map_or_else(|| game.any_placement(call), placement)
     }
 
-    /// By the features of this one move, whatever else the choice would weigh.
+    /// Rates the features of this one move, even where the choice is made by tables or by search.
     fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
         let game = self.game.as_mut()?;
         call.cells.read_into(&mut game.board);
@@ -97,32 +106,46 @@ impl RawPlayer for Champion {
 }
 
 impl Champion {
-    /// Finds the new piece a place and a route, and gives the route's first move.
+    /// Chooses the new piece's placement and route, and returns the route's first move.
     #[inline(never)]
-    fn set_off(&mut self, call: &Call) -> Move {
+    fn plan_piece(&mut self, call: &Call) -> Move {
+        let first = self
+            .game
+            .as_mut()
+            .and_then(|game| game.table_play.as_mut()?.plan(call, &game.setup, &mut self.routes));
+        first.unwrap_or_else(|| self.plan_without_tables(call))
+    }
+
+    /// This is a function of its own so that the usual path does not pay for its large frame.
+    #[inline(never)]
+    fn plan_without_tables(&mut self, call: &Call) -> Move {
         let game = self.game.as_mut().expect("init comes first");
-        if !(game.is_on_surface && game.skim(call, &mut self.routes)) {
-            game.think(call, &self.params, &mut self.routes);
+        if !(game.is_on_surface && game.plan_on_surface(call, &mut self.routes)) {
+            call.cells.read_into(&mut game.board);
+            if game.table_play.as_mut().is_some_and(|play| play.resume(&game.board)) {
+                return self.plan_piece(call);
+            }
+            game.plan_by_search(call, &self.params, &mut self.routes);
         }
         self.routes.next_move().unwrap_or_default()
     }
 }
 
 impl State {
-    /// Plays the piece on the surface if it can. If not, the surface is out of step.
+    /// Plays the piece on the surface if possible. Otherwise the surface no longer matches the game.
     #[inline(always)]
-    fn skim(&mut self, call: &Call, routes: &mut Routes) -> bool {
+    fn plan_on_surface(&mut self, call: &Call, routes: &mut Routes) -> bool {
         let Some(surface) = &mut self.surface else { return false };
         let height = surface.max_height();
         height as isize <= self.surface_height
             && surface
                 .play(call.piece, call.next_piece.unwrap_or(call.piece))
-                .is_some_and(|goal| routes.fly(&self.setup, call.piece, goal, height))
+                .is_some_and(|goal| routes.start_direct(&self.setup, call.piece, goal, height))
     }
 
+    /// Plans the piece from the board, which has just been read.
     #[inline(never)]
-    fn think(&mut self, call: &Call, params: &Params, routes: &mut Routes) {
-        call.cells.read_into(&mut self.board);
+    fn plan_by_search(&mut self, call: &Call, params: &Params, routes: &mut Routes) {
         let may_begin =
             !self.is_on_surface && self.board.max_height() as isize <= self.surface_height;
         if may_begin
@@ -130,20 +153,20 @@ impl State {
             && !self.board.has_holes()
         {
             surface.begin(&self.board);
-            self.is_on_surface = self.skim(call, routes);
+            self.is_on_surface = self.plan_on_surface(call, routes);
             if self.is_on_surface {
                 return;
             }
         }
         self.is_on_surface = false;
-        let outlook = self.outlook(call, params);
-        if outlook.beyond
-            && let Some(moves) = self.search.slide(&self.board, call.piece, outlook)
+        let horizon = self.horizon(call, params);
+        if horizon.peril.is_some()
+            && let Some(moves) = self.search.slide(&self.board, call.piece, horizon)
         {
             return routes.follow(moves);
         }
-        let goal = self.choose(call, params).map_or_else(|| self.doomed(call), placement);
-        if !routes.fly(&self.setup, call.piece, goal, self.board.max_height()) {
+        let goal = self.choose(call, params).map_or_else(|| self.any_placement(call), placement);
+        if !routes.start_direct(&self.setup, call.piece, goal, self.board.max_height()) {
             routes.steer(&self.board, self.setup.piece(call.piece), goal);
         }
     }
@@ -152,27 +175,27 @@ impl State {
         self.board.max_height() as isize >= self.danger_height
     }
 
-    fn outlook<'a>(&self, call: &Call, params: &'a Params) -> Outlook<'a> {
+    fn horizon<'a>(&self, call: &Call, params: &'a Params) -> Horizon<'a> {
         // About a hundred of the deepest searches: with less left, playing on earns more.
         let reserve_ms = self.setup.pieces().len() * self.setup.width().pow(2) / 40;
-        let beyond = self.board.max_height() as isize >= self.peril_height
-            && call.time_to_go_ms >= reserve_ms as u64;
-        let margin = if beyond { f32::INFINITY } else { params.danger_margin };
-        Outlook { next: call.next_piece, beyond, margin, weights: &params.danger }
+        let excess = usize::try_from(self.board.max_height() as isize - self.peril_height).ok();
+        let peril = excess.filter(|_| call.time_to_go_ms >= reserve_ms as u64);
+        let margin = if peril.is_some() { f32::INFINITY } else { params.danger_margin };
+        Horizon { next: call.next_piece, peril, margin, weights: &params.danger }
     }
 
     /// Where the piece should lock; `None` if it tops out anywhere.
     #[inline]
     fn choose(&mut self, call: &Call, params: &Params) -> Option<Falling> {
         if self.is_in_danger() {
-            return self.search.place(&self.board, call.piece, self.outlook(call, params));
+            return self.search.place(&self.board, call.piece, self.horizon(call, params));
         }
-        self.search.glance(&self.board, call.piece, &params.dig)
+        self.search.greedy(&self.board, call.piece, &params.dig)
     }
 
     /// A legal way to end the game.
     #[cold]
-    fn doomed(&self, call: &Call) -> Placement {
+    fn any_placement(&self, call: &Call) -> Placement {
         let first = self.board.candidates(self.setup.rules(), self.setup.piece(call.piece)).next();
         first.map(|candidate| candidate.placement).unwrap_or_default()
     }
@@ -184,9 +207,6 @@ fn placement(landing: Falling) -> Placement {
 
 /// About how high the stack can be before pieces no longer get to the walls.
 fn headroom(setup: &Setup) -> isize {
-    let lost = match setup.rules() {
-        Rules::Challenge => setup.width() / 2,
-        _ => 3,
-    };
+    let lost = if setup.rules().is_played_by_ticks() { setup.width() / 2 } else { 3 };
     setup.height() as isize - lost as isize
 }

@@ -9,7 +9,7 @@ use super::params::SurfaceWeights;
 /// The most cells of a piece that is played on a surface.
 pub(super) const PIECE: usize = 4;
 /// A step is the rise from one column to the next, from -7 to 7 as 0 to 14; or it is `WALL`.
-pub(super) const MOST_RISE: i32 = 7;
+pub(super) const MAX_RISE: i32 = 7;
 pub(super) const WALL: u8 = 15;
 /// A tally counts the rises from -2 to 2, in a byte each. A change is a value above the change to a
 /// tally, so that one sum serves both.
@@ -17,11 +17,11 @@ pub(super) const TALLY: u64 = (1 << 40) - 1;
 
 #[inline]
 pub(super) fn step(rise: i32) -> u8 {
-    (rise.clamp(-MOST_RISE, MOST_RISE) + MOST_RISE) as u8
+    (rise.clamp(-MAX_RISE, MAX_RISE) + MAX_RISE) as u8
 }
 
 fn rise(step: u8) -> Option<i32> {
-    (step != WALL).then(|| i32::from(step) - MOST_RISE)
+    (step != WALL).then(|| i32::from(step) - MAX_RISE)
 }
 
 #[inline]

@@ -1,10 +1,11 @@
-//! The champion's numbers.
+//! The champion's params.
 
 use tetris_sdk::Weights;
 
 /// Every param with its default. The weights are the output of `arena tune`, as
 /// `docs/controllers.md` describes.
 const DEFAULTS: &[(&str, f64)] = &[
+    ("table_height", 8.0),
     ("surface_height", 6.0),
     ("danger_height", 9.0),
     ("danger_margin", 20.0),
@@ -104,7 +105,7 @@ impl SurfaceWeights {
             _ => weights[2] + weights[3] * (cells - 3) as f32,
         };
         let step = left.map_or(0.0, |left| sized(&self.step, left.abs()));
-        whole(
+        fixed(
             step + match (left.map(|left| -left), right) {
                 (Some(left), Some(right)) => sized(&self.well, left.min(right)),
                 (Some(..0), None) | (None, Some(..0)) => self.edge_above,
@@ -115,34 +116,36 @@ impl SurfaceWeights {
     }
 
     pub(super) fn of_top(&self, top: usize) -> i32 {
-        whole((self.top + self.top_squared * top as f32) * top as f32)
+        fixed((self.top + self.top_squared * top as f32) * top as f32)
     }
 
     pub(super) fn of_rows(&self, rows: usize) -> i32 {
-        rows.checked_sub(1).and_then(|at| self.rows.get(at)).map_or(0, |&weight| whole(weight))
+        rows.checked_sub(1).and_then(|at| self.rows.get(at)).map_or(0, |&weight| fixed(weight))
     }
 
     /// `present` has bit `2 + n` if there is a step of n.
     pub(super) fn of_variety(&self, present: usize, next_fits: bool) -> i32 {
         let steps = (0..5usize).filter(|bit| present >> bit & 1 == 1);
         let variety: f32 = steps.map(|bit| self.has[bit.abs_diff(2)]).sum();
-        whole(variety + if next_fits { self.next_fits } else { 0.0 })
+        fixed(variety + if next_fits { self.next_fits } else { 0.0 })
     }
 }
 
-/// Whole numbers add faster. These are small enough that no sum overflows.
-fn whole(value: f32) -> i32 {
+/// Integers add faster than floats. These are small enough that no sum overflows.
+fn fixed(value: f32) -> i32 {
     (value * 100.0).clamp(-2e5, 2e5) as i32
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Params {
-    /// Stack heights on the standard board: the highest that it plays by its surface, the lowest at which it
-    /// looks at the next piece, and the lowest at which it looks beyond that.
+    /// Stack heights on the standard board: the highest that is played by the tables, the highest
+    /// that is played by its surface, the lowest at which the champion looks at the next piece, and
+    /// the lowest at which it looks beyond that.
+    pub(super) table_height: f32,
     pub(super) surface_height: f32,
     pub(super) danger_height: f32,
     pub(super) peril_height: f32,
-    /// In danger, a placement that rates this much below the best is not followed up.
+    /// In danger, a placement that rates this much below the best is not searched.
     pub(super) danger_margin: f32,
     pub(super) surface: SurfaceWeights,
     pub(super) dig: Weights,
@@ -156,6 +159,7 @@ pub(crate) fn default_params() -> Vec<(&'static str, f64)> {
 impl Default for Params {
     fn default() -> Self {
         let mut params = Self {
+            table_height: 0.0,
             surface_height: 0.0,
             danger_height: 0.0,
             peril_height: 0.0,
@@ -173,16 +177,18 @@ impl Default for Params {
 
 impl Params {
     pub(super) fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let number = value.trim().parse::<f32>().ok().filter(|number| number.is_finite());
-        self.set(&key.to_ascii_lowercase(), number.unwrap_or(0.0)).ok_or(
-            "the params are surface_height, danger_height, danger_margin, peril_height, the surface's \
-             weights such as surface_well_2, and a feature's name after dig_ or danger_, such as dig_holes",
+        let number = Weights::parse_weight(value);
+        self.set(&key.to_ascii_lowercase(), number.clone().unwrap_or(0.0)).ok_or(
+            "the params are table_height, surface_height, danger_height, danger_margin, \
+             peril_height, the surface's weights such as surface_well_2, and a feature's name after \
+             dig_ or danger_, such as dig_holes",
         )?;
-        number.map(drop).ok_or_else(|| format!("it is a number such as -1.5, not `{value}`"))
+        number.map(drop)
     }
 
     fn set(&mut self, key: &str, value: f32) -> Option<()> {
         match key.split_once('_')? {
+            ("table", "height") => self.table_height = value,
             ("surface", "height") => self.surface_height = value,
             ("danger", "height") => self.danger_height = value,
             ("danger", "margin") => self.danger_margin = value,

@@ -4,12 +4,17 @@ use std::hint::select_unpredictable;
 
 use tetris_sdk::reach::Reach;
 use tetris_sdk::{
-    Board, Evaluator, Falling, Feature, Features, Move, Piece, PieceIndex, Rated, Setup, Weights,
+    Board, Evaluator, Falling, Feature, Features, Move, Piece, PieceIndex, Rated, Rules, Setup,
+    Weights,
 };
 
-/// How many placements are followed up: of this piece in danger, and of this and the next in peril.
+/// The number of this piece's placements that are searched in danger.
 const IN_DANGER: usize = 4;
-const IN_PERIL: [usize; 2] = [4, 3];
+/// The same for this piece and the next in peril, by the rows above the height where peril begins.
+/// Each further row is several times rarer, so a wider search costs little on average.
+const IN_PERIL: [[usize; 2]; 4] = [[3, 2], [4, 3], [7, 4], [10, 6]];
+/// In this many rows of peril, the search assumes that its last piece can reach every column.
+const EARLY_PERIL: usize = 2;
 /// A board does not show how it was made. Unless an earlier piece's height counts for more than the
 /// last one's, the search puts it high up to leave the low place for the last.
 const EARLIER_LANDING: f32 = 3.0;
@@ -35,6 +40,9 @@ impl From<Rated> for Choice {
 pub(super) struct Search {
     setup: Setup,
     evaluator: Evaluator,
+    /// Drops pieces from above, which is faster on a high stack than finding what they can reach.
+    /// It is made on first use.
+    dropper: Option<Evaluator>,
     /// Scratch space, for this piece and for the next.
     boards: [Board; 2],
     choices: [Vec<Choice>; 2],
@@ -42,13 +50,20 @@ pub(super) struct Search {
 
 /// How far to look.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outlook<'a> {
+pub(super) struct Horizon<'a> {
     pub(super) next: Option<PieceIndex>,
-    /// Whether to go on past the next piece.
-    pub(super) beyond: bool,
-    /// A placement of this piece that rates so much below the best is not followed up.
+    /// In peril the search continues past the next piece. This is then the number of rows by which
+    /// the stack exceeds the height where peril begins.
+    pub(super) peril: Option<usize>,
+    /// A placement of this piece that rates this much below the best is not searched.
     pub(super) margin: f32,
     pub(super) weights: &'a Weights,
+}
+
+impl Horizon<'_> {
+    fn peril_widths(&self) -> Option<[usize; 2]> {
+        self.peril.map(|rows| IN_PERIL[rows.min(IN_PERIL.len() - 1)])
+    }
 }
 
 impl Search {
@@ -56,6 +71,7 @@ impl Search {
         Self {
             setup: setup.clone(),
             evaluator: Evaluator::new(setup),
+            dropper: None,
             boards: [setup.empty_board(), setup.empty_board()],
             choices: Default::default(),
         }
@@ -63,7 +79,7 @@ impl Search {
 
     /// The best candidate for this piece alone; `None` if all top out.
     #[inline]
-    pub(super) fn glance(
+    pub(super) fn greedy(
         &mut self,
         board: &Board,
         piece: PieceIndex,
@@ -77,10 +93,10 @@ impl Search {
         &mut self,
         board: &Board,
         piece: PieceIndex,
-        outlook: Outlook,
+        horizon: Horizon,
     ) -> Option<Falling> {
-        list(&mut self.evaluator, board, piece, outlook.weights, &mut self.choices[0]);
-        self.choose(board, piece, outlook)
+        list(&mut self.evaluator, board, piece, horizon.weights, &mut self.choices[0]);
+        self.choose(board, piece, horizon)
     }
 
     /// The moves to the best of all landings, those under overhangs included.
@@ -88,30 +104,33 @@ impl Search {
         &mut self,
         board: &Board,
         index: PieceIndex,
-        outlook: Outlook,
+        horizon: Horizon,
     ) -> Option<Vec<Move>> {
         let piece = *self.setup.piece(index);
         let reach = Reach::new(board, &piece, Falling::spawn(board, &piece));
         self.choices[0].clear();
         for &at in reach.landings().iter().filter(|at| at.position.row >= 0) {
             let features = Features::after(board, piece.shape(at.turns), at.position);
-            self.choices[0].push(Choice { at, rating: outlook.weights.rate(&features) });
+            self.choices[0].push(Choice { at, rating: horizon.weights.rate(&features) });
         }
-        reach.moves(self.choose(board, index, outlook)?)
+        reach.moves(self.choose(board, index, horizon)?)
     }
 
-    fn choose(&mut self, board: &Board, piece: PieceIndex, outlook: Outlook) -> Option<Falling> {
-        keep_close(&mut self.choices[0], outlook.margin);
+    fn choose(&mut self, board: &Board, piece: PieceIndex, horizon: Horizon) -> Option<Falling> {
+        keep_close(&mut self.choices[0], horizon.margin);
         if let [only] = self.choices[0][..] {
             return Some(only.at);
         }
-        keep_best(&mut self.choices[0], if outlook.beyond { IN_PERIL[0] } else { IN_DANGER });
+        keep_best(
+            &mut self.choices[0],
+            horizon.peril_widths().map_or(IN_DANGER, |[width, _]| width),
+        );
         let mut best: Option<Choice> = None;
         for index in 0..self.choices[0].len() {
             let at = self.choices[0][index].at;
             let played =
-                play(board, self.setup.piece(piece), at, outlook.weights, &mut self.boards[0]);
-            let rating = played + self.prospect(outlook);
+                play(board, self.setup.piece(piece), at, horizon.weights, &mut self.boards[0]);
+            let rating = played + self.future_rating(horizon);
             if best.is_none_or(|best| rating > best.rating) {
                 best = Some(Choice { at, rating });
             }
@@ -119,15 +138,27 @@ impl Search {
         best.map(|best| best.at)
     }
 
-    /// What can be made of the first scratch board.
-    fn prospect(&mut self, Outlook { next, beyond, weights, .. }: Outlook) -> f32 {
-        let Self { setup, evaluator, boards: [board, after], choices: [_, replies] } = self;
+    /// The best rating that later pieces can reach from the first scratch board.
+    fn future_rating(&mut self, horizon: Horizon) -> f32 {
+        let Horizon { next, weights, .. } = horizon;
+        let Self { setup, evaluator, dropper, boards: [board, after], choices: [_, replies] } =
+            self;
         let Some(next) = next else { return average(setup, evaluator, board, weights) };
-        if !beyond {
+        let Some([_, width]) = horizon.peril_widths() else {
             return best_rating(evaluator, board, next, weights);
-        }
+        };
         list(evaluator, board, next, weights, replies);
-        keep_best(replies, IN_PERIL[1]);
+        keep_best(replies, width);
+        let is_early = horizon.peril.is_some_and(|rows| rows < EARLY_PERIL);
+        let evaluator = if is_early && setup.rules().is_played_by_ticks() {
+            dropper.get_or_insert_with(|| {
+                let pieces = setup.pieces().to_vec();
+                let dropped = Setup::new(Rules::Research, setup.width(), setup.height(), pieces);
+                Evaluator::new(&dropped.expect("only the rules differ from a valid setup"))
+            })
+        } else {
+            evaluator
+        };
         let ratings = replies.iter().map(|reply| {
             play(board, setup.piece(next), reply.at, weights, after)
                 + average(setup, evaluator, after, weights)
@@ -156,7 +187,7 @@ fn list(
     choices.extend(evaluator.rate_all(board, piece, weights).map(Choice::from));
 }
 
-/// Leaves the best, and those within the margin of it.
+/// Keeps the best choice, and those within the margin of it.
 fn keep_close(choices: &mut Vec<Choice>, margin: f32) {
     let higher =
         |most: f32, choice: &Choice| if choice.rating > most { choice.rating } else { most };
@@ -170,7 +201,7 @@ fn keep_close(choices: &mut Vec<Choice>, margin: f32) {
     choices.truncate(kept);
 }
 
-/// Leaves so many, the best first.
+/// Keeps the `count` best choices, the best first.
 fn keep_best(choices: &mut Vec<Choice>, count: usize) {
     for kept in 0..count.min(choices.len()) {
         let mut best = (kept, choices[kept].rating);

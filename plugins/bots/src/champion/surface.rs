@@ -2,19 +2,19 @@
 //! to know.
 //!
 //! Only a handful of placements lie flush on such a stack. Each changes the steps at its two sides
-//! and beneath it, so it is rated with three look-ups, several times faster than by its features.
+//! and beneath it, so it is rated with three lookups, several times faster than by its features.
 
 use std::hint::select_unpredictable;
 
 use tetris_sdk::{Board, PieceIndex, Placement, Setup, Turn};
 
-use super::outline::{self, MOST_RISE, PIECE, PieceType, WALL};
+use super::outline::{self, MAX_RISE, PIECE, PieceType, WALL};
 use super::params::SurfaceWeights;
 
 /// No stack higher than this is played on.
-pub(super) const MOST_HEIGHT: usize = MOST_RISE as usize;
+pub(super) const MAX_HEIGHT: usize = MAX_RISE as usize;
 /// The tally of steps has a byte for each, whose top bit is spare.
-const MOST_WIDTH: usize = 127;
+const MAX_WIDTH: usize = 127;
 /// So many columns, and the steps that a piece covers from the last of them, fit a word.
 const STRIDE: usize = 12;
 const NIBBLES: u64 = 0x1111_1111_1111_1111;
@@ -39,7 +39,7 @@ pub(super) struct Surface {
 impl Surface {
     /// `None` if the board's width does not suit, or the pieces are too large or odd to lie flush.
     pub(super) fn new(setup: &Setup, weights: &SurfaceWeights) -> Option<Self> {
-        (2 * PIECE..=MOST_WIDTH).contains(&setup.width()).then_some(())?;
+        (2 * PIECE..=MAX_WIDTH).contains(&setup.width()).then_some(())?;
         Some(Self {
             width: setup.width(),
             steps: [0; _],
@@ -53,7 +53,7 @@ impl Surface {
         })
     }
 
-    /// Takes up a board that has no holes and is at most [`MOST_HEIGHT`] high.
+    /// Starts from a board that has no holes and is at most [`MAX_HEIGHT`] high.
     pub(super) fn begin(&mut self, board: &Board) {
         let (mut rows, mut left) = (0, None);
         (self.steps, self.tally, self.floor) = ([WALL << 4 | WALL; _], 0, 0);
@@ -75,7 +75,7 @@ impl Surface {
     }
 
     /// Plays the best placement that lies flush, if any does. If that takes the stack above
-    /// [`MOST_HEIGHT`], only `max_height` is left true.
+    /// [`MAX_HEIGHT`], only `max_height` stays valid.
     #[inline]
     pub(super) fn play(&mut self, piece: PieceIndex, next: PieceIndex) -> Option<Placement> {
         let (piece, next) = (&self.types[piece.get()], &self.types[next.get()]);
@@ -190,13 +190,13 @@ mod tests {
         (0..heights.len()).map(|column| weights.of_column(rise(column), rise(column + 1))).sum()
     }
 
-    /// The surface never looks at the board again, so it must not slip.
+    /// The surface never looks at the board again, so it must make no mistake.
     #[test]
     fn it_finds_rates_and_plays_the_flush_placements_of_the_real_board() {
         let (mut rng, weights) = (Rng::new(1), Params::default().surface);
         let mut pieces = Piece::tetrominoes();
         pieces.extend(["#", "##", "###", "##/#."].map(|drawing| drawing.parse::<Piece>().unwrap()));
-        for width in [8, 9, 10, 11, 12, 13, 23, 24, 25, 40, MOST_WIDTH] {
+        for width in [8, 9, 10, 11, 12, 13, 23, 24, 25, 40, MAX_WIDTH] {
             let setup = Setup::new(Rules::Research, width, 20, pieces.clone()).unwrap();
             let (mut board, mut surface) =
                 (setup.empty_board(), Surface::new(&setup, &weights).unwrap());
@@ -219,7 +219,7 @@ mod tests {
                     if found >> (column % STRIDE * 4 + turns.get()) & 1 == 0 {
                         continue;
                     }
-                    if after.max_height() <= MOST_HEIGHT {
+                    if after.max_height() <= MAX_HEIGHT {
                         let played = weights.of_top(20 - candidate.landing.row as usize)
                             + weights.of_rows(cleared);
                         let gain = value(&after, &weights) - value(&board, &weights) + played;
@@ -234,7 +234,7 @@ mod tests {
                         flush.into_iter().find(|(placement, _)| *placement == played).unwrap().1;
                     assert_eq!(surface.max_height(), board.max_height());
                 }
-                if board.max_height() > MOST_HEIGHT {
+                if board.max_height() > MAX_HEIGHT {
                     board = setup.empty_board();
                     surface.begin(&board);
                 }
