@@ -1,4 +1,4 @@
-//! `arena compare`. Its stopping rule is simulated in `arena/src/compare/simulation.rs`.
+//! `arena compare`. Its stopping rule is simulated in `arena/src/tools/compare/simulation.rs`.
 
 use serde_json::Value;
 
@@ -26,6 +26,7 @@ fn a_clear_lead_is_found_early_and_printed_with_its_interval() {
     let dir = TestDir::new();
     let text = dir.arena(&format!("compare dellacherie random {LOW}")).ok().stdout;
     assert_has(&text, &["Difference: +", " ± ", "Verdict: dellacherie is better than random."]);
+    assert_has(&text, &["This assumes that neither has a rare score"]);
 
     let result = compare(&dir, &format!("random dellacherie {LOW}"));
     assert_eq!(result["verdict"], "worse");
@@ -73,6 +74,24 @@ fn at_max_games_it_is_undecided_and_a_second_run_goes_on_from_the_stored_games()
     assert!(!run("--max-games 12 --fresh").stdout.contains("stored before"));
     dir.games(&format!("dt10 dt20 {LOW} --games 13"));
     assert_has(&run("--max-games 13").stdout, &["26 games stored before"]);
+}
+
+#[test]
+fn timed_games_are_paired_only_if_they_were_played_together() {
+    let (dir, timed) = (TestDir::new(), "--time 1h --max-pieces 5");
+    let run = |games: u32| {
+        dir.arena(&format!("compare dt10 dt20 {timed} --max-games {games}")).ok().stdout
+    };
+    for alone in ["dt10", "dt20"] {
+        dir.games(&format!("{alone} {timed} --games 4"));
+    }
+    assert!(!run(2).contains("stored before"));
+    assert_has(&run(3), &["(4 games stored before)"]);
+    // The first pair is broken up, and the other two stay.
+    dir.games(&format!("dt10 {timed} --games 1 --fresh"));
+    assert_has(&run(4), &["(4 games stored before)"]);
+    dir.games(&format!("dt10 dt20 {timed} --games 5 --fresh"));
+    assert_has(&run(5), &["(10 games stored before)"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl FromStr for Margin {
 /// How the first contestant stands to the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Conclusion {
     Better,
     Worse,
     /// Within the margin.
@@ -42,7 +42,7 @@ pub enum Verdict {
 pub struct Judge {
     pub margin: Margin,
     evidence: Evidence,
-    verdict: Verdict,
+    verdict: Conclusion,
     /// Games that ended before their turn. Quick games are mostly low scores, so taking pairs as
     /// they come would bias the stop.
     early: HashMap<u64, [Option<f64>; 2]>,
@@ -50,7 +50,7 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(margin: Margin) -> Self {
-        let (evidence, verdict) = (Evidence::default(), Verdict::Undecided);
+        let (evidence, verdict) = (Evidence::default(), Conclusion::Undecided);
         Self { margin, evidence, verdict, early: HashMap::new() }
     }
 
@@ -72,10 +72,10 @@ impl Judge {
         self.evidence.add(pair);
         let lead = self.evidence.difference();
         self.verdict = match self.evidence.ci95() {
-            Some(ci95) if lead > ci95 => Verdict::Better,
-            Some(ci95) if lead < -ci95 => Verdict::Worse,
-            Some(ci95) if lead.abs() + ci95 <= self.margin_points() => Verdict::Same,
-            _ => Verdict::Undecided,
+            Some(ci95) if lead > ci95 => Conclusion::Better,
+            Some(ci95) if lead < -ci95 => Conclusion::Worse,
+            Some(ci95) if lead.abs() + ci95 <= self.margin_points() => Conclusion::Same,
+            _ => Conclusion::Undecided,
         };
     }
 
@@ -91,12 +91,12 @@ impl Judge {
         &self.evidence
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Conclusion {
         self.verdict
     }
 
     pub fn is_decided(&self) -> bool {
-        self.verdict != Verdict::Undecided
+        self.verdict != Conclusion::Undecided
     }
 }
 
@@ -127,7 +127,7 @@ mod tests {
             (judge.verdict(), judge.evidence().pairs(), judge.evidence().difference())
         };
         let in_order = judged(&slots);
-        assert!(in_order.0 == Verdict::Better && in_order.1 < 200, "{in_order:?}");
+        assert!(in_order.0 == Conclusion::Better && in_order.1 < 200, "{in_order:?}");
         slots.sort_by_key(|&slot| points(slot));
         assert_eq!(judged(&slots), in_order);
     }

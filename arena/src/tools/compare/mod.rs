@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use tetris_engine::common::machine;
-use tetris_engine::model::results::Results;
+use tetris_engine::model::results::{Results, Summary};
 use tetris_engine::model::spec::Match;
 use tetris_engine::runner::Workers;
 use tetris_engine::schedule::Plan;
@@ -41,8 +41,12 @@ pub fn play(
     let (mut judge, machine) = (Judge::new(margin), machine::kind());
     let mut wanted = vec![true; plan.of.slot_count()];
     if !fresh {
-        for (index, game) in store.results_of(&plan.of, Some(&machine))?.games.iter().enumerate() {
-            if let Some(game) = game {
+        let stored = store.results_of(&plan.of, Some(&machine))?.games;
+        let is_timed = plan.of.scenarios[0].time.is_some();
+        for (index, game) in stored.iter().enumerate() {
+            if let Some(game) = game
+                && (!is_timed || were_played_together(game, stored[index ^ 1].as_ref()))
+            {
                 wanted[index] = false;
                 judge.hear(plan.of.slot(index), game.score.points);
             }
@@ -60,4 +64,10 @@ pub fn play(
     let judged = Match { games: judge.evidence().pairs(), ..plan.of.clone() };
     let reused = wanted[..judged.slot_count()].iter().filter(|&&wanted| !wanted).count() as u64;
     Ok(Comparison { results: store.results_of(&judged, Some(&machine))?, judge, reused })
+}
+
+/// Timed games of different runs met different loads, so their difference says little.
+fn were_played_together(game: &Summary, other: Option<&Summary>) -> bool {
+    let sitting = |game: &Summary| game.conditions.map(|conditions| conditions.sitting);
+    sitting(game).is_some() && sitting(game) == other.and_then(sitting)
 }

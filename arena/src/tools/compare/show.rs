@@ -9,7 +9,7 @@ use tetris_engine::standings::{Sample, Standings};
 use tetris_engine::store::SHORT_HASH;
 
 use super::Comparison;
-use super::judge::{Judge, Margin, Verdict};
+use super::judge::{Conclusion, Judge, Margin};
 use crate::output::{Cell, Format, Table, words};
 use crate::{note, warn};
 
@@ -17,7 +17,7 @@ pub fn progress(judge: &Judge) -> String {
     format!("{}: {}", words::counted(judge.evidence().pairs(), "pair"), difference(judge))
 }
 
-/// As in "+310.5 ± 120.0 points a game (+6.2% ± 2.4%)".
+/// As in "+310.5 ± 120.0 points per game (+6.2% ± 2.4%)".
 fn difference(judge: &Judge) -> String {
     let evidence = judge.evidence();
     let (lead, base) = (evidence.difference(), evidence.mean(1));
@@ -28,7 +28,7 @@ fn difference(judge: &Judge) -> String {
         format!("{}{}{interval}", if lead > 0.0 { "+" } else { "" }, number(lead))
     };
     let share = if base > 0.0 { format!(" ({})", range(100.0 / base, 1, "%")) } else { "".into() };
-    format!("{} points a game{share}", range(1.0, decimals(judge), ""))
+    format!("{} points per game{share}", range(1.0, decimals(judge), ""))
 }
 
 fn decimals(judge: &Judge) -> usize {
@@ -79,12 +79,24 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
         Margin::Percent(percent) => format!("{percent}%"),
     };
     let verdict = match judge.verdict() {
-        Verdict::Better => format!("{a} is better than {b}"),
-        Verdict::Worse => format!("{a} is worse than {b}"),
-        Verdict::Same => format!("{a} and {b} are the same, to within {margin}"),
-        Verdict::Undecided => "undecided; raise --max-games to go on from here".into(),
+        Conclusion::Better => format!("{a} is better than {b}"),
+        Conclusion::Worse => format!("{a} is worse than {b}"),
+        Conclusion::Same => format!("{a} and {b} are the same, to within {margin}"),
+        Conclusion::Undecided => "undecided; raise --max-games to go on from here".into(),
     };
-    Ok(writeln!(out, "Verdict: {verdict}.")?)
+    writeln!(out, "Verdict: {verdict}.")?;
+    if let Some(assumption) = assumption(judge) {
+        writeln!(out, "{assumption}")?;
+    }
+    Ok(())
+}
+
+/// No number of games shows what happens more rarely than that.
+fn assumption(judge: &Judge) -> Option<String> {
+    let games = words::counted(judge.evidence().pairs(), "game");
+    judge.is_decided().then(|| {
+        format!("This assumes that neither has a rare score far outside those of its {games}.")
+    })
 }
 
 pub fn json(Comparison { judge, results, .. }: &Comparison) -> Value {
@@ -105,6 +117,7 @@ pub fn json(Comparison { judge, results, .. }: &Comparison) -> Value {
         "difference": known(evidence.difference()),
         "ci95": evidence.ci95(),
         "margin": known(judge.margin_points()),
+        "assumption": assumption(judge),
         "games": of.games,
         "seed": of.seed,
         "contestants": [contestant(0), contestant(1)],

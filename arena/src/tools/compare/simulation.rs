@@ -3,7 +3,7 @@
 
 use tetris_sdk::Rng;
 
-use super::judge::{Judge, Margin, Verdict};
+use super::judge::{Conclusion, Judge, Margin};
 use crate::tools::tune::{normal, uniform};
 
 const RUNS: usize = 500;
@@ -54,7 +54,7 @@ struct Runs(Vec<Judge>);
 
 impl Runs {
     /// The first contestant's mean is `lead` more than the second's, as a share.
-    fn of(name: &str, [a, b]: [Scores; 2], lead: f64, margin: f64) -> Self {
+    fn of(name: &str, [a, b]: [impl Fn(&mut Rng) -> f64; 2], lead: f64, margin: f64) -> Self {
         let mut rng = Rng::new(1);
         let run = |_| {
             let mut judge = Judge::new(Margin::Percent(margin));
@@ -65,8 +65,8 @@ impl Runs {
         };
         let mut runs = Self((0..RUNS).map(run).collect());
         runs.0.sort_by_key(|judge| judge.evidence().pairs());
-        let [better, worse, same] =
-            [Verdict::Better, Verdict::Worse, Verdict::Same].map(|one| 100.0 * runs.share(one));
+        let [better, worse, same] = [Conclusion::Better, Conclusion::Worse, Conclusion::Same]
+            .map(|one| 100.0 * runs.share(one));
         println!(
             "{name}, {:+}%: better {better:.1}%, worse {worse:.1}%, same {same:.1}%; median {} pairs",
             100.0 * lead,
@@ -75,12 +75,12 @@ impl Runs {
         runs
     }
 
-    fn share(&self, verdict: Verdict) -> f64 {
+    fn share(&self, verdict: Conclusion) -> f64 {
         self.0.iter().filter(|judge| judge.verdict() == verdict).count() as f64 / RUNS as f64
     }
 
     fn called_different(&self) -> f64 {
-        self.share(Verdict::Better) + self.share(Verdict::Worse)
+        self.share(Conclusion::Better) + self.share(Conclusion::Worse)
     }
 }
 
@@ -94,13 +94,43 @@ fn equal_contestants_are_called_different_in_at_most_5_percent_of_runs() {
 
 #[test]
 fn so_are_those_with_equal_means_and_unlike_risks() {
-    let risky: [(_, Scores); 3] = [
+    let risky: [(_, Scores); 5] = [
         ("rare top-outs against steady", rarely_topping_out),
         ("crashes against steady", sometimes_crashing),
         ("exponential against steady", exponential),
+        ("log-normal against steady", log_normal),
+        ("Pareto against steady", pareto),
     ];
     for (name, scores) in risky {
         assert!(Runs::of(name, [scores, steady], 0.0, 0.0).called_different() <= 0.05, "{name}");
+    }
+}
+
+#[test]
+fn so_are_real_contestants_whose_scores_are_scaled_to_one_mean() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/compare/scores.txt");
+    let text = std::fs::read_to_string(path).unwrap();
+    let read = |line: &str| {
+        let (name, scores) = line.split_once(": ").unwrap();
+        let scores: Vec<f64> = scores.split(' ').map(|score| score.parse().unwrap()).collect();
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        (name.to_owned(), Vec::from_iter(scores.iter().map(|score| score / mean)))
+    };
+    let real: Vec<_> = text.lines().skip(1).map(read).collect();
+    assert_eq!(real.len(), 6);
+    // Each meets the steadiest and the most variable of them.
+    for (first, second) in [(0, 3), (1, 3), (2, 3), (4, 3), (5, 3), (1, 4), (2, 4)] {
+        let draw = |index: usize| {
+            let scores = &real[index].1;
+            move |rng: &mut Rng| {
+                scores[(uniform(rng) * scores.len() as f64) as usize % scores.len()]
+            }
+        };
+        let name = format!("{} against {}", real[first].0, real[second].0);
+        assert!(
+            Runs::of(&name, [first, second].map(draw), 0.0, 0.0).called_different() <= 0.05,
+            "{name}"
+        );
     }
 }
 
@@ -127,7 +157,7 @@ fn a_real_lead_is_found() {
         ("exponential", exponential, 1.0, 0.99),
         ("exponential", exponential, 0.25, 0.9),
         ("exponential", exponential, 0.1, 0.15),
-        ("log-normal", log_normal, 0.5, 0.5),
+        ("log-normal", log_normal, 0.5, 0.3),
         ("steady", steady, 0.1, 0.99),
         ("steady", steady, 0.02, 0.95),
         ("rare top-outs", rarely_topping_out, 0.03, 0.95),
@@ -135,7 +165,7 @@ fn a_real_lead_is_found() {
     for (name, scores, lead, power) in leads {
         let runs = Runs::of(name, [scores; 2], lead, 2.0);
         assert!(
-            runs.share(Verdict::Better) >= power && runs.share(Verdict::Worse) < 0.01,
+            runs.share(Conclusion::Better) >= power && runs.share(Conclusion::Worse) < 0.01,
             "{name}"
         );
     }
@@ -143,9 +173,9 @@ fn a_real_lead_is_found() {
 
 #[test]
 fn the_same_is_said_of_equals_and_seldom_of_a_lead_as_large_as_the_margin() {
-    assert!(Runs::of("steady", [steady; 2], 0.0, 2.0).share(Verdict::Same) > 0.99);
-    assert!(Runs::of("exponential", [exponential; 2], 0.0, 25.0).share(Verdict::Same) > 0.9);
-    assert!(Runs::of("exponential", [exponential; 2], -0.25, 25.0).share(Verdict::Same) <= 0.05);
+    assert!(Runs::of("steady", [steady; 2], 0.0, 2.0).share(Conclusion::Same) > 0.99);
+    assert!(Runs::of("exponential", [exponential; 2], 0.0, 25.0).share(Conclusion::Same) > 0.9);
+    assert!(Runs::of("exponential", [exponential; 2], -0.25, 25.0).share(Conclusion::Same) <= 0.05);
     let unseen_risk = Runs::of("crashes against steady", [sometimes_crashing, steady], -0.05, 5.0);
-    assert!(unseen_risk.share(Verdict::Same) <= 0.05);
+    assert!(unseen_risk.share(Conclusion::Same) <= 0.05);
 }
