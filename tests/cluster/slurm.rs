@@ -276,3 +276,24 @@ fn the_manuals_examples_of_slurm_run() {
         &set,
     );
 }
+
+#[test]
+#[ignore = "needs Slurm"]
+fn a_job_that_was_accepted_as_sbatch_timed_out_is_found_and_its_wait_is_explained() {
+    let (slurm, dir) = (Slurm::start(), TestDir::new());
+    let real = which::which("sbatch").unwrap();
+    let sbatch = dir.write(
+        "bin/sbatch",
+        format!(
+            "#!/bin/sh\n{real:?} \"$@\" >/dev/null\n\
+             echo 'sbatch: error: Socket timed out on send/recv operation' >&2\nexit 1\n"
+        ),
+    );
+    std::fs::set_permissions(sbatch, PermissionsExt::from_mode(0o755)).unwrap();
+    let mut run =
+        dir.command("run lowest --games 2 --time none --slurm 1 --sbatch=--begin=now+6 --json");
+    let path = format!("{}:{}", dir.path("bin").display(), std::env::var("PATH").unwrap());
+    let ran = Ran::of(run.env("SLURM_CONF", slurm.configuration()).env("PATH", path)).ok();
+    assert_has(&ran.stderr, &["Slurm has the job", "Slurm's reason is: BeginTime"]);
+    assert_eq!(ran.json()["games"].as_array().unwrap().len(), 2);
+}

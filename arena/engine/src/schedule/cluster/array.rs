@@ -21,6 +21,8 @@ use crate::store::Store;
 /// Slurm's manual asks that `squeue` be called seldom, so the pauses grow from one to the other.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// A job that is pending for longer than this is explained.
+const PENDING_PATIENCE: Duration = Duration::from_secs(3);
 /// How long cancelled tasks get to close their files.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -193,7 +195,7 @@ fn follow(folder: &Folder, id: Option<&str>, host: &dyn Host) -> Result<Vec<Task
     let total = folder.ticket()?.games();
     let mut progress = host.progress(total);
     let (started, mut done, mut has_warned) = (Instant::now(), 0, false);
-    let (mut asked, mut counted) = (started, started);
+    let (mut asked, mut counted, mut reasons) = (started, started, BTreeSet::new());
     while !host.is_cancelled() {
         std::thread::sleep(Duration::from_millis(50));
         let pause = (started.elapsed() / 10).clamp(FIRST_PAUSE, LONGEST_PAUSE);
@@ -204,6 +206,18 @@ fn follow(folder: &Folder, id: Option<&str>, host: &dyn Host) -> Result<Vec<Task
         if asked.elapsed() >= if done >= total { (pause / 6).max(FIRST_PAUSE) } else { pause } {
             match slurm::tasks(folder) {
                 Ok(tasks) if tasks.iter().all(Task::has_ended) => return Ok(tasks),
+                Ok(tasks) if started.elapsed() >= PENDING_PATIENCE => {
+                    for (task, reason) in
+                        tasks.iter().filter_map(|task| Some((task, task.why_pending()?)))
+                    {
+                        if reasons.insert(reason.to_owned()) {
+                            host.note(&format!(
+                                "Slurm job {} is pending; Slurm's reason is: {reason}",
+                                task.array
+                            ));
+                        }
+                    }
+                }
                 // Tasks go on while Slurm's controller restarts.
                 Err(error) if !has_warned && !host.is_cancelled() => {
                     host.warn(&format!("{error:#}; still waiting"));
@@ -260,7 +274,7 @@ fn explain(folder: &Folder, tasks: &[Task], unfinished: &BTreeSet<u64>, host: &d
         host.warn(&format!("shard {shard} did not finish{state}; {story}"));
     }
     if unfinished.len() > MAX_EXPLAINED {
-        host.warn(&format!("nor did {} more", unfinished.len() - MAX_EXPLAINED));
+        host.warn(&format!("{} more shards did not finish", unfinished.len() - MAX_EXPLAINED));
     }
 }
 

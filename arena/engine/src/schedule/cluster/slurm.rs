@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
@@ -22,6 +23,8 @@ const LAST_STATES: &[&str] = &[
     "REVOKED",
     "TIMEOUT",
 ];
+
+const LOOKS_AFTER_TIMEOUT: u64 = 5;
 
 /// What is asked of `sbatch`.
 pub struct Request {
@@ -87,6 +90,12 @@ exec ./arena run --slurm-task . --shard "$SLURM_ARRAY_TASK_ID/{shards}" \
         let answer = answer.lines().last().unwrap_or_default().trim();
         let (id, cluster) = answer.split_once(';').unwrap_or((answer, ""));
         if !output.status.success() || id.parse::<u64>().is_err() {
+            if let Some(array) = self.find_accepted(&said) {
+                self.workers
+                    .host
+                    .warn(&format!("sbatch failed, but Slurm has the job: {}", said.trim_end()));
+                return Ok(array);
+            }
             return Err(bad_input!(
                 "sbatch did not queue the array of shards {}:\n{}\nGive it the options that your \
                  cluster needs with --sbatch. An array's last index must be below MaxArraySize, \
@@ -100,6 +109,15 @@ exec ./arena run --slurm-task . --shard "$SLURM_ARRAY_TASK_ID/{shards}" \
         }
         fs::write(self.folder.cluster_file(), cluster)?;
         Ok(id.into())
+    }
+
+    /// A busy controller may accept a job and answer too late, or list it only after a while.
+    fn find_accepted(&self, complaint: &str) -> Option<String> {
+        let looks = if complaint.contains("timed out") { LOOKS_AFTER_TIMEOUT } else { 1 };
+        (0..looks).take_while(|_| !self.workers.host.is_cancelled()).find_map(|look| {
+            std::thread::sleep(Duration::from_secs(look));
+            Some(tasks(&self.folder).ok()?.into_iter().next()?.array)
+        })
     }
 }
 
@@ -118,11 +136,18 @@ pub struct Task {
     pub array: String,
     pub shard: Option<u64>,
     pub state: String,
+    /// Why it is in that state, in Slurm's words.
+    pub reason: String,
 }
 
 impl Task {
     pub fn has_ended(&self) -> bool {
         LAST_STATES.contains(&self.state.as_str())
+    }
+
+    /// Slurm's reason for not starting it, once Slurm has one.
+    pub fn why_pending(&self) -> Option<&str> {
+        (self.state == "PENDING" && self.reason != "None").then_some(&self.reason)
     }
 }
 
@@ -130,11 +155,14 @@ impl Task {
 /// minutes after it ends.
 pub fn tasks(folder: &Folder) -> Result<Vec<Task>> {
     let options =
-        ["--me", "--all", "--array", "--states=all", "--noheader", "--format=%F %K %T %Z"];
-    let task = |line: &str| match line.splitn(4, ' ').collect::<Vec<_>>()[..] {
-        [array, shard, state, works_in] if folder.0.as_os_str() == works_in => {
-            Some(Task { array: array.into(), shard: shard.parse().ok(), state: state.into() })
-        }
+        ["--me", "--all", "--array", "--states=all", "--noheader", "--format=%F|%K|%T|%r|%Z"];
+    let task = |line: &str| match line.splitn(5, '|').collect::<Vec<_>>()[..] {
+        [array, shard, state, reason, works_in] if folder.0.as_os_str() == works_in => Some(Task {
+            array: array.into(),
+            shard: shard.parse().ok(),
+            state: state.into(),
+            reason: reason.into(),
+        }),
         _ => None,
     };
     Ok(ask("squeue", folder, &options)?.lines().filter_map(task).collect())
