@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use tetris_sdk::Placement;
 
 use super::channel::{Channel, Phase, RING_BYTES, Shared};
-use super::play::{Sink, Verdict, conditions, play};
+use super::play::{GameEnd, Sink, conditions, play};
 use super::wire::{Cursor, HELLO, Orders, Report};
 use super::{cores, faults, streams};
 use crate::common::usage::Interference;
@@ -87,8 +87,8 @@ pub fn serve() -> Result<ExitCode> {
     ring.take_pace();
     let mut clock = Clock::new(orders.counter, scenario.time).with_waits(waits);
     shared.enter(Phase::Init);
-    let verdict = play(&mut player, game, &mut clock, &mut ring);
-    finish(Report::Played(verdict.context("a runner abandons no game")?))
+    let game_end = play(&mut player, game, &mut clock, &mut ring);
+    finish(Report::Played(game_end.context("a runner abandons no game")?))
 }
 
 /// Lets a library open its data files by their own names, from its scratch folder.
@@ -165,7 +165,7 @@ impl Sink for Ring {
         self.cursor.put_ratings(ratings);
     }
 
-    fn ended(&mut self, verdict: &Verdict, clock: &Clock) {
+    fn ended(&mut self, game_end: &GameEnd, clock: &Clock) {
         let mut conditions = conditions(clock);
         if let Some((interference, counter)) = &self.command {
             // The part of the delay that fell inside calls is taken to be the calls' share of the time.
@@ -175,7 +175,7 @@ impl Sink for Ring {
         }
         self.cursor.shared.set_conditions(conditions);
         self.cursor.shared.spent.store(clock.spent(), Relaxed);
-        Report::Played(verdict.clone()).send(self.cursor.shared);
+        Report::Played(game_end.clone()).send(self.cursor.shared);
         self.cursor.shared.enter(Phase::Term);
     }
 }

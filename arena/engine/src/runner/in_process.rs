@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use tetris_sdk::End;
 
-use super::play::{Sink, Verdict, conditions, play};
+use super::play::{GameEnd, Sink, conditions, play};
 use super::scorer::Scorer;
 use super::{Job, blame};
 use crate::common::machine;
@@ -64,16 +64,16 @@ fn play_here(
     let is_alone = !matches!(program.kind, Kind::Library | Kind::Command { .. });
     let mut clock =
         Clock::new(counter, job.scenario.time).with_waits(Waits::of_this_thread(is_alone));
-    let verdict = match loaded {
+    let game_end = match loaded {
         Ok((mut player, _)) => play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink),
         Err(LoadError::Refused(refusal)) => {
-            Some(Verdict::new(End::Crashed, format!("on load: {}", refusal.message)))
+            Some(GameEnd::new(End::Crashed, format!("on load: {}", refusal.message)))
         }
         Err(LoadError::Host(failure)) => return Err(failure.into()),
     };
     sink.failure?;
-    let Some(verdict) = verdict else { return Ok(None) };
-    let outcome = sink.scorer.finish(verdict, counter.duration(clock.spent()), String::new())?;
+    let Some(game_end) = game_end else { return Ok(None) };
+    let outcome = sink.scorer.finish(game_end, counter.duration(clock.spent()), String::new())?;
     blame::check_end(outcome.end, program, job.limits)?;
     Ok(Some(Outcome { conditions: job.scenario.time.map(|_| conditions(&clock)), ..outcome }))
 }

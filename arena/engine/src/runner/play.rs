@@ -26,19 +26,19 @@ pub trait Sink {
     fn rated(&mut self, _ratings: &[(Placement, f64)]) {}
 
     /// The game is over. `TermTetris`, which may not return, is still to come.
-    fn ended(&mut self, _verdict: &Verdict, _clock: &Clock) {}
+    fn ended(&mut self, _game_end: &GameEnd, _clock: &Clock) {}
 }
 
 /// How the game loop says that a game ended. The worker's referee has the last word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct GameEnd {
     #[serde(with = "by_name")]
     pub end: End,
     pub detail: Option<String>,
     pub failed_after_game: bool,
 }
 
-impl Verdict {
+impl GameEnd {
     pub fn new(end: End, detail: impl Into<String>) -> Self {
         Self { end, detail: Some(detail.into()), failed_after_game: false }
     }
@@ -66,7 +66,7 @@ pub fn play(
     game: Game,
     clock: &mut Clock,
     sink: &mut impl Sink,
-) -> Option<Verdict> {
+) -> Option<GameEnd> {
     match loaded {
         Loaded::Native(player) => Round { player, game, clock, sink }.play(),
         Loaded::Other(player) => Round { player: &mut **player, game, clock, sink }.play(),
@@ -81,24 +81,24 @@ struct Round<'a, P: ?Sized, S> {
 }
 
 impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
-    fn play(mut self) -> Option<Verdict> {
+    fn play(mut self) -> Option<GameEnd> {
         let Break(halt) = self.pieces();
-        let mut verdict = match halt {
-            Halt::End(end) => Verdict { end, detail: None, failed_after_game: false },
+        let mut game_end = match halt {
+            Halt::End(end) => GameEnd { end, detail: None, failed_after_game: false },
             Halt::Illegal(answer) => {
-                Verdict::new(End::IllegalPlacement, why_illegal(&self.game, answer))
+                GameEnd::new(End::IllegalPlacement, why_illegal(&self.game, answer))
             }
-            Halt::Fault(Fault(detail)) => Verdict::new(End::Crashed, detail),
+            Halt::Fault(Fault(detail)) => GameEnd::new(End::Crashed, detail),
             Halt::Abandoned => return None,
         };
-        self.sink.ended(&verdict, self.clock);
-        if verdict.end != End::Crashed
+        self.sink.ended(&game_end, self.clock);
+        if game_end.end != End::Crashed
             && let Err(Fault(detail)) = self.player.term(&self.game)
         {
-            verdict.add(&format!("after the game: {detail}"));
-            verdict.failed_after_game = true;
+            game_end.add(&format!("after the game: {detail}"));
+            game_end.failed_after_game = true;
         }
-        Some(verdict)
+        Some(game_end)
     }
 
     fn pieces(&mut self) -> ControlFlow<Halt, std::convert::Infallible> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tetris_sdk::{End, Game, Lock};
 
 use super::Job;
-use super::play::Verdict;
+use super::play::GameEnd;
 use crate::model::outcome::Outcome;
 use crate::model::record::{Answer, Recorder, Snapshot};
 
@@ -53,25 +53,25 @@ impl Scorer {
 
     pub fn finish(
         self,
-        mut verdict: Verdict,
+        mut game_end: GameEnd,
         think: Duration,
         output: String,
     ) -> io::Result<Outcome> {
-        match (self.game.end(), verdict.end) {
-            (Some(end), _) => verdict.end = end,
+        match (self.game.end(), game_end.end) {
+            (Some(end), _) => game_end.end = end,
             (None, End::OutOfTime) if self.budget.is_some() => {
                 let late = think.saturating_sub(self.budget.unwrap_or_default());
                 if late >= NOTABLY_LATE {
-                    verdict.add(&format!(
+                    game_end.add(&format!(
                         "its last call returned {} ms after the budget was spent",
                         late.as_millis()
                     ));
                 }
             }
             (None, End::IllegalPlacement | End::Crashed | End::Hung) => {}
-            (None, _) => verdict = tampered(),
+            (None, _) => game_end = tampered(),
         }
-        let Verdict { end, detail, failed_after_game } = verdict;
+        let GameEnd { end, detail, failed_after_game } = game_end;
         Ok(Outcome {
             score: self.game.score(),
             think,
@@ -86,6 +86,6 @@ impl Scorer {
     }
 }
 
-pub fn tampered() -> Verdict {
-    Verdict::new(End::Crashed, "it overwrote the runner's own memory")
+pub fn tampered() -> GameEnd {
+    GameEnd::new(End::Crashed, "it overwrote the runner's own memory")
 }

@@ -12,7 +12,7 @@ use tetris_sdk::{End, Rules};
 
 use super::channel::{MAX_TIME, Phase, RING_BYTES, Shared};
 use super::faults::Cause;
-use super::play::Verdict;
+use super::play::GameEnd;
 use super::process::Runner;
 use super::scorer::{Scorer, tampered};
 use super::watchdog::{Progress, Watchdog};
@@ -87,7 +87,10 @@ pub fn game(
         }
         if waiting || replay.observer.is_some() {
             let before = replay.read;
-            replay.catch_up(shared)?;
+            // A runner that waits after each answer has nothing to show before it waits.
+            if waiting || shared.batch.load(Relaxed) > 1 {
+                replay.catch_up(shared)?;
+            }
             if !replay.is_sound {
                 break None;
             }
@@ -113,34 +116,34 @@ pub fn game(
         runner.pass_on_output(|bytes| observer.printed(bytes))?;
     }
     replay.catch_up(runner.shared())?;
-    let mut verdict = match (Report::receive(runner.shared()), phase) {
+    let mut game_end = match (Report::receive(runner.shared()), phase) {
         _ if !replay.is_sound => tampered(),
-        (Some(Report::Played(verdict)), Phase::Done) => verdict,
-        (Some(Report::Played(mut verdict)), Phase::Term) => {
-            verdict.add(&ending.detail);
-            verdict.failed_after_game = true;
-            verdict
+        (Some(Report::Played(game_end)), Phase::Done) => game_end,
+        (Some(Report::Played(mut game_end)), Phase::Term) => {
+            game_end.add(&ending.detail);
+            game_end.failed_after_game = true;
+            game_end
         }
         (Some(Report::Refused(refusal)), Phase::Done) => {
-            Verdict::new(End::Crashed, format!("on load: {}", refusal.message))
+            GameEnd::new(End::Crashed, format!("on load: {}", refusal.message))
         }
         (Some(Report::HostFailed(why)), Phase::Done) if !is_library => {
             return Err(host_failure!("{why}"));
         }
         (_, Phase::Term | Phase::Done) => tampered(),
-        _ => Verdict::new(ending.end, ending.detail),
+        _ => GameEnd::new(ending.end, ending.detail),
     };
-    if verdict.end == End::Hung && phase != Phase::Loading {
+    if game_end.end == End::Hung && phase != Phase::Loading {
         think = think.saturating_add(stalled);
     }
     let unexplained = watchdog.unexplained();
     if let Some(time) = unexplained {
-        verdict.add(&format!(
+        game_end.add(&format!(
             "flagged: its clock and ticks do not explain {} ms of its wall time",
             time.as_millis()
         ));
     }
-    let outcome = replay.scorer.finish(verdict, think.min(MAX_TIME), runner.output())?;
+    let outcome = replay.scorer.finish(game_end, think.min(MAX_TIME), runner.output())?;
     let conditions = job.scenario.time.map(|_| runner.shared().conditions());
     let outcome = Outcome { flagged: unexplained.is_some(), conditions, ..outcome };
     drop(runner);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tetris_sdk::{Move, Placement, Turn};
 
 use super::channel::Shared;
-use super::play::Verdict;
+use super::play::GameEnd;
 use crate::model::program::Version;
 use crate::model::record::Answer;
 use crate::model::spec::{Limits, Scenario};
@@ -46,7 +46,7 @@ pub enum Report {
     /// The machine kept the contestant from loading.
     HostFailed(String),
     Loaded(Abilities),
-    Played(Verdict),
+    Played(GameEnd),
 }
 
 impl Report {
@@ -56,7 +56,7 @@ impl Report {
             Self::Refused(refusal) => Some(&mut refusal.message),
             Self::HostFailed(message) => Some(message),
             Self::Loaded(_) => None,
-            Self::Played(verdict) => verdict.detail.as_mut(),
+            Self::Played(game_end) => game_end.detail.as_mut(),
         };
         if let Some(text) = text
             && let Some((cut, _)) = text.char_indices().nth(MAX_CHARACTERS)
