@@ -146,3 +146,33 @@ pub fn code_blocks(page: &str, info: &str) -> Vec<String> {
     let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
     blocks.filter(|(found, _)| found.trim() == info).map(|(_, code)| code.to_owned()).collect()
 }
+
+/// A process that keeps one core busy until it is dropped.
+pub struct BusyLoop {
+    /// The core's number, for `taskset`.
+    pub core: String,
+    process: std::process::Child,
+}
+
+impl BusyLoop {
+    /// On the first core that this process may use.
+    pub fn start() -> Self {
+        let status = fs::read_to_string("/proc/self/status").unwrap();
+        let allowed = status.split("Cpus_allowed_list:").nth(1).unwrap().trim_start();
+        Self::on(allowed.chars().take_while(char::is_ascii_digit).collect())
+    }
+
+    pub fn on(core: String) -> Self {
+        let mut command = Command::new("taskset");
+        let process =
+            command.args(["-c", &core, "sh", "-c", "while :; do :; done"]).spawn().unwrap();
+        Self { core, process }
+    }
+}
+
+impl Drop for BusyLoop {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}

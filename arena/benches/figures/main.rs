@@ -3,6 +3,7 @@
 //! `cargo bench --bench figures` takes them all; section names after `--` take only those.
 
 mod bots;
+mod clock;
 mod cluster;
 mod grade;
 mod host;
@@ -21,6 +22,7 @@ mod tune;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("bots", bots::run),
+    ("clock", clock::run),
     ("cluster", cluster::run),
     ("grade", grade::run),
     ("host", host::run),

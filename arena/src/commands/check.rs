@@ -103,7 +103,10 @@ impl Args {
             return Ok(Entry {
                 confine_build: false,
                 params,
-                ..manifest::entry(self.bot.as_deref().unwrap_or_default())?
+                ..manifest::entry(
+                    self.bot.as_deref().unwrap_or_default(),
+                    tetris_engine::build::inspect,
+                )?
             });
         };
         let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {

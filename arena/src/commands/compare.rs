@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Arg;
-use tetris_engine::manifest::MatchFlags;
+use tetris_engine::manifest::{MatchFlags, POSITIONAL};
 use tetris_engine::store::Store;
 
 use super::flags::{DbFlag, WorkerFlags};
@@ -20,7 +20,7 @@ use crate::{note, output};
 pub struct Args {
     /// Two contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. One alone is
     /// compared with its previous version
-    #[arg(value_name = "BOT", required_unless_present_any = ["builtin", "path", "command"])]
+    #[arg(id = POSITIONAL, value_name = "BOT", required_unless_present_any = ["builtin", "path", "command"])]
     contestants: Vec<String>,
 
     /// Call them the same once they are known to differ by less than this: points, or a percentage

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use tetris_engine::bad_input;
-use tetris_engine::build::BuildOptions;
+use tetris_engine::build::{self, BuildOptions};
 use tetris_engine::common::{error, machine, text};
 use tetris_engine::manifest::{self, MatchFlags};
 use tetris_engine::model::spec::Seed;
@@ -28,7 +28,7 @@ use crate::output::{self, FormatFlags};
 pub struct Args {
     /// A manifest; or contestants, each a path, a builtin's name, NAME@prev or NAME@HASH
     /// [default: a short match of builtins]
-    #[arg(value_name = "MANIFEST | BOT")]
+    #[arg(id = manifest::POSITIONAL, value_name = "MANIFEST | BOT")]
     arguments: Vec<String>,
 
     /// The result file [default: arena.db, or shard-I-of-N.db for a shard]
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(status(finish == Finish::Done));
     }
     let sbatch = args.cluster.options()?;
-    let loaded = manifest::load(&args.arguments, &args.keys)?;
+    let loaded = manifest::load(&args.arguments, &args.keys, build::inspect)?;
     if args.shard.is_some() && loaded.manifest.seed == Seed::Random {
         return Err(bad_input!(
             "with `seed: random`, each shard would draw its own seed; give every shard the same \

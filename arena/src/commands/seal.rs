@@ -52,8 +52,12 @@ fn match_name(argument: String) -> Result<String> {
             name => Ok(name.into()),
         };
     }
-    let manifest =
-        manifest::load(std::slice::from_ref(&argument), &MatchFlags::default())?.manifest;
+    let manifest = manifest::load(
+        std::slice::from_ref(&argument),
+        &MatchFlags::default(),
+        tetris_engine::build::inspect,
+    )?
+    .manifest;
     if manifest.seed != Seed::Sealed {
         return Err(bad_input!("{} is not sealed; give it `seed: sealed`", printable(&argument)));
     }

@@ -94,7 +94,7 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut entry = manifest::entry(&args.contestant)?;
+    let mut entry = manifest::entry(&args.contestant, tetris_engine::build::inspect)?;
     entry.params = args.params.params()?;
     let (scenario, limits) = (args.scenario.scenario(Rules::default())?, args.limits.limits());
     let rules = [scenario.setup.rules()];

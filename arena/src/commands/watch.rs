@@ -41,7 +41,7 @@ const LIVE_ONLY: [&str; 15] = [
 #[command(group = ArgGroup::new("stored").conflicts_with_all(LIVE_ONLY))]
 pub struct Args {
     /// Contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. All get the same pieces
-    #[arg(value_name = "BOT", required_unless_present_any = ["game", "builtin", "path", "command"])]
+    #[arg(id = tetris_engine::manifest::POSITIONAL, value_name = "BOT", required_unless_present_any = ["game", "builtin", "path", "command"])]
     bots: Vec<String>,
 
     /// Replay the stored game whose id starts so; `arena games` lists them

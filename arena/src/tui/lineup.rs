@@ -46,7 +46,7 @@ impl Lineup {
                 text::printable(file)
             ));
         }
-        let asked = manifest::load(bots, flags)?.manifest;
+        let asked = manifest::load(bots, flags, tetris_engine::build::inspect)?.manifest;
         if asked.contestants.len() > MAX_CONTESTANTS {
             return Err(bad_input!("at most {MAX_CONTESTANTS} contestants are shown; name fewer"));
         }

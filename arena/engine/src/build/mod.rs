@@ -11,6 +11,7 @@ pub mod homework;
 pub mod java;
 mod job;
 mod language;
+mod package;
 mod pascal;
 mod python;
 mod rust;
@@ -27,6 +28,7 @@ use anyhow::Result;
 
 pub use command::command;
 pub use description::{Description, describe};
+pub use package::inspect;
 pub use shortage::read_error;
 pub use sources::{file_name, files_under};
 pub use tree::{ArchiveLimits, Links, SourceTree, entry_stem, is_archive, is_junk, unpack_archive};

@@ -25,17 +25,17 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
     Ok(decode(&bytes))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark, and else Windows-1252. Every line
-/// then ends in `\n`.
+/// Decodes a file's bytes. Every line then ends in `\n`.
 pub fn decode(bytes: &[u8]) -> String {
-    let guess = match bytes {
+    // The library reads UTF-8, and UTF-16 with a byte-order mark. The other arms are only here
+    // because 0.1.0 read UTF-16 without a mark and Windows-1252. Do not add to them.
+    let unmarked = match bytes {
         [0, 1..=127, ..] => encoding_rs::UTF_16BE,
         [1..=127, 0, ..] => encoding_rs::UTF_16LE,
         _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
         _ => encoding_rs::WINDOWS_1252,
     };
-    // A byte-order mark overrules the guess.
-    let (text, _, _) = guess.decode(bytes);
+    let (text, _, _) = unmarked.decode(bytes);
     text.trim_start_matches('\u{feff}')
         .trim_end_matches('\u{1a}')
         .replace("\r\n", "\n")
@@ -71,7 +71,7 @@ fn escape(text: &str, stays: impl Fn(char) -> bool) -> Cow<'_, str> {
     safe.into()
 }
 
-/// The known word that `typed` is most likely a slip for.
+/// The known word that `typed` is most likely a typing mistake for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(64).collect();
     let likeness = |word: &'a str| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word);

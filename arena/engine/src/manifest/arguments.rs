@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::draft::EntryDraft;
 use super::problem::{quoted, suggestion};
-use super::resolve;
+use super::{packages, resolve};
 use crate::bad_input;
 use crate::common::text;
 
@@ -43,6 +43,16 @@ pub fn contestant(argument: &str) -> Result<EntryDraft> {
     let path = Path::new(name);
     let name = if path.exists() { resolve::stem(path) } else { name.to_owned() };
     Ok(EntryDraft { stored: Some((name, selector)), ..blank })
+}
+
+/// The same, or else a pattern that the shell did not expand.
+pub fn contestant_or_pattern(argument: &str) -> Result<EntryDraft> {
+    contestant(argument).or_else(|unknown| {
+        match packages::is_pattern(argument) && !Path::new(argument).exists() {
+            true => Ok(EntryDraft { path: Some(argument.into()), ..EntryDraft::default() }),
+            false => Err(unknown),
+        }
+    })
 }
 
 /// For an argument that names nothing: suggests the nearest file beside it, or builtin.

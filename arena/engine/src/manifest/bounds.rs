@@ -5,7 +5,7 @@ pub const FILE_BYTES: u64 = 2 << 20;
 pub const DEPTH: usize = 32;
 /// Keys, values, lists and maps, with every alias written out.
 pub const VALUES: usize = 150_000;
-/// Words and marks outside comment lines. The parser holds all of them while a bracket is open.
+/// Words and marks outside comment lines.
 pub const TOKENS: usize = 350_000;
 /// The text of all keys and values, with every alias written out.
 pub const EXPANDED_BYTES: usize = 8 << 20;

@@ -1,5 +1,8 @@
 //! Takes the values out of one map of a manifest, and reports the keys that are left over.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
+
 use super::draft::Places;
 use super::problem::{Problem, quoted, suggestion};
 use super::values::Parsed;
@@ -8,13 +11,8 @@ use super::yaml::{self, Node, Pair, Value};
 /// Past this many, more problems would only cost time and memory.
 const MAX_PROBLEMS: usize = 1000;
 
-/// Where each key belongs, for one that is found elsewhere.
-const HOMES: &[(&str, &str)] = &[
-    ("at the top, not indented", "games seed ranking record contestants scenarios limits"),
-    ("in a contestant", "builtin path command files params author recent_winner"),
-    ("in a scenario, under `scenarios`", "rules width height pieces order time max_pieces"),
-    ("under `limits`", "memory startup grace"),
-];
+/// Where each key belongs. It is worked out only if a key is misplaced.
+pub type Homes = LazyCell<HashMap<String, &'static str>>;
 
 pub struct Fields<'n, 'p> {
     /// Those not yet taken, each with its key in the manual's spelling.
@@ -22,13 +20,15 @@ pub struct Fields<'n, 'p> {
     known: Vec<&'static str>,
     pub places: Places,
     pub problems: &'p mut Vec<Problem>,
+    /// The file's lines, for a value that may have lost a part to a comment.
+    pub lines: &'n [&'n str],
 }
 
 impl<'n, 'p> Fields<'n, 'p> {
     /// `expected` is the message for a node that is not a map.
     pub fn new(node: &'n Node, expected: &str, problems: &'p mut Vec<Problem>) -> Self {
         let places = Places { whole: Some(node.place), ..Places::default() };
-        let mut fields = Self { left: Vec::new(), known: Vec::new(), places, problems };
+        let mut fields = Self { left: Vec::new(), known: Vec::new(), places, problems, lines: &[] };
         if let Value::Map(pairs) = &node.value {
             let spelling = |key: &str| key.to_lowercase().replace(['-', '_', ' '], "");
             fields.left = pairs.iter().map(|pair| (spelling(&pair.key), pair)).collect();
@@ -109,22 +109,22 @@ impl<'n, 'p> Fields<'n, 'p> {
     }
 
     /// Reports each key that nobody asked for.
-    pub fn finish(mut self) -> Places {
+    pub fn finish(mut self, homes: &Homes) -> Places {
         for (_, pair) in std::mem::take(&mut self.left) {
             self.places.has_fault = true;
             if self.problems.len() < MAX_PROBLEMS {
-                let message = format!("unknown key {}; {}", quoted(&pair.key), self.fix(pair));
+                let message =
+                    format!("unknown key {}; {}", quoted(&pair.key), self.fix(pair, homes));
                 self.problems.push(Problem::new(pair.place, message));
             }
         }
         self.places
     }
 
-    fn fix(&self, Pair { key, node, .. }: &Pair) -> String {
+    fn fix(&self, Pair { key, node, .. }: &Pair, homes: &Homes) -> String {
         let lower = key.to_lowercase().replace('-', "_");
-        let home = HOMES.iter().find(|(_, keys)| keys.split(' ').any(|known| known == lower));
-        match home {
-            Some((home, _)) => format!("it belongs {home}"),
+        match homes.get(&lower) {
+            Some(home) => format!("it belongs {home}"),
             None => stray(key, node).map_or_else(|| suggestion(key, &self.known), Into::into),
         }
     }

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::{ArgMatches, Command, FromArgMatches};
 use tetris_sdk::Rules;
 
-use super::draft::{Draft, EntryDraft, LimitFlags, Places, ScenarioFlags, Settings};
+use super::draft::{Draft, EntryDraft, Places};
+use super::keys::{LimitFlags, ScenarioFlags, Settings};
 use super::problem::quoted;
 use super::{resolve, values};
 use crate::bad_input;
@@ -15,6 +17,10 @@ use crate::model::spec::{Limits, Params, Scenario};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct MatchFlags {
+    // First, because reading the other flags removes them from the matches.
+    #[command(flatten)]
+    first: FirstFlag,
+
     #[command(flatten)]
     settings: Settings,
 
@@ -22,7 +28,7 @@ pub struct MatchFlags {
     #[arg(long, value_name = "NAME", value_parser = values::builtin, help_heading = "Contestants")]
     builtin: Vec<String>,
 
-    /// Add this library, script or source
+    /// Add this file, folder or archive, or each match of this pattern
     #[arg(long, help_heading = "Contestants")]
     path: Vec<PathBuf>,
 
@@ -34,7 +40,7 @@ pub struct MatchFlags {
     #[arg(long, value_delimiter = ',', requires = "command", help_heading = "Contestants")]
     files: Vec<PathBuf>,
 
-    /// A param for the first contestant; NAME:KEY=VALUE is for the one named. May be repeated
+    /// A param for the first contestant typed; NAME:KEY=VALUE is for the one named. May be repeated
     #[arg(long, value_name = "KEY=VALUE", help_heading = "Contestants")]
     params: Vec<String>,
 
@@ -47,6 +53,11 @@ pub struct MatchFlags {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     recent_winner: Option<bool>,
 
+    /// Whether each build may touch only its own files [default: true for patterns and archives]
+    #[arg(long, value_name = "BOOL", value_parser = values::boolean, help_heading = "Contestants")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    confine_build: Option<bool>,
+
     #[command(flatten)]
     scenario: ScenarioFlags,
 
@@ -57,15 +68,20 @@ pub struct MatchFlags {
 impl MatchFlags {
     /// The contestants of `--builtin`, `--path` and `--command`.
     pub(super) fn contestants(&self) -> Result<Vec<EntryDraft>> {
-        let blank = EntryDraft::default;
+        let blank = |flag| EntryDraft { flag: Some(flag), ..EntryDraft::default() };
         let builtins = self.builtin.iter().map(|name| Some(name.clone()));
-        let mut added: Vec<_> = builtins.map(|builtin| EntryDraft { builtin, ..blank() }).collect();
+        let mut added: Vec<_> =
+            builtins.map(|builtin| EntryDraft { builtin, ..blank("builtin") }).collect();
         added.extend(
-            self.path.iter().map(|path| EntryDraft { path: Some(path.clone()), ..blank() }),
+            self.path.iter().map(|path| EntryDraft { path: Some(path.clone()), ..blank("path") }),
         );
         for line in &self.command {
             let words = values::command(line).map_err(|fault| bad_input!("--command: {fault}"))?;
-            added.push(EntryDraft { command: Some(words), files: self.files.clone(), ..blank() });
+            added.push(EntryDraft {
+                command: Some(words),
+                files: self.files.clone(),
+                ..blank("command")
+            });
         }
         Ok(added)
     }
@@ -78,24 +94,64 @@ impl MatchFlags {
         for scenario in &mut draft.scenarios {
             scenario.keys = self.scenario.clone().or(scenario.keys.clone());
         }
-        let Limits { memory, startup, grace } =
-            resolve::limits(&self.limits, draft.limits.limits());
-        draft.limits =
-            LimitFlags { memory: Some(memory), startup: Some(startup), grace: Some(grace) };
+        draft.limits = self.limits.clone().or(draft.limits.clone());
+        for contestant in &mut draft.contestants {
+            contestant.confine_build = self.confine_build.or(contestant.confine_build);
+        }
 
-        let Some(first) = draft.contestants.first_mut() else { return Ok(()) };
-        first.author = self.author.clone().or(first.author.take());
-        first.recent_winner = self.recent_winner.or(first.recent_winner);
+        let Some(first) = self.first_typed(&draft.contestants) else { return Ok(()) };
+        let EntryDraft { author, recent_winner, .. } = &mut draft.contestants[first];
+        *author = self.author.clone().or(author.take());
+        *recent_winner = self.recent_winner.or(*recent_winner);
         params(&self.params)?
             .into_iter()
-            .try_for_each(|(key, value)| set_param(&mut draft.contestants, &key, value))
+            .try_for_each(|(key, value)| set_param(&mut draft.contestants, first, &key, value))
+    }
+
+    /// Contestants from flags come last in a match, even if one of them was typed first.
+    fn first_typed(&self, contestants: &[EntryDraft]) -> Option<usize> {
+        contestants
+            .iter()
+            .position(|one| one.flag == self.first.0)
+            .or((!contestants.is_empty()).then_some(0))
     }
 }
 
-/// `key` may start with a contestant's name and a colon; if not, it is the first contestant's.
-fn set_param(contestants: &mut [EntryDraft], key: &str, value: String) -> Result<()> {
+/// The id that a command gives to the contestants, or the manifest, that it takes without a flag.
+pub const POSITIONAL: &str = "contestants";
+
+/// The flag that named the first contestant on the command line; `None` if none did.
+#[derive(Clone, Debug, Default)]
+struct FirstFlag(Option<&'static str>);
+
+impl FromArgMatches for FirstFlag {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = [POSITIONAL, "builtin", "path", "command"].into_iter();
+        let given = given.filter(|name| matches.ids().any(|id| id == name));
+        Ok(Self(given.min_by_key(|name| matches.index_of(name)).filter(|&name| name != POSITIONAL)))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+/// It has no flag of its own.
+impl clap::Args for FirstFlag {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
+
+/// `key` may start with a contestant's name and a colon; if not, it is for the contestant `first`.
+fn set_param(contestants: &mut [EntryDraft], first: usize, key: &str, value: String) -> Result<()> {
     let (index, key) = match key.rsplit_once(':') {
-        None => (0, key),
+        None => (first, key),
         Some((name, key)) => {
             let is_named = |draft| resolve::entry(draft).is_ok_and(|entry| entry.name == name);
             let index = contestants.iter().position(is_named);
@@ -122,7 +178,7 @@ impl ScenarioFlags {
 
 impl LimitFlags {
     pub fn limits(&self) -> Limits {
-        resolve::limits(self, Limits::default())
+        resolve::limits(self)
     }
 }
 

@@ -39,14 +39,14 @@ pub fn explain(text: &str, place: Place, complaint: &str) -> Problem {
         return Problem::new(place, SPACE_AFTER_COLON);
     }
 
-    let fix = if complaint.contains("escape") || complaint.contains("hexadecimal") {
+    let fix = if complaint.contains("escape") || complaint.contains("decimal number") {
         "a backslash in double quotes starts an escape, so use single quotes"
-    } else if complaint.contains("invalid indentation") {
-        "close the bracket or quote above, or indent this line further"
+    } else if complaint.contains("expected ','") || complaint.contains("end of stream") {
+        "close the bracket or quote above, or put a comma between the items"
     } else if read.last().is_some_and(|line| line.starts_with("```")) {
         "remove Markdown's fences, the lines of backquotes"
-    } else if complaint.contains("anchor") {
-        "define the anchor above its alias, and put text that starts with `*` or `&` in quotes"
+    } else if complaint.contains("alphabetic or numeric") {
+        "put text that starts with `*` or `&` in quotes"
     } else {
         "check the indentation, brackets and quotes, and put text that has `: ` in quotes"
     };

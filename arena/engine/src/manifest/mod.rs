@@ -1,22 +1,27 @@
 //! Reads a manifest, or makes one of a command line.
 //!
-//! Text becomes a tree (`outline`, `yaml`), then a draft of what was given (`read`). Flags overrule
+//! Text becomes a tree (`yaml`, `events`, `tree`), then a draft of what was given (`read`). Flags overrule
 //! the draft (`flags`), and then it gets its defaults and its checks (`resolve`).
 
 mod arguments;
 pub mod bounds;
 mod draft;
+mod events;
 mod fields;
 mod flags;
+mod forms;
 mod hints;
+mod keys;
+mod lists;
 mod numbers;
-mod outline;
+mod packages;
 mod problem;
 mod read;
 mod resolve;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod tree;
 pub mod values;
 mod yaml;
 
@@ -25,9 +30,10 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use arguments::no_builtin;
-pub use draft::{LimitFlags, ScenarioFlags};
-pub use flags::{MatchFlags, ParamFlags};
+pub use flags::{MatchFlags, POSITIONAL, ParamFlags};
+pub use keys::{LimitFlags, ScenarioFlags};
 pub use numbers::{count, duration};
+pub use packages::{Inspect, Package};
 pub use problem::{Page, Place, Problem, quoted, suggestion};
 pub use schema::json as schema;
 
@@ -59,42 +65,51 @@ impl Loaded {
 }
 
 /// What `arena run` was given: nothing, one manifest, or contestants. Flags overrule a manifest.
-pub fn load(arguments: &[String], flags: &MatchFlags) -> Result<Loaded> {
+pub fn load(arguments: &[String], flags: &MatchFlags, inspect: Inspect) -> Result<Loaded> {
     let mut added = flags.contestants()?;
     match arguments {
         [] if added.is_empty() => {
             let page = Page { name: "demo".into(), text: include_str!("demo.yaml").into() };
-            load_page(page, added, flags)
+            load_page(page, added, flags, inspect)
         }
         [only] if is_manifest(Path::new(only)) => {
             if !Path::new(only).exists() {
                 return Err(arguments::unknown(only));
             }
             let text = text::read(Path::new(only), bounds::FILE_BYTES)?;
-            load_page(Page { name: only.clone(), text }, added, flags)
+            load_page(Page { name: only.clone(), text }, added, flags, inspect)
         }
         _ => {
             if arguments.len() > bounds::CONTESTANTS {
                 let most = text::grouped(bounds::CONTESTANTS as u64);
                 return Err(bad_input!("the contestants are past the limit of {most}"));
             }
-            let named = arguments.iter().map(|argument| arguments::contestant(argument));
+            let named = arguments.iter().map(|argument| arguments::contestant_or_pattern(argument));
             added.splice(..0, named.collect::<Result<Vec<_>>>()?);
+            let mut problems = Vec::new();
+            let mut added = packages::open(added, inspect, &mut problems);
             arguments::name_apart(&mut added, &[]);
             let name = arguments::match_name(&added);
             let draft = Draft { contestants: added, ..Draft::default() };
-            finish(draft, &name, flags, Page::default(), Vec::new())
+            finish(draft, &name, flags, Page::default(), problems)
         }
     }
 }
 
-fn load_page(mut page: Page, mut added: Vec<EntryDraft>, flags: &MatchFlags) -> Result<Loaded> {
+fn load_page(
+    mut page: Page,
+    added: Vec<EntryDraft>,
+    flags: &MatchFlags,
+    inspect: Inspect,
+) -> Result<Loaded> {
     page.text = hints::with_plain_spaces(&page.text);
     let (path, mut problems) = (Path::new(&page.name), Vec::new());
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut draft =
         read::draft(&page.text, folder, &mut problems).map_err(|fatal| page.refuse(vec![fatal]))?;
+    draft.contestants = packages::open(draft.contestants, inspect, &mut problems);
     if !added.is_empty() {
+        let mut added = packages::open(added, inspect, &mut problems);
         arguments::name_apart(&mut added, &draft.contestants);
         draft.contestants.extend(added);
     }
@@ -134,7 +149,8 @@ fn has_manifest_extension(path: &Path) -> bool {
 }
 
 /// A contestant on a command line: a path, a builtin's name, `name@prev` or `name@HASH`.
-pub fn entry(argument: &str) -> Result<Entry> {
-    resolve::entry(&arguments::contestant(argument)?)
-        .map_err(|problem| bad_input!("{}", problem.message))
+pub fn entry(argument: &str, inspect: Inspect) -> Result<Entry> {
+    let mut drafts =
+        packages::open(vec![arguments::contestant(argument)?], inspect, &mut Vec::new());
+    resolve::entry(&drafts.remove(0)).map_err(|problem| bad_input!("{}", problem.message))
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::draft::{Draft, EntryDraft, LimitFlags, ScenarioDraft, ScenarioFlags, Settings};
-use super::fields::{self, Fields};
+use super::draft::{Draft, EntryDraft, ScenarioDraft};
+use super::fields::{self, Fields, Homes};
+use super::keys::{LimitFlags, ScenarioFlags, Settings};
 use super::problem::{Place, Problem, quoted};
-use super::values::{self, Pieces};
 use super::yaml::{self, Node, Value};
-use super::{bounds, hints, numbers};
+use super::{bounds, hints, schema, values};
 use crate::common::text::grouped;
 use crate::model::spec::Params;
 
@@ -21,19 +21,15 @@ pub fn draft(text: &str, folder: &Path, problems: &mut Vec<Problem>) -> Result<D
     };
     let lines: Vec<&str> = text.lines().collect();
     let mut fields = Fields::new(&root, NO_MANIFEST, problems);
-    let settings = Settings {
-        name: name(&mut fields),
-        games: fields.get("games", values::games),
-        seed: fields.get("seed", values::seed),
-        ranking: fields.get("ranking", values::ranking),
-        record: fields.get("record", values::record),
-    };
+    let (settings, homes) = (Settings::read(&mut fields), &Homes::new(schema::homes));
     let contestants = items(&mut fields, "contestants", bounds::CONTESTANTS);
-    let contestants = contestants.iter().map(|node| entry(node, folder, fields.problems)).collect();
+    let contestants =
+        contestants.iter().map(|node| entry(node, folder, homes, fields.problems)).collect();
     let scenarios = items(&mut fields, "scenarios", bounds::SCENARIOS);
-    let scenarios = scenarios.iter().map(|node| scenario(node, &lines, fields.problems)).collect();
-    let limits = fields.node("limits").map(|node| limits(node, fields.problems));
-    let places = fields.finish();
+    let scenarios =
+        scenarios.iter().map(|node| scenario(node, &lines, homes, fields.problems)).collect();
+    let limits = fields.node("limits").map(|node| limits(node, homes, fields.problems));
+    let places = fields.finish(homes);
     Ok(Draft { settings, contestants, scenarios, limits: limits.unwrap_or_default(), places })
 }
 
@@ -56,7 +52,7 @@ fn items<'n>(fields: &mut Fields<'n, '_>, key: &'static str, most: usize) -> &'n
     fields.accept(key, node, items).unwrap_or_default()
 }
 
-fn entry(node: &Node, folder: &Path, problems: &mut Vec<Problem>) -> EntryDraft {
+fn entry(node: &Node, folder: &Path, homes: &Homes, problems: &mut Vec<Problem>) -> EntryDraft {
     let expected = match &node.value {
         Value::Text { text, .. } if tetris_bots::find(text).is_some() => {
             format!("a contestant is a map; write `builtin: {text}`")
@@ -82,9 +78,11 @@ fn entry(node: &Node, folder: &Path, problems: &mut Vec<Problem>) -> EntryDraft 
         params: params(&mut fields),
         author: fields.text("author", values::name),
         recent_winner: fields.get("recent_winner", values::boolean),
+        confine_build: fields.get("confine_build", values::boolean),
         stored: None,
+        flag: None,
         folder: folder.to_owned(),
-        places: fields.finish(),
+        places: fields.finish(homes),
     }
 }
 
@@ -111,57 +109,22 @@ fn params(fields: &mut Fields) -> Params {
     params
 }
 
-fn scenario(node: &Node, lines: &[&str], problems: &mut Vec<Problem>) -> ScenarioDraft {
+fn scenario(
+    node: &Node,
+    lines: &[&str],
+    homes: &Homes,
+    problems: &mut Vec<Problem>,
+) -> ScenarioDraft {
     let mut fields = Fields::new(node, "a scenario is a map, such as `rules: homework`", problems);
     let name = name(&mut fields);
-    let keys = ScenarioFlags {
-        rules: fields.get("rules", values::rules),
-        width: fields.get("width", values::side),
-        height: fields.get("height", values::side),
-        pieces: pieces(&mut fields, lines),
-        order: fields.node("order").and_then(|node| {
-            let order = ("order", node);
-            fields.list_or_text(order, values::piece_index, values::order_list, values::order)
-        }),
-        time: fields.get("time", values::time),
-        max_pieces: fields.get("max_pieces", values::max_pieces),
-    };
-    ScenarioDraft { name, keys, places: fields.finish() }
+    fields.lines = lines;
+    let keys = ScenarioFlags::read(&mut fields);
+    ScenarioDraft { name, keys, places: fields.finish(homes) }
 }
 
-fn pieces(fields: &mut Fields, lines: &[&str]) -> Option<Pieces> {
-    let pair = fields.pair("pieces")?;
-    let drawings = match &pair.node.value {
-        Value::List(items) => items.as_slice(),
-        _ => std::slice::from_ref(&pair.node),
-    };
-    // A drawing without quotes may have lost a row, or all of itself, to a comment.
-    let is_open = |text: &str| !text.starts_with(char::is_alphabetic);
-    let open = drawings.iter().filter(|node| node.bare_text().is_some_and(is_open));
-    let lost: Vec<Place> = open
-        .take(bounds::PIECE_TYPES)
-        .filter_map(|node| hints::drawing_in_comment(lines, node.place.line, pair.place.column))
-        .collect();
-    for &place in &lost {
-        fields.fault(Problem::new(place, hints::QUOTE_DRAWINGS));
-    }
-    if !lost.is_empty() || pair.node.is_null() {
-        return None;
-    }
-    let piece = |text: &str| match text {
-        "" => Err(format!("this piece is empty. {}", hints::QUOTE_DRAWINGS)),
-        _ => values::piece(text),
-    };
-    fields.list_or_text(("pieces", &pair.node), piece, values::piece_list, values::pieces)
-}
-
-fn limits(node: &Node, problems: &mut Vec<Problem>) -> LimitFlags {
+fn limits(node: &Node, homes: &Homes, problems: &mut Vec<Problem>) -> LimitFlags {
     let mut fields = Fields::new(node, "limits: give a map, such as `{memory: 1GiB}`", problems);
-    let limits = LimitFlags {
-        memory: fields.get("memory", numbers::size),
-        startup: fields.get("startup", numbers::duration),
-        grace: fields.get("grace", numbers::duration),
-    };
-    fields.finish();
+    let limits = LimitFlags::read(&mut fields);
+    fields.finish(homes);
     limits
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use tetris_sdk::{Order, Rules, Setup, Turn};
 
 use super::bounds;
-use super::draft::{Draft, EntryDraft, LimitFlags, Places, ScenarioDraft, ScenarioFlags};
+use super::draft::{Draft, EntryDraft, Places, ScenarioDraft};
+use super::keys::{LimitFlags, ScenarioFlags};
 use super::problem::{Problem, quoted};
 use crate::common::text::grouped;
 use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source};
@@ -61,7 +62,7 @@ pub fn manifest(draft: &Draft, default_name: &str, problems: &mut Vec<Problem>) 
         record: settings.record.unwrap_or_default(),
         contestants: entries,
         scenarios: scenarios(&draft.scenarios, problems),
-        limits: limits(&draft.limits, Limits::default()),
+        limits: limits(&draft.limits),
     }
 }
 
@@ -117,7 +118,7 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
     }
     let name = draft.name.clone().unwrap_or_else(|| default_name(&source));
     Ok(Entry {
-        confine_build: false,
+        confine_build: draft.confine_build.unwrap_or_default(),
         author: draft.author.clone().unwrap_or_else(|| name.clone()),
         name,
         recent_winner: draft.recent_winner.unwrap_or_default(),
@@ -127,7 +128,7 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
 }
 
 /// A path typed on Windows has `\` for `/`, and one typed as for a shell may start with `~`.
-fn as_it_exists(folder: &Path, path: &Path) -> PathBuf {
+pub fn as_it_exists(folder: &Path, path: &Path) -> PathBuf {
     let Some(typed) = path.to_str().filter(|_| !folder.join(path).exists()) else {
         return path.to_owned();
     };
@@ -222,7 +223,8 @@ pub fn scenario(keys: &ScenarioFlags, rules: Rules, places: &Places) -> Result<S
     })
 }
 
-pub fn limits(keys: &LimitFlags, otherwise: Limits) -> Limits {
+pub fn limits(keys: &LimitFlags) -> Limits {
+    let otherwise = Limits::default();
     Limits {
         memory: keys.memory.unwrap_or(otherwise.memory),
         startup: keys.startup.unwrap_or(otherwise.startup),

@@ -1,25 +1,41 @@
-//! The manifest's JSON Schema, for editors: the forms that each kind of value takes.
-//!
-//! It offers each word in its usual spelling, though the reader takes any letter case.
+//! The manifest's JSON Schema, for editors.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 
+use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::{bounds, values};
-use crate::model::spec::SEED_LIMIT;
 
 /// Draft 7, which every editor reads.
-pub fn json() -> String {
+fn schema() -> Schema {
     let settings = SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)
         .with_transform(RecursiveTransform(allow_merge));
-    let schema = settings.into_generator().into_root_schema_for::<Draft>();
-    format!("{:#}\n", schema.as_value())
+    settings.into_generator().into_root_schema_for::<Draft>()
+}
+
+pub fn json() -> String {
+    format!("{:#}\n", schema().as_value())
+}
+
+/// Where each key belongs, for one that is found elsewhere. `name` has several homes, and so none.
+pub fn homes() -> HashMap<String, &'static str> {
+    let maps = [
+        ("", "at the top, not indented"),
+        ("/properties/contestants/items", "in a contestant"),
+        ("/properties/scenarios/items", "in a scenario, under `scenarios`"),
+        ("/properties/limits", "under `limits`"),
+    ];
+    let (schema, mut homes) = (schema().to_value(), HashMap::new());
+    for (map, home) in maps {
+        let keys = schema.pointer(&format!("{map}/properties")).and_then(Value::as_object);
+        homes.extend(keys.into_iter().flatten().map(|(key, _)| (key.clone(), home)));
+    }
+    homes.retain(|key, _| key != "name" && key != "<<");
+    homes
 }
 
 /// Some editors check a map before they merge it.
@@ -27,81 +43,4 @@ fn allow_merge(schema: &mut Schema) {
     if let Some(Value::Object(keys)) = schema.get_mut("properties") {
         keys.insert("<<".into(), json!({"description": "Merges the keys of another map"}));
     }
-}
-
-pub fn one_source(schema: &mut Schema) {
-    let with = |key| json!({"required": [key]});
-    let sources = ["builtin", "path", "command"].map(with);
-    schema.insert("anyOf".into(), json!([{"oneOf": sources}, with("<<")]));
-}
-
-fn names<T>(choices: &[(&'static str, T)]) -> Value {
-    json!({"type": "string", "enum": choices.iter().map(|(name, _)| name).collect::<Vec<_>>()})
-}
-
-/// YAML takes `1_000` for text.
-fn count(least: u64, most: u64) -> Value {
-    json!({"type": ["integer", "string"], "minimum": least, "maximum": most, "pattern": "^[0-9]"})
-}
-
-fn quantity(examples: &[&str]) -> Value {
-    let (kinds, pattern) = (["number", "string"], "^[0-9.]");
-    json!({"type": kinds, "exclusiveMinimum": 0, "pattern": pattern, "examples": examples})
-}
-
-fn list(items: Value, most: usize) -> Value {
-    json!({"type": "array", "items": items, "minItems": 1, "maxItems": most})
-}
-
-fn scalar() -> Value {
-    json!({"type": ["string", "number", "boolean"]})
-}
-
-fn drawing() -> Value {
-    json!({"type": "string", "pattern": "^[#./,\\s]+$"})
-}
-
-macro_rules! forms {
-    ($($name:ident: $($form:expr),+;)*) => {$(
-        pub struct $name;
-
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
-                stringify!($name).into()
-            }
-
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                match [$($form),+].as_slice() {
-                    [Value::Object(only)] => only.clone().into(),
-                    several => json_schema!({"anyOf": several}),
-                }
-            }
-        }
-    )*};
-}
-
-forms! {
-    Text: scalar();
-    Words: json!({"type": ["array", "string"], "items": scalar()});
-    Boolean: json!({"enum": [true, false, "yes", "no", "on", "off"]});
-    Games: count(1, bounds::PLANNED_GAMES);
-    Seed: count(0, SEED_LIMIT - 1), json!({"enum": ["random", "sealed"]});
-    Ranking: names(values::RANKINGS);
-    Record: names(values::RECORDS);
-    // Not a closed list, as a later arena may have more.
-    Builtin: json!({"type": "string", "examples": ["dellacherie", "lowest", "random"]});
-    Params: json!({
-        "type": "object",
-        "additionalProperties": scalar(),
-        "propertyNames": {"not": {"pattern": "^arena\\."}},
-        "patternProperties": {"^<<$": true},
-    });
-    Rules: names(&Vec::from_iter(tetris_sdk::Rules::ALL.iter().map(|rules| (rules.name(), ()))));
-    Side: count(1, bounds::SIDE);
-    Pieces: names(values::PIECE_SETS), drawing(), list(drawing(), bounds::PIECE_TYPES);
-    Order: names(values::ORDERS), list(count(0, bounds::PIECE_TYPES as u64 - 1), bounds::ORDER_LENGTH);
-    Time: quantity(&["500ms", "1s"]), json!({"const": "none"});
-    MaxPieces: count(1, SEED_LIMIT - 1), json!({"const": "none"});
-    Size: quantity(&["512MiB", "1GiB"]);
-    Duration: quantity(&["500ms", "5s"]);
 }

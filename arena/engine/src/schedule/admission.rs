@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use tetris_sdk::Rules;
+use tetris_sdk::{Feature, Rules};
 
 use crate::build::{self, BuildOptions};
 use crate::common::error::is_bad_input;
 use crate::common::{Host, text};
+use crate::manifest::{quoted, suggestion};
 use crate::model::program::{Kind, Program, Version};
 use crate::model::spec::{Entry, Limits, Source};
 use crate::player::{Abilities, Refusal};
@@ -52,7 +53,27 @@ impl Admission<'_> {
                 Err(refusal) => return Ok(Err(refusal)),
             };
         }
+        self.warn_of_unread_params(entry, &abilities);
         Ok(Ok(Admitted { version, abilities }))
+    }
+
+    /// A script takes any param, so a misspelt one would otherwise change nothing, in silence.
+    fn warn_of_unread_params(&self, entry: &Entry, abilities: &Abilities) {
+        let Some(read) = &abilities.params else { return };
+        let weighted = abilities.weights.iter().flatten().map(|(name, _)| name.as_str());
+        let known: Vec<_> = read.iter().map(|(name, _)| name.as_str()).chain(weighted).collect();
+        let is_weight = |key: &str| abilities.weights.is_some() && key.parse::<Feature>().is_ok();
+        for (key, _) in
+            entry.params.iter().filter(|(key, _)| !known.contains(&key.as_str()) && !is_weight(key))
+        {
+            let fix = if known.is_empty() {
+                "it reads no params".into()
+            } else {
+                suggestion(key, &known)
+            };
+            let name = text::printable(&entry.name);
+            self.host.warn_once(&format!("{name} never reads the param {}; {fix}", quoted(key)));
+        }
     }
 
     /// For a contestant from the command line, where a refusal is simply bad input.

@@ -18,7 +18,7 @@ use crate::model::spec::{Entry, Seed, Source};
 use crate::player::Refusal;
 use crate::store::Store;
 
-type Verdict = Result<Admitted, Refusal>;
+type Decision = Result<Admitted, Refusal>;
 
 /// Admits a manifest's contestants. Each refusal is shown at its line: as bad input, or with
 /// `keep_going` as a warning, and the plan is then of the others. The plan of a sealed manifest
@@ -37,13 +37,23 @@ pub fn admit_manifest(
             rules.push(scenario.setup.rules());
         }
     }
+    let is_timed = manifest.scenarios.iter().any(|scenario| scenario.time.is_some());
     let entries = std::mem::take(&mut manifest.contestants);
     let admission = Admission { rules: &rules, limits: manifest.limits, build, db, host };
-    let verdicts = admit_all(admission, &entries)?;
+    let decisions = admit_all(admission, &entries)?;
     let (mut versions, mut problems, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (entry, verdict)) in entries.into_iter().zip(verdicts).enumerate() {
-        match verdict {
+    for (index, (entry, decision)) in entries.into_iter().zip(decisions).enumerate() {
+        match decision {
             Ok(admitted) => {
+                if is_timed
+                    && !build.interpret
+                    && let Some(reason) = &admitted.abilities.interpreted
+                {
+                    let name = text::printable(&entry.name);
+                    host.note(&format!(
+                        "{name} is interpreted, which costs it points in a timed game: {reason}"
+                    ));
+                }
                 versions.push(admitted.version);
                 manifest.contestants.push(entry);
             }
@@ -76,9 +86,9 @@ pub fn admit_manifest(
     Ok(plan)
 }
 
-/// A verdict for each entry. Beside an entry `name`, `name@prev` is the last version run that is
+/// A decision for each entry. Beside an entry `name`, `name@prev` is the last version run that is
 /// not that one, whether or not that one has been stored yet.
-pub fn admit_all(admission: Admission, entries: &[Entry]) -> Result<Vec<Verdict>> {
+pub fn admit_all(admission: Admission, entries: &[Entry]) -> Result<Vec<Decision>> {
     let current_of = |entry: &Entry| match &entry.source {
         Source::Stored { name, selector } if selector.eq_ignore_ascii_case("prev") => {
             let is_stored = |entry: &Entry| matches!(entry.source, Source::Stored { .. });
@@ -88,16 +98,16 @@ pub fn admit_all(admission: Admission, entries: &[Entry]) -> Result<Vec<Verdict>
     };
     let first: Vec<_> =
         entries.iter().map(|entry| current_of(entry).is_none().then_some(entry)).collect();
-    let mut verdicts = side_by_side(admission, &first)?;
+    let mut decisions = side_by_side(admission, &first)?;
     for (index, entry) in entries.iter().enumerate() {
         let (Some(current), Source::Stored { name, .. }) = (current_of(entry), &entry.source)
         else {
             continue;
         };
-        let current = verdicts[current].iter().flatten().next().map(|one| one.version.id.as_str());
+        let current = decisions[current].iter().flatten().next().map(|one| one.version.id.as_str());
         let previous = Store::open_existing(admission.db)
             .and_then(|store| store.previous_version(name, current));
-        verdicts[index] = Some(match previous {
+        decisions[index] = Some(match previous {
             Ok(selector) => {
                 let source = Source::Stored { name: name.clone(), selector };
                 admission.try_admit(&Entry { source, ..entry.clone() })?
@@ -106,11 +116,11 @@ pub fn admit_all(admission: Admission, entries: &[Entry]) -> Result<Vec<Verdict>
             Err(error) => return Err(error),
         });
     }
-    Ok(verdicts.into_iter().flatten().collect())
+    Ok(decisions.into_iter().flatten().collect())
 }
 
 /// Admits the entries that are there, one on each core.
-fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<Option<Verdict>>> {
+fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<Option<Decision>>> {
     const PATIENCE: Duration = Duration::from_secs(3);
     let (to_do, waiting) = crossbeam_channel::unbounded();
     for (index, entry) in entries.iter().enumerate() {
@@ -119,7 +129,7 @@ fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<
         }
     }
     drop(to_do);
-    let mut verdicts = vec![None; entries.len()];
+    let mut decisions = vec![None; entries.len()];
     std::thread::scope(|scope| {
         let (done, finished) = crossbeam_channel::unbounded();
         for _ in 0..machine::cores().min(waiting.len()) {
@@ -139,8 +149,8 @@ fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<
                 None => finished.recv().map_err(Into::into),
             };
             match next {
-                Ok((index, verdict)) => verdicts[index] = Some(verdict?),
-                Err(RecvTimeoutError::Disconnected) => return Ok(verdicts),
+                Ok((index, decision)) => decisions[index] = Some(decision?),
+                Err(RecvTimeoutError::Disconnected) => return Ok(decisions),
                 Err(RecvTimeoutError::Timeout) => {
                     admission.host.note("building and loading the contestants");
                     deadline = None;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::bad_input;
-use crate::common::machine;
+use crate::common::{machine, text};
 use crate::model::program::Version;
 use crate::model::results::{Slot, Summary};
 use crate::model::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Seed, Source};
@@ -86,7 +86,7 @@ impl Plan {
         })
     }
 
-    /// Plays the `wanted` slots in the plan's order. Each game is committed as it ends, and then
+    /// Plays the `wanted` slots seed by seed. Each game is committed as it ends, and then
     /// given to `played`. Slots with one key, as two entries of one version have, share one game,
     /// and `played` hears of each.
     pub fn play(
@@ -99,7 +99,9 @@ impl Plan {
         let of = &self.of;
         let scenarios: Vec<_> = of.scenarios.iter().cloned().map(Arc::new).collect();
         let twins = Twins::new(of);
-        let slots = (0..wanted.len()).filter(|&index| wanted[index]).map(|index| of.slot(index));
+        let slots = (0..wanted.len())
+            .map(|turn| slot_at_turn(of, turn))
+            .filter(|&slot| wanted[of.index_of(slot)]);
         let jobs = slots.filter(|&slot| twins.of(slot).next() == Some(slot)).map(|slot| {
             let job = Job {
                 version: self.versions[slot.contestant].clone(),
@@ -132,6 +134,14 @@ impl Plan {
     }
 }
 
+/// In a timed scenario the contestants of each seed start one further on, so that none is always
+/// first, or always on the same core.
+fn slot_at_turn(of: &Match, turn: usize) -> Slot {
+    let slot = of.slot(turn);
+    let shift = if of.scenarios[slot.scenario].time.is_some() { slot.game as usize } else { 0 };
+    Slot { contestant: (slot.contestant + shift) % of.contestants.len(), ..slot }
+}
+
 /// How many slots are wanted.
 pub fn count(wanted: &[bool]) -> u64 {
     wanted.iter().filter(|&&is_wanted| is_wanted).count() as u64
@@ -154,8 +164,7 @@ pub(super) fn describe(source: &Source) -> String {
         Source::Builtin(name) => format!("builtin: {name}"),
         Source::Path(path) => format!("path: {}", path.display()),
         Source::Command { words, .. } => {
-            let line = shlex::try_join(words.iter().map(String::as_str));
-            format!("command: {}", line.unwrap_or_else(|_| words.join(" ")))
+            format!("command: {}", text::shell_line(words))
         }
         Source::Stored { name, selector } => format!("path: {name}@{selector}"),
     }

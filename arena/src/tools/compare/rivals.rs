@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tetris_engine::bad_input;
-use tetris_engine::build::BuildOptions;
+use tetris_engine::build::{self, BuildOptions};
 use tetris_engine::common::error::is_bad_input;
 use tetris_engine::common::text;
 use tetris_engine::manifest::{self, MatchFlags};
@@ -71,7 +71,7 @@ fn manifest(arguments: &[String], flags: &MatchFlags, db: &Path) -> Result<Manif
         None => argument.clone(),
     };
     let stand_ins: Vec<_> = arguments.iter().zip(&remembered).map(stand_in).collect();
-    let mut manifest = manifest::load(&stand_ins, flags)?.manifest;
+    let mut manifest = manifest::load(&stand_ins, flags, build::inspect)?.manifest;
     for (entry, past) in manifest.contestants.iter_mut().zip(remembered) {
         if let Some(past) = past {
             take_up(entry, past);
@@ -100,7 +100,9 @@ fn remembered(argument: &str, db: &Path) -> Result<Option<PastVersion>> {
             text::printable(argument)
         ));
     }
-    let Err(unknown) = manifest::entry(argument) else { return Ok(None) };
+    let Err(unknown) = manifest::entry(argument, tetris_engine::build::inspect) else {
+        return Ok(None);
+    };
     let Some(store) = Store::open_if_any(db)? else { return Err(unknown) };
     match store.history(argument) {
         Ok(versions) => Ok(versions.into_iter().max_by_key(|past| past.last_run)),

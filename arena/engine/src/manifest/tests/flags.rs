@@ -57,7 +57,7 @@ fn every_key_of_the_schema_is_read_and_is_a_flag() {
             }
         }
     }
-    assert_eq!(checked, 24);
+    assert_eq!(checked, 25);
 }
 
 #[test]
@@ -80,6 +80,26 @@ fn a_param_goes_to_the_first_contestant_or_the_one_named() {
     let manifest = saved(text, "--params a=3 --params lowest:c=x=y").unwrap().manifest;
     assert_eq!(manifest.contestants[0].params, pairs(&[("a", "3"), ("b", "2")]));
     assert_eq!(manifest.contestants[1].params, pairs(&[("c", "x=y")]));
+}
+
+#[test]
+fn the_first_contestant_is_the_one_that_was_typed_first() {
+    for (line, first) in [
+        ("--command 'sh bot.sh' dt10", "bot"),
+        ("dt10 --command 'sh bot.sh'", "dt10"),
+        ("--command 'sh bot.sh' --builtin dt10", "bot"),
+        ("--builtin lowest dt10 --command sh", "lowest"),
+    ] {
+        let manifest = of(&format!("{line} --params holes=50 --author me"));
+        for entry in manifest.contestants {
+            let is_first = entry.name == first;
+            assert_eq!(
+                (!entry.params.is_empty(), entry.author == "me"),
+                (is_first, is_first),
+                "{line}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -109,7 +129,7 @@ fn contestants_and_their_match_are_named_apart() {
 }
 
 #[test]
-fn slips_on_a_command_line_get_their_fix() {
+fn mistakes_on_a_command_line_get_their_fix() {
     let root = TempDir::new().unwrap();
     std::fs::write(root.path().join("cup.yaml"), ONE).unwrap();
     for (line, words) in [

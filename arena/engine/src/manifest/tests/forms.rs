@@ -270,3 +270,29 @@ fn a_thousand_contestants_and_ten_million_games_are_within_the_limits() {
         read(format!("games: 1e4\ncontestants:\n{}", String::from_iter((0..1000).map(entry))));
     assert_eq!(manifest.games * manifest.contestants.len() as u64, 10_000_000);
 }
+
+#[test]
+fn an_alias_means_the_latest_anchor_of_its_name() {
+    let text = "contestants:
+- {builtin: linear, name: one, params: &p {holes: -1}}
+- {builtin: linear, name: two, params: &p {holes: -4}}
+- {builtin: linear, name: three, params: *p}
+- {builtin: linear, name: four, params: &q {holes: &q -9}}
+- {builtin: linear, name: five, params: {holes: *q}}";
+    let holes = read(text).contestants.into_iter().map(|entry| entry.params[0].1.clone());
+    assert_eq!(Vec::from_iter(holes), ["-1", "-4", "-4", "-9", "-9"]);
+}
+
+#[test]
+fn json_escapes_beyond_the_basic_plane_are_read() {
+    let text = r#"{"name": "\ud83d\ude00 \u00e9\uD83D\uDE00 \\ud83d\/", "contestants": [{"builtin": "lowest"}]}"#;
+    assert_eq!(read(text).name, r"😀 é😀 \ud83d/");
+    assert_has(&saved(text.replace(r"\ude00", ""), "").unwrap_err(), &["cup.yaml:1:"]);
+}
+
+#[test]
+fn any_indentation_is_read_between_brackets_and_the_last_line_need_not_end() {
+    let text =
+        "scenarios:\n  - order: [\n0,\n1]\ncontestants: [\n{builtin: lowest}]\nname: |\n  cup";
+    assert_eq!(read(text).name, "cup");
+}

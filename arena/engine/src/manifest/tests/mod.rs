@@ -16,6 +16,7 @@ const ONE: &str = "contestants: [{builtin: lowest}]\n";
 
 #[derive(Parser)]
 struct Line {
+    #[arg(id = super::POSITIONAL)]
     arguments: Vec<String>,
     #[command(flatten)]
     flags: MatchFlags,
@@ -24,7 +25,7 @@ struct Line {
 fn command_line(line: &str) -> Result<Loaded, String> {
     let words = shlex::split(&format!("run {line}")).unwrap();
     let line = Line::try_parse_from(words).map_err(|error| error.to_string())?;
-    load(&line.arguments, &line.flags).map_err(|error| {
+    load(&line.arguments, &line.flags, |_| super::Package::default()).map_err(|error| {
         assert!(is_bad_input(&error), "{error}");
         error.to_string()
     })
