@@ -11,6 +11,7 @@ mod compare;
 mod confinement;
 mod contest;
 mod docs;
+mod entries;
 mod grade;
 mod host_failures;
 mod interruption;

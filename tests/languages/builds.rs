@@ -167,7 +167,7 @@ fn what_cannot_be_built_is_refused_with_the_cause() {
         ("tpyo.c", &["tpyo.c"]),
         ("notes.txt", &["notes.txt is not a library", ".rhai", "`command`"]),
         ("empty", &["holds no contestant"]),
-        ("two", &["several contestants (a.c, b.rhai)"]),
+        ("two", &["holds no contestant", "Found a.c, b.rhai"]),
         ("/dev/null", &["/dev/null"]),
     ];
     for (path, words) in cases {

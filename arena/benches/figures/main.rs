@@ -5,6 +5,7 @@
 mod bots;
 mod clock;
 mod cluster;
+mod entries;
 mod grade;
 mod host;
 mod load;
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("bots", bots::run),
     ("clock", clock::run),
     ("cluster", cluster::run),
+    ("entries", entries::run),
     ("grade", grade::run),
     ("host", host::run),
     ("lifetime", results::lifetime),
