@@ -62,7 +62,10 @@ fn assert_all_turn(projects: &[(&str, Files)]) {
     let dir = TestDir::new();
     let archives: Vec<_> =
         projects.iter().map(|(name, files)| write_archive(&dir, name, files)).collect();
-    let games = dir.games(&format!("{} {ONE_GAME}", archives.join(" ")));
+    let mut arena = dir.command(&format!("run {} {ONE_GAME} --json", archives.join(" ")));
+    // A loaded machine must not reach the limit.
+    let ran = Ran::of(arena.env("ARENA_BUILD_TIMEOUT", "1h")).ok().json();
+    let games = ran["games"].as_array().unwrap();
     assert_eq!(games.len(), projects.len());
     for game in games {
         assert!(game["pieces"] == TURNED && game["end"] == "topped_out", "{game}");
@@ -117,7 +120,7 @@ fn an_entry_is_one_version_as_a_file_a_folder_or_an_archive() {
 fn the_contestant_is_found_by_what_the_files_define() {
     let turning = bot("#define turns() 1");
     let flat = bot("#define turns() 0");
-    let script = "fn place(game) { placement(1, 0) }";
+    let script = "fn place(game) { #{ turns: 1, column: 0 } }";
     assert_all_turn(&[
         (
             "named",

@@ -53,6 +53,16 @@ fn a_makefile_gives_its_macros_its_sources_and_its_generated_files() {
             ],
         ),
         (
+            "nested",
+            &[
+                ("README.md", ""),
+                ("code/Makefile", "CFLAGS = -Iright\nversion.h:\n\tfalse\n"),
+                ("code/a.c", &bot("#include <turns.h>")),
+                ("code/left/turns.h", "#define turns() 0"),
+                ("code/right/turns.h", "#define turns() 1"),
+            ],
+        ),
+        (
             "generated",
             &[("Makefile", generates), ("a.c", &bot("#include \"table.h\"")), ("gen.c", generator)],
         ),
@@ -63,7 +73,7 @@ fn a_makefile_gives_its_macros_its_sources_and_its_generated_files() {
 #[ignore = "needs g++"]
 fn cpp_of_any_age_plays_and_may_call_c() {
     let concepts = "#include <concepts>\ntemplate <std::integral T> T one() { return 1; }\n\
-                    #define turns one<short>";
+                    #define turns() one<short>()";
     let old = "#include <iostream.h>\n#include <Vector.h>\n#include <String.h>\n\
                int turns() throw(int) { register int n = strlen(\"a\"); return vector<int>(n).size(); }";
     let class = "class Tetris { public: Tetris() {} }; int turns() { return 1; }";
@@ -121,10 +131,12 @@ fn data_is_read_in_the_game_and_is_part_of_the_version() {
     let dir = TestDir::new();
     let reads = "#include <stdio.h>\nint turns(void) {\n\
                  FILE *file = fopen(\"tables/turns.txt\", \"r\"); int n = fgetc(file) - '0';\n\
-                 fclose(file); return n; }";
+                 fclose(file);\n\
+                 fclose(fopen(\"moves.txt\", \"w\")); return n; }";
     write(&dir, "a", &[("a.c", &bot(reads)), ("tables/turns.txt", "0")]);
     let flat = play(&dir, "a");
     dir.write("a/README.md", "Notes are not data.");
+    dir.write("a/moves.txt", "Nor is what the entry writes.");
     assert_eq!([play(&dir, "a"), play(&dir, "a/a.c")], [flat.clone(), flat.clone()]);
     dir.write("a/tables/turns.txt", "1");
     let turned = play(&dir, "a");

@@ -29,7 +29,13 @@ pub fn describe(path: &Path) -> Result<Description> {
     if !path.is_dir() && !is_archive(path) {
         return Ok(Description::default());
     }
-    Description::of(&SourceTree::open(path, Links::Inside)?)
+    // The user's own folder may have links to anywhere. The description itself is never such a link.
+    let is_plain_file =
+        |name: &&str| path.join(name).symlink_metadata().is_ok_and(|found| found.is_file());
+    match FILE_NAMES.into_iter().find(is_plain_file) {
+        Some(name) => Description::read(&SourceTree::open(&path.join(name), Links::Inside)?, name),
+        None => Description::of(&SourceTree::open(path, Links::Inside)?),
+    }
 }
 
 impl Description {
@@ -37,10 +43,14 @@ impl Description {
         let is_description =
             |name: &&String| FILE_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known));
         match tree.names().iter().find(is_description).filter(|_| !tree.is_single_file()) {
-            Some(name) => Self::parse(&tree.text(name)?)
-                .map_err(|problem| bad_input!("{}: {problem}", tree.shown(name))),
+            Some(name) => Self::read(tree, name),
             None => Ok(Self::default()),
         }
+    }
+
+    fn read(tree: &SourceTree, name: &str) -> Result<Self> {
+        Self::parse(&tree.text(name)?)
+            .map_err(|problem| bad_input!("{}: {problem}", tree.shown(name)))
     }
 
     fn parse(source: &str) -> Result<Self, String> {

@@ -17,13 +17,17 @@ use crate::common::text;
 
 const MAX_NAMES_SHOWN: usize = 10;
 /// Folders whose code is not what the author sent to play.
-const SIDE_FOLDERS: &str = "test tests example examples sample samples bench benches old backup \
-    vendor third_party tetris-sdk";
+const SIDE_FOLDERS: [&str; 10] = [
+    "test", "tests", "example", "examples", "sample", "samples", "bench", "benches", "old",
+    "backup",
+];
+/// Folders with other people's libraries.
+const LIBRARY_FOLDERS: [&str; 3] = ["vendor", "third_party", "tetris-sdk"];
 
 /// How clearly a file is the contestant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
-    /// It has only some of the functions, or it reads standard input as a command does.
+    /// It has only some of the functions, or it is a program that may speak the protocol.
     Weak,
     /// It defines a contestant's functions.
     Defines,
@@ -46,31 +50,34 @@ pub fn main_file(tree: &SourceTree) -> Result<String> {
         return described(tree, &main);
     }
     let mut candidates = candidates(tree)?;
-    let has_evidence = prefer(&mut candidates, |file| file.evidence.is_some());
-    prefer(&mut candidates, |file| !is_side_code(file.name));
+    let is_called = |file: &Candidate, stem: &str| {
+        Path::new(file.name).with_extension("").as_os_str().eq_ignore_ascii_case(stem)
+    };
+    let best = candidates.iter().filter_map(|file| file.evidence).max();
+    // Macros can hide what a file defines, so its name counts where nothing else is clear.
+    let is_unclear = best < Some(Evidence::Defines);
+    prefer(&mut candidates, |file| file.evidence.is_some() || is_unclear && is_called(file, "bot"));
+    prefer(&mut candidates, |file| is_main_code(file.name));
     let found: Vec<_> = candidates.iter().map(|file| (file.language, file.evidence)).collect();
     // A library that lies beside source was most likely built from it, and may be stale.
     prefer(&mut candidates, |file| file.language != Language::Library);
     prefer(&mut candidates, |file| {
         found.iter().all(|other| other.0 != file.language || other.1 <= file.evidence)
     });
-    let is_called = |file: &Candidate, stem: &str| {
-        Path::new(file.name).with_extension("").as_os_str().eq_ignore_ascii_case(stem)
-    };
     prefer(&mut candidates, |file| is_called(file, "bot"));
     prefer(&mut candidates, |file| file.evidence >= Some(Evidence::Defines));
     let folder = entry_stem(&tree.origin().canonicalize().unwrap_or_default());
     prefer(&mut candidates, |file| is_called(file, &folder));
     prefer(&mut candidates, |file| !file.name.contains('/'));
     if candidates.len() > 1 {
-        let makefile = c::Makefile::of(tree)?;
+        let makefile = c::Makefile::of(tree, candidates[0].name)?;
         prefer(&mut candidates, |file| makefile.names(file.name));
     }
     let mut names: Vec<_> = candidates.iter().map(|file| crate_or_file(tree, file)).collect();
     names.dedup();
     match &names[..] {
         [only] => Ok(only.clone()),
-        [_, _, ..] if has_evidence => Err(bad_input!(
+        [_, _, ..] if best.is_some() => Err(bad_input!(
             "{} holds several contestants ({}); remove all but one, or add a file entry.yaml with \
              the line `main: {}`",
             tree.origin().display(),
@@ -82,11 +89,11 @@ pub fn main_file(tree: &SourceTree) -> Result<String> {
     }
 }
 
-/// Keeps the candidates that pass the test, and returns whether any does. If none does, all stay.
-fn prefer(candidates: &mut Vec<Candidate>, test: impl Fn(&Candidate) -> bool) -> bool {
-    let any_passes = candidates.iter().any(&test);
-    candidates.retain(|file| !any_passes || test(file));
-    any_passes
+/// Keeps the candidates that pass the test, unless none does.
+fn prefer(candidates: &mut Vec<Candidate>, test: impl Fn(&Candidate) -> bool) {
+    if candidates.iter().any(&test) {
+        candidates.retain(test);
+    }
 }
 
 fn described(tree: &SourceTree, main: &str) -> Result<String> {
@@ -170,11 +177,17 @@ fn rust_evidence(text: &str) -> Option<Evidence> {
 
 /// Whether the file is a test, an example or an old copy.
 pub fn is_side_code(name: &str) -> bool {
-    let mut parts = name.rsplit('/');
-    let file = parts.next().unwrap_or_default();
-    let is_side =
-        |folder: &str| SIDE_FOLDERS.split(' ').any(|side| folder.eq_ignore_ascii_case(side));
-    file.starts_with("test_") || file.ends_with("Test.java") || parts.any(is_side)
+    let file = file_name(name.as_ref());
+    file.starts_with("test_") || file.ends_with("Test.java") || lies_in(name, &SIDE_FOLDERS)
+}
+
+/// Whether the file is the author's own, and part of what is meant to play.
+pub fn is_main_code(name: &str) -> bool {
+    !is_side_code(name) && !lies_in(name, &LIBRARY_FOLDERS)
+}
+
+fn lies_in(name: &str, folders: &[&str]) -> bool {
+    name.rsplit('/').skip(1).any(|folder| folders.contains(&&*folder.to_ascii_lowercase()))
 }
 
 /// A Rust file stands for the crate that it lies in.

@@ -78,7 +78,8 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
         return homework::java_program(on_disk);
     }
     let main = &main?;
-    let built = match Language::of(&tree.path(main))? {
+    let language = Language::of(&tree.path(main))?;
+    let built = match language {
         Language::Rhai => {
             let script = File { name: file_name(main.as_ref()), bytes: tree.text(main)?.into() };
             return Program::stage(Kind::Script, vec![script]);
@@ -92,7 +93,7 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
         Language::Rust => rust::build(&tree, main, options)?,
         Language::Pascal => pascal::build(&tree, main, options)?,
     };
-    library(built.library, data::files(&tree, &built.sources)?)
+    library(built.library, data::files(&tree, language, &built.sources)?)
 }
 
 /// The tree of `path`, or of the one thing in it that can be the entry.
@@ -119,7 +120,7 @@ fn open(path: &Path, links: Links) -> Result<SourceTree> {
 fn own_crate(manifest: &Path, options: BuildOptions) -> Result<Program> {
     let bytes = cargo::build_in_place(manifest, options)?;
     let data = match SourceTree::open(sources::folder_of(manifest), Links::Anywhere) {
-        Ok(tree) => data::files(&tree, &cargo::library_sources(&tree)?)?,
+        Ok(tree) => data::files(&tree, Language::Crate, &cargo::library_sources(&tree)?)?,
         Err(error) if is_bad_input(&error) => Vec::new(),
         Err(error) => return Err(error),
     };

@@ -40,7 +40,7 @@ enum Target {
 /// Files by their name in the tree, with all that they include.
 pub struct Texts<'a> {
     tree: &'a SourceTree,
-    /// The Makefile's `-I` folders.
+    /// The Makefile's `-I` folders, from the tree's root.
     search_path: &'a [String],
     generated: &'a [File],
     texts: BTreeMap<String, Text>,
@@ -156,7 +156,7 @@ impl<'a> Texts<'a> {
         let base = file_name(path.as_ref());
         let beside = || self.tree.beside(from, &path).filter(|_| is_quoted);
         let on_search_path = || {
-            let find = |folder| self.tree.beside("Makefile", &format!("./{folder}/{path}"));
+            let find = |folder| self.tree.beside("Makefile", &format!("{folder}/{path}"));
             self.search_path.iter().find_map(find)
         };
         let generated = || {

@@ -2,14 +2,14 @@
 //! the list of sources, and generated files. Optimisation flags are the same for every entry.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::build::cache::Key;
 use crate::build::job::Job;
 use crate::build::language::Language;
-use crate::build::sources::tidy;
+use crate::build::sources::{file_name, tidy};
 use crate::build::tool::Need;
 use crate::build::tree::SourceTree;
 use crate::build::{BuildOptions, support};
@@ -30,11 +30,13 @@ const MAX_LINE_BYTES: usize = 1 << 16;
 /// Empty for an entry that has no Makefile.
 #[derive(Debug, Default, PartialEq)]
 pub struct Makefile {
+    /// Its folder in the tree.
+    folder: PathBuf,
     /// `-D` flags.
     pub defines: Vec<String>,
     /// `-std=` flags.
     pub standards: Vec<String>,
-    /// The folders of `-I` flags.
+    /// The folders of `-I` flags, from the tree's root.
     pub search_path: Vec<String>,
     /// The source and object files that it names, without their extension.
     stems: BTreeSet<String>,
@@ -43,11 +45,18 @@ pub struct Makefile {
 }
 
 impl Makefile {
-    pub fn of(tree: &SourceTree) -> Result<Self> {
-        match FILE_NAMES.iter().find(|name| tree.contains(name) && !tree.is_single_file()) {
-            Some(name) => Ok(Self::parse(&tree.text(name)?)),
-            None => Ok(Self::default()),
-        }
+    /// The nearest one in the folder of this source file, or above it.
+    pub fn of(tree: &SourceTree, source: &str) -> Result<Self> {
+        let folders = Path::new(source).ancestors().skip(1).filter(|_| !tree.is_single_file());
+        let mut places =
+            folders.flat_map(|folder| FILE_NAMES.map(|name| (folder, inside(folder, name))));
+        let Some((folder, name)) = places.find(|(_, name)| tree.contains(name)) else {
+            return Ok(Self::default());
+        };
+        let makefile = Self::parse(&tree.text(&name)?);
+        let search_path =
+            makefile.search_path.iter().map(|path| format!("./{}", inside(folder, path)));
+        Ok(Self { folder: folder.into(), search_path: search_path.collect(), ..makefile })
     }
 
     /// Whether it names this source file, or its object file.
@@ -58,22 +67,34 @@ impl Makefile {
 
     /// The source files that it makes and the entry lacks. These recipes always run confined.
     pub fn generate(&self, tree: &SourceTree, options: BuildOptions) -> Result<Vec<File>> {
-        let missing: Vec<_> = self.targets.iter().filter(|name| !tree.contains(name)).collect();
+        let missing: Vec<_> = self
+            .targets
+            .iter()
+            .filter(|name| !tree.contains(&inside(&self.folder, name)))
+            .collect();
         if missing.is_empty() {
             return Ok(Vec::new());
         }
         let (make, mut files) = (MAKE.find()?, tree.read_all(tree.names())?);
-        for file in files.iter_mut().filter(|file| FILE_NAMES.contains(&file.name.as_str())) {
+        for file in
+            files.iter_mut().filter(|file| FILE_NAMES.contains(&&*file_name(file.name.as_ref())))
+        {
             file.bytes = tree.text(&file.name)?.into();
         }
-        Key::new([make.identity()]).with_files(&files).get_or_make_files(|workshop| {
-            support::write_executable(&files, workshop)?;
-            let options = BuildOptions { confined: true, ..options };
-            let job = Job::new(workshop, tree.origin(), options, make.installation())?;
-            job.compile(make.limited_command(workshop).args(["-s", "--"]).args(&missing))?;
-            let read = |&name: &&String| Ok(File { name: name.clone(), bytes: job.result(name)? });
-            missing.iter().map(read).collect()
-        })
+        Key::new([make.identity(), format!("{self:?}")]).with_files(&files).get_or_make_files(
+            |workshop| {
+                support::write_executable(&files, workshop)?;
+                let options = BuildOptions { confined: true, ..options };
+                let job = Job::new(workshop, tree.origin(), options, make.installation())?;
+                job.compile(
+                    make.limited_command(&workshop.join(&self.folder))
+                        .args(["-s", "--"])
+                        .args(&missing),
+                )?;
+                let read = |name: String| Ok(File { bytes: job.result(&name)?, name });
+                missing.iter().map(|name| read(inside(&self.folder, name))).collect()
+            },
+        )
     }
 
     fn parse(text: &str) -> Self {
@@ -93,8 +114,11 @@ impl Makefile {
                 _ if conditions > 0 => {}
                 _ if line.starts_with('\t') => recipes.push(line),
                 (_, Some((name, appends, value))) => {
-                    let old = variables.get(name).filter(|_| appends).map_or("", String::as_str);
-                    let value = format!("{old} {value}").trim().to_owned();
+                    let old = variables.get(name).map_or("", String::as_str);
+                    let old = if old.len() < MAX_LINE_BYTES { old } else { "" };
+                    let value = value.replacen(&format!("$({name})"), old, 1);
+                    let value =
+                        format!("{} {value}", if appends { old } else { "" }).trim().to_owned();
                     variables.insert(name, value);
                 }
                 _ if line.starts_with(' ') => recipes.push(line),
@@ -148,6 +172,10 @@ impl Makefile {
         }
         self.standards.retain(|flag| !flag.contains(char::is_whitespace));
     }
+}
+
+fn inside(folder: &Path, name: &str) -> String {
+    tidy(&folder.join(name)).display().to_string()
 }
 
 fn is_source(path: &Path) -> bool {

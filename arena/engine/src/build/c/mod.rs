@@ -20,15 +20,38 @@ use super::job::Job;
 use super::tokens::{self, Syntax};
 use super::tree::SourceTree;
 use super::{BuildOptions, Built, LIBRARY, support};
+use crate::bad_input;
+use crate::common::error::is_bad_input;
+use crate::model::program::File;
 
 const SYNTAX: Syntax =
     Syntax { skipped: &[("//", "\n"), ("/*", "*/"), ("\"", "\""), ("'", "'")], has_escapes: true };
 
 pub fn build(tree: &SourceTree, main: &str, options: BuildOptions) -> Result<Built> {
-    let makefile = Makefile::of(tree)?;
-    let generated = makefile.generate(tree, options)?;
-    let project = Project::of(tree, main, &makefile, &generated)?;
-    let compilers = Compilers::find(&project, &makefile, options)?;
+    let makefile = Makefile::of(tree, main)?;
+    let build = |generated: &[File]| build_with(tree, main, &makefile, generated, options);
+    match makefile.generate(tree, options) {
+        // A rule that fails may be for a file which only a driver needs.
+        Err(error) if is_bad_input(&error) => build(&[]).map_err(|second| {
+            if is_bad_input(&second) {
+                bad_input!("{second}\nIn its Makefile: {error}")
+            } else {
+                second
+            }
+        }),
+        generated => build(&generated?),
+    }
+}
+
+fn build_with(
+    tree: &SourceTree,
+    main: &str,
+    makefile: &Makefile,
+    generated: &[File],
+    options: BuildOptions,
+) -> Result<Built> {
+    let project = Project::of(tree, main, makefile, generated)?;
+    let compilers = Compilers::find(&project, makefile, options)?;
     let key = Key::new([compilers.identity(), format!("{:?}", project.link_sets)]);
     let key = key.for_machine(options).for_confinement(options).with_files(&project.files);
     let shown = tree.shown_entry(main);

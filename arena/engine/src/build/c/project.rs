@@ -96,7 +96,7 @@ fn read_sources(
     let mut sources = BTreeMap::new();
     let (mut companions, mut next) = (vec![main.to_owned()], 0);
     while let Some(name) = companions.get(next).cloned() {
-        let source = Source::read(&name, texts)?;
+        let source = Source::read(&name, main, texts)?;
         for header in source.reaches.iter().filter(|name| !is_source(name)) {
             let stem = Path::new(header).file_stem().unwrap_or_default().to_string_lossy();
             let names = || ["c", "cpp", "cc", "cp", "cxx"].map(|ending| format!("{stem}.{ending}"));
@@ -110,14 +110,14 @@ fn read_sources(
     let others = tree.names().iter().chain(generated.iter().map(|file| &file.name));
     for name in others.filter(is_source) {
         if !sources.contains_key(name) {
-            sources.insert(name.clone(), Source::read(name, texts)?);
+            sources.insert(name.clone(), Source::read(name, main, texts)?);
         }
     }
     Ok((sources, companions))
 }
 
 impl Source {
-    fn read(name: &str, texts: &mut Texts) -> Result<Self> {
+    fn read(name: &str, main: &str, texts: &mut Texts) -> Result<Self> {
         let reaches = texts.read(name)?;
         let all: Vec<_> =
             reaches.iter().map(|name| tokens::of(texts.content(name), &SYNTAX)).collect();
@@ -131,7 +131,7 @@ impl Source {
             name: name.into(),
             is_cpp: Language::by_name(name.as_ref()) == Some(Language::Cpp),
             is_required: false,
-            is_driver: defines(&all[0], "main") || is_side_code(name),
+            is_driver: defines(&all[0], "main") || is_side_code(name) && !is_side_code(main),
             toolbox,
         };
         // `Tetris` may also be a class, whose constructor does not return a `MoveType`.

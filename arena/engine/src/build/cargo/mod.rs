@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use copy::build as build_copy;
 pub use in_place::build as build_in_place;
 
-use super::find::is_side_code;
+use super::find::is_main_code;
 use super::sources::folder_of;
 use super::tool::Need;
 use super::tree::SourceTree;
@@ -55,7 +55,7 @@ pub fn is_package(manifest: &Path) -> bool {
 pub fn library_sources(tree: &SourceTree) -> Result<Vec<File>> {
     let is_program =
         |name: &str| name.split('/').any(|part| matches!(part, "bin" | "main.rs" | "build.rs"));
-    let is_own = |name: &&String| name.ends_with(".rs") && !is_side_code(name) && !is_program(name);
+    let is_own = |name: &&String| name.ends_with(".rs") && is_main_code(name) && !is_program(name);
     tree.read_all(tree.names().iter().filter(is_own))
 }
 

@@ -44,7 +44,7 @@ pub fn evidence(text: &str, player_types: &BTreeSet<&str>) -> Option<Evidence> {
     } else if types.iter().any(plays) {
         Some(Evidence::Defines)
     } else {
-        (has(&["void", "main"]) && has(&["System", ".", "in"])).then_some(Evidence::Weak)
+        has(&["void", "main"]).then_some(Evidence::Weak)
     }
 }
 

@@ -39,7 +39,7 @@ impl Project {
         Ok(Self {
             prototype: prototype.map(|own| full_name(own.name)),
             jars: jars(tree)?,
-            data: place_data(data::files(tree, &sources)?, main, &outline.package),
+            data: place_data(data::files(tree, Language::Java, &sources)?, main, &outline.package),
             sources,
             types,
         })

@@ -18,6 +18,7 @@ use super::language::{Language, must_exist};
 use super::shortage::read_error;
 use super::sources::{self, MAX_BYTES, MAX_FILES, below, file_name, folder_of, tidy};
 use crate::bad_input;
+use crate::common::error::is_bad_input;
 use crate::model::program::File;
 
 /// The number of files and folders in a tree. A contestant may use [`MAX_FILES`] of them.
@@ -98,11 +99,19 @@ impl SourceTree {
     }
 
     fn of_folder(folder: &Path, shown: &Path, links: Links) -> Result<Self> {
+        let names = list(folder, shown, links, MAX_MEMBERS).or_else(|error| {
+            // The user's own source may lie beside a large data set, or a folder that is locked.
+            let mut top = sources::names_in(folder);
+            top.retain(|name| folder.join(name).is_file() && !junk::is_junk_name(name));
+            let has_source = top.iter().any(|name| Language::by_name(name.as_ref()).is_some());
+            let is_own = links == Links::Anywhere && is_bad_input(&error);
+            if is_own && has_source && top.len() <= MAX_MEMBERS { Ok(top) } else { Err(error) }
+        })?;
         let mut tree = Self {
             origin: shown.into(),
             shown_root: shown.into(),
             root: folder.into(),
-            names: list(folder, shown, links, MAX_MEMBERS)?,
+            names,
             is_single_file: false,
             is_closed: links == Links::Inside,
             unpacked: None,
