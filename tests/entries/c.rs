@@ -109,10 +109,14 @@ pascal static Boolean works(void) {
 #[test]
 fn the_toolbox_works_with_its_headers_or_without() {
     let with_headers = bot(&format!("#include <Types.h>\n#include \"Memory.h\"\n{TOOLBOX}"));
+    let own_names = bot("#include <MacTypes.h>\n#include <string.h>\nstatic SInt16 index = 1;\n\
+                         static int Random(int n) { return n; }\n#define turns() Random(index)");
     let own_types = bot("typedef int Boolean; typedef struct { int x; } Point;\n#define turns() 1");
     assert_all_turn(&[
         ("headers", &[("a.c", &with_headers.replace('\n', "\r"))]),
         ("prefix", &[("a.c", &bot(TOOLBOX))]),
+        ("own-names", &[("a.c", &own_names)]),
+        ("only-types", &[("a.c", &bot("static Boolean one = true;\n#define turns() one"))]),
         ("own-types", &[("a.c", &own_types)]),
     ]);
 }

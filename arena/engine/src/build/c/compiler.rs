@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::makefile::Makefile;
-use super::project::{Project, Toolbox, Unit};
+use super::project::{Project, Unit};
 use super::stand_ins;
 use crate::build::job::Job;
 use crate::build::tool::{Need, Tool};
@@ -28,8 +28,11 @@ const C: Dialect = Dialect {
         install: "one (Debian and Ubuntu: `apt install gcc`; macOS: `xcode-select --install`)",
     },
     name: "c",
-    standards: &["", "-std=gnu2x", "-std=gnu89"],
+    standards: &["", "-std=gnu2x", "-std=gnu99 -D_ISOC99_SOURCE", "-std=gnu89"],
 };
+
+/// Only for a compiler that knows no later standard.
+const CPP_20: &str = "-std=gnu++2a";
 
 const CPP: Dialect = Dialect {
     compiler: Need {
@@ -39,7 +42,7 @@ const CPP: Dialect = Dialect {
         install: "one (Debian and Ubuntu: `apt install g++`; macOS: `xcode-select --install`)",
     },
     name: "c++",
-    standards: &["-std=gnu++2b", "", "-std=gnu++2a", "-std=gnu++14", "-std=gnu++98 -fpermissive"],
+    standards: &["-std=gnu++2b", CPP_20, "", "-std=gnu++14", "-std=gnu++98 -fpermissive"],
 };
 
 /// `docs/languages.md` gives the reason for each.
@@ -144,29 +147,33 @@ impl Compilers {
             own.take(1).map(String::as_str).chain(dialect.standards.iter().copied()).collect();
         // CodeWarrior gave every file the Toolbox's declarations without an `#include`.
         let prefix = format!("-include {}/{}", stand_ins::FOLDER, stand_ins::TOOLBOX);
-        let prefixes: &[&str] = match unit.toolbox {
-            Toolbox::Unused => &[""],
-            Toolbox::Types => &["", &prefix],
-            Toolbox::Calls => &[&prefix, ""],
-        };
-        let mut messages = Vec::new();
-        for (prefix, standard) in
-            prefixes.iter().flat_map(|p| standards.iter().map(move |s| (p, s)))
-        {
-            let mut command = self.command(tool, job);
-            command.args(words(&[standard, prefix]));
-            command.args(["-x", dialect.name, &format!("./{}", unit.name)]).args(last);
-            match job.attempt(&mut command)? {
-                Ok(_) => return Ok(Ok(())),
-                Err(said) => messages.push(said),
+        let prefixes = if unit.calls_toolbox { [&*prefix, ""] } else { ["", &prefix] };
+        let mut messages: Vec<String> = Vec::new();
+        for prefix in prefixes {
+            for &standard in &standards {
+                if standard == CPP_20
+                    && !messages.last().is_some_and(|said| is_unknown_standard(said))
+                {
+                    continue;
+                }
+                let mut command = self.command(tool, job);
+                command.args(words(&[standard, prefix]));
+                command.args(["-x", dialect.name, &format!("./{}", unit.name)]).args(last);
+                match job.attempt(&mut command)? {
+                    Ok(_) => return Ok(Ok(())),
+                    // Only in C does linking depend on the dialect, through `inline`.
+                    Err(said) if unit.is_cpp && said.contains("undefined reference") => {
+                        return Ok(Err(said));
+                    }
+                    Err(said) => messages.push(said),
+                }
+            }
+            if !unit.calls_toolbox && !messages.iter().any(|said| stand_ins::misses_toolbox(said)) {
+                break;
             }
         }
         // The dialect with the fewest errors is most likely the one that the author wrote in.
-        let rank = |said: &String| {
-            let is_unknown_standard =
-                said.lines().next().is_some_and(|line| line.contains("-std="));
-            (is_unknown_standard, said.matches("error: ").count())
-        };
+        let rank = |said: &String| (is_unknown_standard(said), said.matches("error: ").count());
         Ok(Err(messages.into_iter().min_by_key(rank).expect("every dialect has a standard")))
     }
 
@@ -174,8 +181,14 @@ impl Compilers {
         let mut command = tool.limited_command(job.folder);
         // The date and time macros would make each build a new version.
         command.env("SOURCE_DATE_EPOCH", "0").args(&self.flags);
+        // Some messages are read here, so they must not be translated.
+        command.env("LC_ALL", "C");
         command
     }
+}
+
+fn is_unknown_standard(message: &str) -> bool {
+    message.lines().next().is_some_and(|line| line.contains("-std="))
 }
 
 fn words<'a>(lists: &[&'a str]) -> Vec<&'a str> {

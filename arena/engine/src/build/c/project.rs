@@ -28,16 +28,7 @@ pub struct Unit {
     pub is_required: bool,
     /// It has a `main`, or lies among tests or examples.
     pub is_driver: bool,
-    pub toolbox: Toolbox,
-}
-
-/// What a unit seems to use of the Mac Toolbox.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Toolbox {
-    Unused,
-    /// Such as `Boolean`, which it may well define itself.
-    Types,
-    Calls,
+    pub calls_toolbox: bool,
 }
 
 /// An entry as the compilers get it. All names are those of `files`.
@@ -73,7 +64,21 @@ impl Project {
             sources.values().flat_map(|source| source.reaches.clone()).collect();
         let staged = tree.stager(names.iter());
         let mut files = texts.stage(names.iter(), &staged);
-        files.push(stand_ins::toolbox());
+        let is_cpp = sources[&main].unit.is_cpp;
+        let own =
+            sources.values().filter(|source| !source.unit.is_driver && source.unit.calls_toolbox);
+        let own = own.flat_map(|source| &source.reaches);
+        let own: Vec<_> = own.map(|name| tokens::of(texts.content(name), &SYNTAX)).collect();
+        files.push(stand_ins::toolbox(|call| {
+            // C++ may overload `Random`, and call the Toolbox's from its own.
+            let overloads = |words: &[&str]| {
+                is_cpp
+                    && tokens::contains(words, &[call, "(", ")"])
+                    && !tokens::contains(words, &[call, "(", ")", "{"])
+                    && !tokens::contains(words, &[call, "(", "void"])
+            };
+            own.iter().any(|words| defines(words, call) && !overloads(words))
+        }));
         let units = sources.into_values().map(|Source { unit, .. }| {
             (staged(&unit.name), Unit { name: staged(&unit.name), ..unit })
         });
@@ -121,18 +126,12 @@ impl Source {
         let reaches = texts.read(name)?;
         let all: Vec<_> =
             reaches.iter().map(|name| tokens::of(texts.content(name), &SYNTAX)).collect();
-        let uses = |test: fn(&str) -> bool| all.iter().flatten().any(|word| test(word));
-        let toolbox = match (uses(stand_ins::is_toolbox_call), uses(stand_ins::is_toolbox_type)) {
-            (true, _) => Toolbox::Calls,
-            (_, true) => Toolbox::Types,
-            _ => Toolbox::Unused,
-        };
         let unit = Unit {
             name: name.into(),
             is_cpp: Language::by_name(name.as_ref()) == Some(Language::Cpp),
             is_required: false,
             is_driver: defines(&all[0], "main") || is_side_code(name) && !is_side_code(main),
-            toolbox,
+            calls_toolbox: all.iter().flatten().any(|word| stand_ins::is_toolbox_call(word)),
         };
         // `Tetris` may also be a class, whose constructor does not return a `MoveType`.
         let is_defined = |function: &&str| {

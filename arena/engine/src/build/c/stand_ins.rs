@@ -10,7 +10,8 @@ pub const TOOLBOX: &str = "arena_toolbox.h";
 /// `memory.h` and `strings.h` in lower case are the system's own.
 const TOOLBOX_HEADERS: &str = "Carbon ConditionalMacros CoreServices DateTimeUtils Errors Events \
     FixMath LowMem MacErrors MacHeaders MacMemory MacTypes Memory OSUtils QuickDraw Sound Strings \
-    TextUtils Timer ToolUtils Types";
+    TextUtils Timer ToolUtils Types Dialogs Files Fonts Gestalt MacWindows Math64 Menus Processes \
+    Resources SIOUX";
 const C_HEADERS: &str = "assert complex ctype errno fcntl features fenv float inttypes limits \
     locale malloc math memory random search setjmp signal stdarg stdbool stddef stdint stdio stdlib \
     string strings time unistd wchar";
@@ -20,19 +21,24 @@ const OLD_CPP_HEADERS: &str = "algorithm bitset deque fstream functional iomanip
 
 const TOOLBOX_CALLS: &str = "NewPtr NewPtrClear DisposePtr NewHandle NewHandleClear DisposeHandle \
     BlockMove BlockMoveData BlockZero TickCount Microseconds Random DebugStr SysBeep __cntlzw";
+const MACROS: [&str; 2] = ["DebugStr", "SysBeep"];
 const TOOLBOX_TYPES: &str = "Boolean Byte SignedByte Ptr Handle OSErr SInt8 SInt16 SInt32 SInt64 \
-    UInt8 UInt16 UInt32 UInt64 Point Rect nil pascal true false";
+    UInt8 UInt16 UInt32 UInt64 Point Rect Size nil noErr true false";
 
 fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    word.len() > 2 && list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 pub fn is_toolbox_call(word: &str) -> bool {
     lists(TOOLBOX_CALLS, word)
 }
 
-pub fn is_toolbox_type(word: &str) -> bool {
-    lists(TOOLBOX_TYPES, word)
+/// Whether a compiler's errors name one of the Toolbox's types or constants.
+pub fn misses_toolbox(message: &str) -> bool {
+    let errors = message.lines().filter_map(|line| Some(line.split_once("error: ")?.1));
+    let mut words =
+        errors.flat_map(|error| error.split(|sign: char| !sign.is_ascii_alphanumeric()));
+    message.contains("pascal ") || words.any(|word| lists(TOOLBOX_TYPES, word))
 }
 
 /// Whether this is a header of the C or C++ library, spelled as the system spells it.
@@ -40,8 +46,15 @@ pub fn is_standard(path: &str) -> bool {
     path.strip_suffix(".h").map_or(!path.contains('.'), |stem| lists(C_HEADERS, stem))
 }
 
-pub fn toolbox() -> File {
-    File { name: format!("{FOLDER}/{TOOLBOX}"), bytes: include_bytes!("toolbox.h").into() }
+/// The Toolbox's header, without the functions that the entry defines itself. On the Mac each was
+/// in a header of its own, so an entry could have its own `Random`.
+pub fn toolbox(is_own: impl Fn(&str) -> bool) -> File {
+    let own = TOOLBOX_CALLS.split(' ').filter(|call| is_own(call) && !MACROS.contains(call));
+    let (before, after): (String, String) = own
+        .map(|call| (format!("#define {call} unused{call}\n"), format!("#undef {call}\n")))
+        .unzip();
+    let text = format!("{before}{}{after}", include_str!("toolbox.h"));
+    File { name: format!("{FOLDER}/{TOOLBOX}"), bytes: text.into() }
 }
 
 /// The header that stands in for this one, named from [`FOLDER`].

@@ -1,15 +1,17 @@
 /* Stand-ins for the parts of the classic Mac Toolbox that a contest entry may use: types, memory,
- * timing and random numbers. It compiles as C89, C++98 and everything since. */
+ * timing and random numbers. It compiles as C89, C++98 and everything since.
+ *
+ * It uses builtins, because <stdlib.h> and <string.h> would take names such as `index` and
+ * `random`, which were free on the Mac. */
 #ifndef ARENA_TOOLBOX_H
 #define ARENA_TOOLBOX_H
 
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/time.h>
-#ifndef __cplusplus
-#include <stdbool.h>
+#if !defined(__cplusplus) && !defined(true)
+#define true 1
+#define false 0
 #endif
 
 /* Weak, so that all files of an entry share one copy of each variable. */
@@ -61,30 +63,30 @@ ARENA_CALL OSErr MemError(void) { return arenaMemError; }
 ARENA_CALL Ptr arenaBlock(void *allocated, Size size) {
   arenaMemError = allocated ? noErr : memFullErr;
   if (!allocated) return 0;
-  memcpy(allocated, &size, sizeof size);
+  __builtin_memcpy(allocated, &size, sizeof size);
   return (Ptr)allocated + ARENA_HEADER_BYTES;
 }
 
 ARENA_CALL Ptr NewPtr(Size size) {
-  return arenaBlock(size < 0 ? 0 : malloc((size_t)size + ARENA_HEADER_BYTES), size);
+  return arenaBlock(size < 0 ? 0 : __builtin_malloc((size_t)size + ARENA_HEADER_BYTES), size);
 }
 
 ARENA_CALL Ptr NewPtrClear(Size size) {
-  return arenaBlock(size < 0 ? 0 : calloc(1, (size_t)size + ARENA_HEADER_BYTES), size);
+  return arenaBlock(size < 0 ? 0 : __builtin_calloc(1, (size_t)size + ARENA_HEADER_BYTES), size);
 }
 
 ARENA_CALL Size GetPtrSize(const void *block) {
   Size size = 0;
-  if (block) memcpy(&size, (const char *)block - ARENA_HEADER_BYTES, sizeof size);
+  if (block) __builtin_memcpy(&size, (const char *)block - ARENA_HEADER_BYTES, sizeof size);
   return size;
 }
 
 ARENA_CALL void DisposePtr(void *block) {
-  if (block) free((Ptr)block - ARENA_HEADER_BYTES);
+  if (block) __builtin_free((Ptr)block - ARENA_HEADER_BYTES);
 }
 
 ARENA_CALL Handle arenaHandle(Ptr block) {
-  Handle handle = block ? (Handle)malloc(sizeof(Ptr)) : 0;
+  Handle handle = block ? (Handle)__builtin_malloc(sizeof(Ptr)) : 0;
   if (handle) *handle = block;
   return handle;
 }
@@ -100,14 +102,15 @@ ARENA_CALL Handle TempNewHandle(Size size, OSErr *error) {
 }
 
 ARENA_CALL void SetHandleSize(Handle handle, Size size) {
-  void *moved = size < 0 ? 0 : realloc(*handle - ARENA_HEADER_BYTES, (size_t)size + ARENA_HEADER_BYTES);
+  Ptr old = *handle - ARENA_HEADER_BYTES;
+  void *moved = size < 0 ? 0 : __builtin_realloc(old, (size_t)size + ARENA_HEADER_BYTES);
   Ptr block = arenaBlock(moved, size);
   if (block) *handle = block;
 }
 
 ARENA_CALL void DisposeHandle(Handle handle) {
   if (handle) DisposePtr(*handle);
-  free(handle);
+  __builtin_free(handle);
 }
 
 #define DisposPtr DisposePtr
@@ -126,11 +129,11 @@ ARENA_CALL long FreeMem(void) { return 64L << 20; }
 ARENA_CALL long MaxBlock(void) { return FreeMem(); }
 
 ARENA_CALL void BlockMove(const void *from, void *to, Size size) {
-  if (size > 0) memmove(to, from, (size_t)size);
+  if (size > 0) __builtin_memmove(to, from, (size_t)size);
 }
 ARENA_CALL void BlockMoveData(const void *from, void *to, Size size) { BlockMove(from, to, size); }
 ARENA_CALL void BlockZero(void *to, Size size) {
-  if (size > 0) memset(to, 0, (size_t)size);
+  if (size > 0) __builtin_memset(to, 0, (size_t)size);
 }
 
 /* Time, counted from the first call. */
@@ -197,6 +200,6 @@ ARENA_CALL int __cntlzw(UInt32 n) { return n ? __builtin_clz(n) : 32; }
 #define DebugStr(text) ((void)0)
 #define Debugger() ((void)0)
 #define SysBeep(ticks) ((void)0)
-#define ExitToShell() exit(1)
+#define ExitToShell() __builtin_exit(1)
 
 #endif

@@ -162,10 +162,7 @@ impl Unpacker<'_> {
 
     /// Where a member goes; `None` for junk.
     fn place(&mut self, name: &[u8]) -> Result<Option<PathBuf>> {
-        self.members += 1;
-        if self.members > self.limits.members {
-            return Err(too_many_members(self.shown, self.limits.members));
-        }
+        self.count(usize::from(!name.ends_with(b"/")))?;
         // Some Windows tools separate folders with backslashes.
         let name = text::decode(name).replace('\\', "/");
         if !stays_inside(name.as_ref()) || name.get(1..3) == Some(":/") {
@@ -186,17 +183,32 @@ impl Unpacker<'_> {
         if declared > room {
             return Err(self.too_large());
         }
-        fs::create_dir_all(path.parent().unwrap_or(self.into))?;
+        self.create_folder_of(path)?;
         self.bytes += io::copy(&mut content.take(room + 1), &mut fs::File::create(path)?)?;
         if self.bytes > self.limits.bytes { Err(self.too_large()) } else { Ok(()) }
     }
 
-    fn create_links(&self) -> Result<()> {
-        // With every folder made first, a link cannot take the place of another link's folder.
-        for (path, _) in &self.links {
-            fs::create_dir_all(path.parent().unwrap_or(self.into))?;
+    fn count(&mut self, members: usize) -> Result<()> {
+        self.members += members;
+        if self.members > self.limits.members {
+            return Err(too_many_members(self.shown, self.limits.members));
         }
-        for (path, target) in &self.links {
+        Ok(())
+    }
+
+    /// An archive need not list its folders, so they are counted here.
+    fn create_folder_of(&mut self, path: &Path) -> Result<()> {
+        self.count(path.ancestors().skip(1).take_while(|folder| !folder.exists()).count())?;
+        Ok(fs::create_dir_all(path.parent().unwrap_or(self.into))?)
+    }
+
+    fn create_links(&mut self) -> Result<()> {
+        let links = std::mem::take(&mut self.links);
+        // With every folder made first, a link cannot take the place of another link's folder.
+        for (path, _) in &links {
+            self.create_folder_of(path)?;
+        }
+        for (path, target) in &links {
             std::os::unix::fs::symlink(target, path)?;
         }
         Ok(())

@@ -26,9 +26,14 @@ impl SourceTree {
     /// The listed file whose name ends with these folders and this file name, in any letter case.
     /// Of several, it is the one nearest to the file `from`.
     pub fn nearest(&self, from: &str, ending: &str) -> Option<String> {
-        let lower = ending.to_lowercase();
-        let matches =
-            self.names.iter().filter(|name| Path::new(&name.to_lowercase()).ends_with(&lower));
+        let has_ending = |name: &&String| {
+            let parts =
+                name.len().checked_sub(ending.len()).and_then(|at| name.split_at_checked(at));
+            parts.is_some_and(|(start, end)| {
+                end.eq_ignore_ascii_case(ending) && (start.is_empty() || start.ends_with('/'))
+            })
+        };
+        let matches = self.names.iter().filter(has_ending);
         let rank = |name: &&String| {
             let shared = name.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
             let is_side_code = crate::build::find::is_side_code(name);
