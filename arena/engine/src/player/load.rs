@@ -29,7 +29,7 @@ pub fn load<'a>(
     board: SharedBoard,
 ) -> Result<(Loaded<'a>, Abilities), LoadError> {
     let (program, params) = (&version.program, &version.params);
-    let mut weighted = None;
+    let (mut weighted, mut of_script) = (None, Abilities::default());
     let loaded = match &program.kind {
         Kind::Builtin { name, revision } => {
             let builtin = tetris_bots::find(name).filter(|builtin| builtin.revision == *revision);
@@ -45,7 +45,11 @@ pub fn load<'a>(
         Kind::Script | Kind::InterpretedScript => {
             let source = std::fs::read_to_string(program.main_file());
             let source = source.context("cannot read a script from the cache")?;
-            match script::load(&program.files[0], &source, params, rules, limits.memory)? {
+            let interpret = program.kind == Kind::InterpretedScript;
+            let options = script::Options { rules, memory: limits.memory, interpret };
+            let loaded;
+            (loaded, of_script) = script::load(&program.files[0], &source, params, options)?;
+            match loaded {
                 script::Loaded::Player(player) => Loaded::Other(player),
                 script::Loaded::Weights(weights) => {
                     // As text, a weight keeps its exact value, and is not blown up to 17 digits.
@@ -71,6 +75,8 @@ pub fn load<'a>(
         Loaded::Native(native) => Abilities { weights: weighted, ..native.abilities() },
         Loaded::Other(player) => player.abilities(),
     };
+    let Abilities { interpreted, params, .. } = of_script;
+    let abilities = Abilities { interpreted, params, ..abilities };
     if !rules.is_played_by_ticks() && !abilities.place {
         return Err(Refusal::new(format!(
             "it only answers ticks, and the `{rules}` rules need a placement once a piece; play it under \

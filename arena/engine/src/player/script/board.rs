@@ -69,8 +69,10 @@ fn index(number: i64) -> usize {
 }
 
 /// Far enough off any board, and small enough to do sums with.
+pub const MAX_COORDINATE: i64 = 1 << 24;
+
 fn coordinate(number: i64) -> i32 {
-    number.clamp(-1 << 24, 1 << 24) as i32
+    number.clamp(-MAX_COORDINATE, MAX_COORDINATE) as i32
 }
 
 pub fn turn(turns: i64) -> RhaiResult<Turn> {
@@ -89,7 +91,7 @@ pub fn register_type<T: Variant + Clone, Text: Display + 'static>(
     }
 }
 
-fn register_equality<T: Variant + Clone>(engine: &mut Engine, same: fn(&T, &T) -> bool) {
+pub fn register_equality<T: Variant + Clone>(engine: &mut Engine, same: fn(&T, &T) -> bool) {
     engine.register_fn("==", move |a: &mut T, b: T| same(a, &b));
     engine.register_fn("!=", move |a: &mut T, b: T| !same(a, &b));
 }

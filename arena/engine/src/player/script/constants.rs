@@ -1,14 +1,18 @@
 //! Runs a script's top level, and lets its functions see the constants, which in Rhai they do not.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 
 use rhai::{
-    AST, ASTNode, Dynamic, Engine, ImmutableString, Map, Module, OptimizationLevel, Scope, Shared,
-    Stmt,
+    AST, ASTFlags, ASTNode, Dynamic, Engine, ImmutableString, Map, Module, OptimizationLevel,
+    Scope, Shared, Stmt,
 };
 
+use super::cases::Literals;
 use super::engine::{self, RhaiResult};
-use super::{memory, params, trace};
+use super::source::Source;
+use super::{memory, message, nesting, params, trace};
+use crate::player::Refusal;
 
 /// What the top level leaves behind.
 pub struct TopLevel {
@@ -16,20 +20,11 @@ pub struct TopLevel {
     pub variables: Map,
 }
 
-/// The functions that the top level calls see the constants defined so far. That costs time at
-/// every use of a variable, so the engine is not used again.
-pub fn run_top_level(mut engine: Engine, ast: &AST, params: Map) -> RhaiResult<TopLevel> {
+pub fn run_top_level(engine: Engine, ast: &AST, params: Map) -> RhaiResult<TopLevel> {
     let mut left = TopLevel { constants: Module::new(), variables: Map::new() };
     left.constants.set_var(params::NAME, shared(params.clone().into()));
-    resolve_with(&mut engine, move |name, context| {
-        let constants = context.global_runtime_state().constants.as_ref();
-        let constant = constants.and_then(|constants| constants.borrow().get(name).cloned());
-        constant.or_else(|| (name == params::NAME).then(|| params.clone().into()))
-    });
-    let functions = trace::functions(&mut engine, ast);
     let mut scope = Scope::new();
-    memory::enter();
-    engine.run_ast_with_scope(&mut scope, &AST::new(ast.statements().to_vec(), functions))?;
+    run(engine, ast, ast.statements(), params, &mut scope)?;
     for (name, is_constant, value) in scope.iter() {
         if is_constant {
             left.constants.set_var(name, shared(value));
@@ -40,8 +35,74 @@ pub fn run_top_level(mut engine: Engine, ast: &AST, params: Map) -> RhaiResult<T
     Ok(left)
 }
 
-/// Gives the engine the constants, and returns the script's functions, ready to run on it.
-pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> Module {
+/// The functions that the statements call see the constants defined so far. That costs time at
+/// every use of a variable, so the engine is not used again.
+fn run(
+    mut engine: Engine,
+    ast: &AST,
+    statements: &[Stmt],
+    params: Map,
+    scope: &mut Scope,
+) -> RhaiResult<()> {
+    watch_variables(
+        &mut engine,
+        Some(Box::new(move |name, context| {
+            let constants = context.global_runtime_state().constants.as_ref();
+            let constant = constants.and_then(|constants| constants.borrow().get(name).cloned());
+            constant.or_else(|| (name == params::NAME).then(|| params.clone().into()))
+        })),
+    );
+    let functions = trace::functions(&mut engine, ast);
+    memory::enter();
+    engine.run_ast_with_scope(scope, &AST::new(statements.to_vec(), functions))
+}
+
+/// Parses a script again with the values of the constants that are cases of a `switch`. To learn
+/// them it runs the top level as far as they are, silently. One may come from a `switch` on another.
+pub fn resolve_cases(
+    mut source: Source,
+    new_engine: impl Fn() -> Engine,
+    params: &Map,
+) -> Result<Source, Refusal> {
+    let (wanted, mut literals) = (source.case_constants.clone(), Literals::new());
+    let mut needed = 0;
+    for (name, position) in &wanted {
+        let declares = |statement: &Stmt| {
+            matches!(statement, Stmt::Var(parts, flags, _)
+                if parts.0.name == name && flags.contains(ASTFlags::CONSTANT))
+        };
+        let Some(index) = source.ast.statements().iter().rposition(declares) else {
+            return Err(
+                source.refusal(*position, &format!("{}, and `{name}` is not", message::CASES))
+            );
+        };
+        needed = needed.max(index + 1);
+    }
+    for _ in &wanted {
+        let (mut engine, mut scope) = (new_engine(), Scope::new());
+        engine::mute(&mut engine);
+        // An error that the right values do not cure is reported when the whole top level runs.
+        let _ = run(
+            engine,
+            &source.ast,
+            &source.ast.statements()[..needed],
+            params.clone(),
+            &mut scope,
+        );
+        let literal =
+            |(name, _): &(String, _)| Some((name.clone(), format!("{:?}", scope.get(name)?)));
+        let found: Literals = wanted.iter().filter_map(literal).collect();
+        if found == literals {
+            break;
+        }
+        literals = found;
+        source = source.with_cases(&literals)?;
+    }
+    Ok(source)
+}
+
+/// Gives the engine the constants. Returns the script's functions, optimised, and the constants.
+pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> (AST, Shared<Module>) {
     // The optimiser takes no notice of a parameter or a loop's variable that hides a constant.
     let (hidden, mut folded) = (bound_names(ast), Scope::new());
     for (name, value) in constants.iter_var() {
@@ -49,29 +110,35 @@ pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> Module 
             folded.push_constant_dynamic(name, value.clone());
         }
     }
-    let functions = ast.clone_functions_only();
-    let optimised = engine::parser().optimize_ast(&folded, functions, OptimizationLevel::Simple);
+    let functions =
+        engine.optimize_ast(&folded, ast.clone_functions_only(), OptimizationLevel::Simple);
 
     constants.build_index();
     let constants = Shared::new(constants);
     engine.register_global_module(constants.clone());
     engine.register_static_module("global", constants.clone());
     // A closure takes what it captures as parameters, and does not look for that in modules.
-    if ast.iter_fn_def().flat_map(|it| &it.params).any(|name| constants.contains_var(name)) {
-        resolve_with(engine, move |name, _| constants.get_var(name));
-    }
-    trace::functions(engine, &optimised)
+    let is_captured =
+        ast.iter_fn_def().flat_map(|it| &it.params).any(|it| constants.contains_var(it));
+    let module = constants.clone();
+    let find: Resolver = Box::new(move |name, _| module.get_var(name));
+    watch_variables(engine, is_captured.then_some(find));
+    (functions, constants)
 }
 
-/// Asks `find` for each variable that is not in scope.
-fn resolve_with(
-    engine: &mut Engine,
-    find: impl Fn(&str, &rhai::EvalContext) -> Option<Dynamic> + 'static,
-) {
+type Resolver = Box<dyn Fn(&str, &rhai::EvalContext) -> Option<Dynamic>>;
+
+/// Asks `find` for each variable that is not in scope, and limits how deeply data is nested.
+fn watch_variables(engine: &mut Engine, find: Option<Resolver>) {
+    let uses = Cell::new(0);
     #[allow(deprecated, reason = "that is how Rhai marks the functions that it may still change")]
     engine.on_var(move |name, slot, context| {
-        let is_in_scope = slot > 0 || context.scope().contains(name);
-        Ok(if is_in_scope { None } else { find(name, &context) })
+        uses.set((uses.get() + 1) % nesting::INTERVAL);
+        if uses.get() == 0 && nesting::is_too_deep(&context) {
+            return Err(memory::Excess::Nesting.into());
+        }
+        let find = find.as_ref().filter(|_| slot == 0 && !context.scope().contains(name));
+        Ok(find.and_then(|find| find(name, &context)))
     });
 }
 

@@ -8,10 +8,11 @@ use rhai::packages::{
 };
 use rhai::{
     Array, Dynamic, Engine, EvalAltResult, FnPtr, FuncRegistration, ImmutableString, Module,
-    NativeCallContext, OptimizationLevel, Position, Shared,
+    NativeCallContext, OptimizationLevel, Shared,
 };
 use tetris_sdk::Rules;
 
+use super::comparison::Comparison;
 use super::memory::{Allowance, Excess, MAX_ELEMENTS, MAX_STRING_BYTES};
 use super::{board, game, instance};
 
@@ -59,10 +60,9 @@ pub fn new(api: Api, allowance: Allowance) -> Engine {
     let library = if api == Api::Weights { &LAZY } else { &REGISTERED };
     engine.register_global_module(library.with(Shared::clone));
     engine.on_progress(move |_| allowance.excess().map(Dynamic::from));
-    engine.on_print(print).on_debug(|text, _, position| {
-        print(&format!("line {}: {text}", position.line().unwrap_or_default()));
-    });
-    mend_standard_library(&mut engine);
+    print_to_stderr(&mut engine);
+    register_exact_floats(&mut engine);
+    patch_standard_library(&mut engine);
     if api != Api::Weights {
         board::register(&mut engine);
     }
@@ -88,6 +88,34 @@ fn standard_library() -> Module {
     library
 }
 
+pub fn print_to_stderr(engine: &mut Engine) -> &mut Engine {
+    engine.on_print(print).on_debug(|text, _, position| {
+        print(&format!("line {}: {text}", position.line().unwrap_or_default()));
+    })
+}
+
+pub fn mute(engine: &mut Engine) -> &mut Engine {
+    engine.on_print(|_| {}).on_debug(|_, _, _| {})
+}
+
+/// Rhai compares floats with a tolerance, by which nothing is above minus infinity.
+fn register_exact_floats(engine: &mut Engine) {
+    // The fast path for operators never looks at registered ones.
+    engine.set_fast_operators(false);
+    for (symbol, test) in Comparison::ALL {
+        engine.register_fn(symbol, move |a: f64, b: f64| test.holds(a, b));
+        engine.register_fn(symbol, move |a: i64, b: f64| test.holds(a as f64, b));
+        engine.register_fn(symbol, move |a: f64, b: i64| test.holds(a, b as f64));
+    }
+    // A square is one multiplication in compiled code, and libm need not round it the same way.
+    let power = |a: f64, b: f64| if b == 2.0 { a * a } else { a.powf(b) };
+    engine.register_fn("**", power);
+    engine.register_fn("**", move |a: i64, b: f64| power(a as f64, b));
+    engine.register_fn("**", move |a: f64, b: i64| power(a, b as f64));
+    engine.register_fn("**=", move |a: &mut f64, b: f64| *a = power(*a, b));
+    engine.register_fn("**=", move |a: &mut f64, b: i64| *a = power(*a, b as f64));
+}
+
 fn print(text: &str) {
     let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
 }
@@ -97,7 +125,7 @@ pub fn changing(name: &str) -> FuncRegistration {
     FuncRegistration::new(name).with_purity(false)
 }
 
-fn mend_standard_library(engine: &mut Engine) {
+fn patch_standard_library(engine: &mut Engine) {
     let no_sleep = || -> RhaiResult<()> { Err("`sleep` is not available to a contestant".into()) };
     engine.register_fn("sleep", move |_: i64| no_sleep());
     engine.register_fn("sleep", move |_: f64| no_sleep());
@@ -186,10 +214,10 @@ fn replace(
     Ok(())
 }
 
-fn within(length: i64, most: usize, excess: Excess) -> RhaiResult<usize> {
+fn within(length: i64, max: usize, excess: Excess) -> RhaiResult<usize> {
     let length = usize::try_from(length).unwrap_or(0);
-    if length > most {
-        return Err(EvalAltResult::ErrorDataTooLarge(excess.to_string(), Position::NONE).into());
+    if length > max {
+        return Err(excess.into());
     }
     Ok(length)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rhai::{Array, Dynamic, Engine, Module};
 use tetris_sdk::{Candidate, Falling, Move, Piece, PieceIndex, Placement, Rules, Setup, View};
 
-use super::board::{ScriptBoard, register_type, turn};
+use super::board::{ScriptBoard, register_equality, register_type, turn};
 use super::engine::RhaiResult;
 
 pub const A_MOVE: &str = "a move, such as Move::Left";
@@ -50,12 +50,20 @@ impl ScriptCandidate {
     }
 }
 
+/// A candidate on this board, as a script sees it.
+pub fn candidate(board: &ScriptBoard, candidate: Candidate) -> Dynamic {
+    let after = board.after(candidate.shape, candidate.landing);
+    Dynamic::from(ScriptCandidate(Rc::new((candidate, after))))
+}
+
 fn candidates(board: &ScriptBoard, rules: Rules, piece: &Piece) -> Array {
-    let value = |candidate: Candidate| {
-        let after = board.after(candidate.shape, candidate.landing);
-        Dynamic::from(ScriptCandidate(Rc::new((candidate, after))))
-    };
-    board.cells().candidates(rules, piece).map(value).collect()
+    board.cells().candidates(rules, piece).map(|one| candidate(board, one)).collect()
+}
+
+/// The number of a move such as `Move::Left`.
+pub fn move_named(path: &str) -> Option<i64> {
+    let name = path.strip_prefix("Move::")?;
+    Move::ALL.into_iter().find(|answer| format!("{answer:?}") == name).map(|answer| answer as i64)
 }
 
 /// `()` stands for `None`.
@@ -138,6 +146,7 @@ pub fn register(engine: &mut Engine, rules: Rules) {
     register_type(engine, "Falling", |Falling { turns, position }: &Falling| {
         format!("turns {}, row {}, column {}", turns.get(), position.row, position.column)
     });
+    register_equality(engine, Falling::eq);
     engine
         .register_get("turns", |falling: &mut Falling| falling.turns.get() as i64)
         .register_get("position", |falling: &mut Falling| falling.position)
@@ -145,6 +154,9 @@ pub fn register(engine: &mut Engine, rules: Rules) {
 
     register_type(engine, "Candidate", |it: &ScriptCandidate| {
         format!("turns {}, column {}", it.get().placement.turns.get(), it.get().placement.column)
+    });
+    register_equality(engine, |a: &ScriptCandidate, b| {
+        a.get() == b.get() && a.0.1.cells() == b.0.1.cells()
     });
     engine
         .register_get("turns", |it: &mut ScriptCandidate| it.get().placement.turns.get() as i64)

@@ -4,7 +4,8 @@ use rhai::Dynamic;
 use tetris_sdk::{Board, Piece, Position, Shape};
 
 use super::board::ScriptBoard;
-use super::instance::{Function, Instance};
+use super::instance::Instance;
+use super::source::Function;
 use super::{COLLAPSE_ROWS, IS_LEGAL_POSITION, QUALITY, player};
 use crate::player::Fault;
 use crate::player::homework::Logic;
@@ -19,7 +20,8 @@ impl Homework {
             return Ok(&mut self.0);
         }
         let missing = || format!("{} does not define `{function}`", source.name());
-        Err(Fault(source.misdeclared(function).unwrap_or_else(missing)))
+        let misdeclared = source.misdeclared(function);
+        Err(Fault(misdeclared.map_or_else(missing, |(position, fix)| source.at(position, &fix))))
     }
 }
 

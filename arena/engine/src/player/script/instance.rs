@@ -1,96 +1,29 @@
-//! A script from its text to its calls, with its state, and errors that name a line.
-
-use std::fmt;
+//! A script whose top level has run: its state, its calls, and errors that name a line.
 
 use rhai::{
-    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Position, Scope,
-    ScriptFuncDef, Shared,
+    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Module, Position,
+    Scope, Shared,
 };
 
 use super::constants::{self, TopLevel};
 use super::engine::{self, Api, RhaiResult};
 use super::memory::{self, Allowance};
-use super::{board, message, params};
+use super::source::{Function, Source};
+use super::{board, message, params, trace};
 use crate::model::spec::Params;
 use crate::player::{Fault, Refusal};
 
-/// A function that the arena calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Function {
-    pub name: &'static str,
-    pub parameters: &'static [&'static str],
-}
+/// Where a call went wrong, and why.
+pub type Failure = (Position, String);
 
-impl fmt::Display for Function {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "fn {}({})", self.name, self.parameters.join(", "))
-    }
-}
-
-/// A script that has compiled.
-pub struct Source {
-    name: String,
-    text: String,
-    ast: AST,
-}
-
-impl Source {
-    pub fn parse(name: &str, text: &str) -> Result<Self, Refusal> {
-        // Rhai skips a `#!` line only in a file that it reads itself.
-        let code = text.strip_prefix("#!").map_or(text.to_owned(), |rest| format!("//{rest}"));
-        // Text that is pasted from a web page has spaces that Rhai does not know.
-        let is_odd_space = |one: char| {
-            !one.is_ascii() && one.is_whitespace() || matches!(one, '\u{200b}' | '\u{feff}')
-        };
-        let parser = engine::parser();
-        let ast = parser
-            .compile(&code)
-            .or_else(|_| parser.compile(code.replace(is_odd_space, " ")))
-            .map_err(|error| Refusal::new(message::of_parse_error(name, text, &error)))?;
-        Ok(Self { name: name.into(), text: text.into(), ast })
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub fn mentions(&self, word: &str) -> bool {
-        self.text
-            .lines()
-            .any(|line| line.split("//").next().is_some_and(|code| code.contains(word)))
-    }
-
-    pub fn defines(&self, function: Function) -> bool {
-        self.definition(function).is_some()
-    }
-
-    fn definition(&self, function: Function) -> Option<&Shared<ScriptFuncDef>> {
-        self.ast.shared_lib().get_script_fn(function.name, function.parameters.len())
-    }
-
-    /// What is wrong, if the function is there only with another number of parameters.
-    pub fn misdeclared(&self, function: Function) -> Option<String> {
-        let found = self.ast.iter_fn_def().find(|found| found.name == function.name)?;
-        let fix = format!("`{}` has the wrong parameters; write `{function}`", function.name);
-        (!self.defines(function))
-            .then(|| message::at(&self.name, found.body.start_position(), &fix))
-    }
-
-    /// `cause`, at the line where this function begins.
-    pub fn at_function(&self, function: Function, cause: &str) -> String {
-        message::at(&self.name, self.start_of(function), cause)
-    }
-
-    fn start_of(&self, function: Function) -> Position {
-        self.definition(function).map_or(Position::NONE, |found| found.body.start_position())
-    }
-}
-
-/// A script whose top level has run.
 pub struct Instance {
     source: Source,
     api: Api,
     engine: Engine,
+    /// The functions as they are run, with the constants folded in.
+    pub functions: AST,
+    pub constants: Shared<Module>,
+    pub allowance: Allowance,
     /// `this`.
     pub state: Dynamic,
     // Kept from call to call, so that each function is looked up once.
@@ -101,40 +34,80 @@ pub struct Instance {
 
 impl Instance {
     pub fn start(source: Source, params: &Params, api: Api, memory: u64) -> Result<Self, Refusal> {
-        let allowance = Allowance::within(memory);
-        let mut engine = engine::new(api, allowance);
-        let top_level =
-            constants::run_top_level(engine::new(api, allowance), &source.ast, params::map(params));
+        let (allowance, params) = (Allowance::within(memory), params::map(params));
+        let new_engine = || engine::new(api, allowance);
+        let source = constants::resolve_cases(source, new_engine, &params)?;
+        let top_level = constants::run_top_level(new_engine(), &source.ast, params);
         let TopLevel { constants, variables } = top_level.map_err(|error| {
             let (error, position) = message::innermost(&error);
-            Refusal::new(message::at(&source.name, position, &message::cause(error)))
+            source.refusal(position, &message::cause(error))
         })?;
+        let mut engine = new_engine();
+        let (functions, constants) = constants::install(&mut engine, &source.ast, constants);
         let mut global = engine.new_global_runtime_state();
-        global.lib.push(constants::install(&mut engine, &source.ast, constants).into());
-        let (caches, scope) = (Caches::new(), Scope::new());
-        Ok(Self { source, api, engine, state: variables.into(), global, caches, scope })
+        global.lib.push(trace::functions(&mut engine, &functions).into());
+        let (state, caches, scope) = (variables.into(), Caches::new(), Scope::new());
+        Ok(Self {
+            source,
+            api,
+            engine,
+            functions,
+            constants,
+            allowance,
+            state,
+            global,
+            caches,
+            scope,
+        })
     }
 
     pub fn source(&self) -> &Source {
         &self.source
     }
 
+    /// The params that the script reads, with their defaults. `None` if they cannot be known.
+    pub fn params(&self) -> params::Read {
+        params::read_by(&self.source.tokens, &self.constants)
+    }
+
     /// Calls a function with `this` bound. `read` hands back an answer that is not what is `wanted`.
     pub fn call<T, const N: usize>(
+        &mut self,
+        function: Function,
+        arguments: [Dynamic; N],
+        wanted: &str,
+        read: impl FnOnce(Dynamic) -> Result<T, Dynamic>,
+    ) -> Result<T, Fault> {
+        self.try_call(function, arguments, wanted, read)
+            .map_err(|(position, cause)| Fault(self.source.at(position, &cause)))
+    }
+
+    pub fn try_call<T, const N: usize>(
         &mut self,
         function: Function,
         mut arguments: [Dynamic; N],
         wanted: &str,
         read: impl FnOnce(Dynamic) -> Result<T, Dynamic>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, Failure> {
         let answer = self
             .evaluate(function, &mut arguments)
-            .map_err(|error| Fault(self.explain(&error, self.source.start_of(function))))?;
+            .map_err(|error| self.explain(&error, self.source.start_of(function)))?;
         read(answer.flatten()).map_err(|answer| {
             let found = message::describe(&self.engine, &answer);
             let cause = format!("`{}` must return {wanted}, but returned {found}", function.name);
-            Fault(self.source.at_function(function, &cause))
+            (self.source.start_of(function), cause)
         })
+    }
+
+    /// What `this` would be after a call. The call prints nothing, and is cut short if it is long.
+    pub fn state_after(&mut self, function: Function, argument: Dynamic) -> Dynamic {
+        const MAX_OPERATIONS: u64 = 200_000;
+        let before = self.state.clone();
+        engine::mute(&mut self.engine).set_max_operations(MAX_OPERATIONS);
+        // An error is reported when the game makes the real call.
+        let _ = self.evaluate(function, &mut [argument]);
+        engine::print_to_stderr(&mut self.engine).set_max_operations(0);
+        std::mem::replace(&mut self.state, before)
     }
 
     fn evaluate(&mut self, function: Function, arguments: &mut [Dynamic]) -> RhaiResult<Dynamic> {
@@ -149,7 +122,7 @@ impl Instance {
     }
 
     #[cold]
-    fn explain(&self, error: &EvalAltResult, function: Position) -> String {
+    fn explain(&self, error: &EvalAltResult, function: Position) -> Failure {
         let (error, position) = message::innermost(error);
         let is_state = |name: &str| self.state.as_map_ref().is_ok_and(|map| map.contains_key(name));
         let hint = match error {
@@ -164,7 +137,7 @@ impl Instance {
             _ => message::hint(&self.engine, error),
         };
         let cause = [message::cause(error)].into_iter().chain(hint).collect::<Vec<_>>().join("; ");
-        message::at(&self.source.name, position.or_else(function), &cause)
+        (position.or_else(function), cause)
     }
 }
 

@@ -8,6 +8,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use rhai::{EvalAltResult, Position};
+
 // These are small enough to be reached, an element at a time, before a game's clock runs out.
 pub const MAX_STRING_BYTES: usize = 1 << 20;
 pub const MAX_ELEMENTS: usize = 1 << 20;
@@ -22,6 +24,13 @@ pub enum Excess {
     Array,
     /// All data together has passed this many bytes.
     Data(isize),
+    Nesting,
+}
+
+impl From<Excess> for Box<EvalAltResult> {
+    fn from(excess: Excess) -> Self {
+        EvalAltResult::ErrorDataTooLarge(excess.to_string(), Position::NONE).into()
+    }
 }
 
 impl std::fmt::Display for Excess {
@@ -30,6 +39,10 @@ impl std::fmt::Display for Excess {
             Self::String => format!("a string has grown to {} MiB", MAX_STRING_BYTES >> 20),
             Self::Array => "an array has grown to a million elements".into(),
             Self::Data(bytes) => format!("the script's data has grown to {} MiB", bytes >> 20),
+            Self::Nesting => format!(
+                "arrays, maps or closures are nested more than {} deep",
+                super::nesting::MAX_LEVELS
+            ),
         };
         write!(f, "memory limit: {what}")
     }
@@ -50,9 +63,18 @@ pub fn enter() {
     STACK_START.set(stack_address());
 }
 
+/// Runs work of the arena's own, whose memory is not the script's.
+#[inline]
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    let held = HELD.get();
+    let result = work();
+    HELD.set(held);
+    result
+}
+
 /// Rhai limits calls and expressions apart, and both limits at once are more than a stack holds.
 #[inline]
-pub fn stack_is_spent() -> bool {
+pub fn stack_is_full() -> bool {
     STACK_START.get().abs_diff(stack_address()) > MAX_STACK_BYTES
 }
 
@@ -76,16 +98,23 @@ impl Allowance {
         Self { bytes, ceiling: HELD.get().wrapping_add(bytes) }
     }
 
+    pub fn bytes(self) -> usize {
+        self.bytes as usize
+    }
+
     #[inline]
     pub fn excess(self) -> Option<Excess> {
         OVERSIZED.get().or((HELD.get() > self.ceiling).then_some(Excess::Data(self.bytes)))
     }
 }
 
-struct Counting;
+/// The system's allocator, with the count. A program that runs scripts installs it as its
+/// `#[global_allocator]`; without it, only the process's own memory limit stops a script.
+pub struct CountingAllocator;
 
+#[cfg(test)]
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[inline]
 fn count(freed: usize, taken: usize, align: usize) {
@@ -102,7 +131,7 @@ fn count(freed: usize, taken: usize, align: usize) {
 
 // SAFETY: each method passes its arguments to `System` and returns its result. The counters have no
 // destructor and no lazy start, so touching them neither allocates nor panics.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(0, layout.size(), layout.align());

@@ -2,19 +2,21 @@
 
 use rhai::{Dynamic, Engine, EvalAltResult, LexError, ParseError, ParseErrorType, Position};
 use tetris_sdk::{Feature, Move};
-use unicode_width::UnicodeWidthStr;
 
 use super::engine::MAX_CALL_LEVELS;
 use super::memory::Excess;
 use super::trace::Traced;
 use crate::common::text;
+use crate::manifest::{Page, Place};
 
-/// The most characters of a line that are shown on each side of a fault.
-const CONTEXT: usize = 60;
+/// The most characters of a wrong answer that are shown.
+const MAX_SHOWN: usize = 60;
+pub const CASES: &str = "a case of `switch` must be a literal, a move or a top-level constant";
 
-/// `file:line:column: cause`, and the line with a mark under the column.
-pub fn of_parse_error(file: &str, source: &str, ParseError(kind, position): &ParseError) -> String {
+pub fn of_parse_error(file: &str, source: &str, error: &ParseError) -> String {
+    let ParseError(kind, position) = error;
     let cause = match &**kind {
+        _ if super::cases::is_refused_case(error) => CASES.into(),
         ParseErrorType::Reserved(word)
         | ParseErrorType::BadInput(LexError::ImproperSymbol(word, _))
             if word == "import" || word == "eval" =>
@@ -29,22 +31,17 @@ pub fn of_parse_error(file: &str, source: &str, ParseError(kind, position): &Par
         ParseErrorType::ExprTooDeep => "this is nested too deeply; split it up with `let`".into(),
         other => other.to_string(),
     };
-    let last = || source.trim_end().lines().count().max(1);
-    let number = position.line().unwrap_or(usize::MAX).min(last());
-    let line: Vec<char> = source.lines().nth(number - 1).unwrap_or_default().chars().collect();
-    let column = position.position().filter(|_| position.line() == Some(number));
-    let at = column.map_or(line.len(), |column| (column - 1).min(line.len()));
-    let show = |part: &[char]| {
-        text::printable(&part.iter().collect::<String>().replace('\t', "    ")).into_owned()
-    };
-    let before = show(&line[at.saturating_sub(CONTEXT)..at]);
-    let after = show(&line[at..line.len().min(at + CONTEXT)]);
-    let margin = " ".repeat(number.to_string().len());
-    format!(
-        "{file}:{number}:{}: {cause}\n {number} | {before}{after}\n {margin} | {}^",
-        at + 1,
-        " ".repeat(before.width())
-    )
+    with_line(file, source, *position, &cause)
+}
+
+/// The message, and below it the line with a mark, as for a mistake in a manifest.
+pub fn with_line(file: &str, source: &str, position: Position, message: &str) -> String {
+    let last = source.trim_end().lines().count().max(1);
+    let line = position.line().unwrap_or(usize::MAX).min(last);
+    let end = source.lines().nth(line - 1).unwrap_or_default().chars().count();
+    let column = position.position().filter(|_| position.line() == Some(line));
+    let place = Place { line, column: column.map_or(end, |it| (it - 1).min(end)), length: 1 };
+    Page { name: file.into(), text: source.into() }.show(Some(place), message)
 }
 
 /// The innermost error, and the innermost position that is known.
@@ -55,13 +52,6 @@ pub fn innermost(error: &EvalAltResult) -> (&EvalAltResult, Position) {
             (error, position.or_else(*call))
         }
         _ => (error, Traced::of(error).map_or(error.position(), |Traced(_, position)| position)),
-    }
-}
-
-pub fn at(file: &str, position: Position, cause: &str) -> String {
-    match position.line() {
-        Some(line) => format!("{file}, line {line}: {cause}"),
-        None => format!("{file}: {cause}"),
     }
 }
 
@@ -104,7 +94,7 @@ fn unknown_property(cause: &str) -> Option<(&str, &str)> {
     quoted.next().zip(quoted.next())
 }
 
-/// The likely fix for a common slip.
+/// The likely fix for a common mistake.
 pub fn hint(engine: &Engine, error: &EvalAltResult) -> Option<String> {
     const OF_UNIT: &str =
         "`()` is the value of a missing param or field, or of a hidden next piece";
@@ -151,7 +141,7 @@ pub fn describe(engine: &Engine, value: &Dynamic) -> String {
         return format!("a {kind}");
     }
     let shown = format!("{value:?}");
-    match shown.char_indices().nth(CONTEXT) {
+    match shown.char_indices().nth(MAX_SHOWN) {
         Some((cut, _)) => format!("the {kind} {}...", &shown[..cut]),
         None => format!("the {kind} {shown}"),
     }

@@ -1,6 +1,9 @@
 //! Rhai contestants. No type of Rhai's leaves this module.
 
 mod board;
+mod cases;
+mod comparison;
+mod compile;
 mod constants;
 mod engine;
 mod game;
@@ -8,22 +11,26 @@ mod homework;
 mod instance;
 mod memory;
 mod message;
+mod nesting;
 mod params;
 mod player;
+mod source;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 use rhai::Map;
-use tetris_sdk::{Feature, Rules};
+use tetris_sdk::{Feature, Rules, Weights};
 
 use self::engine::Api;
 use self::homework::Homework;
-use self::instance::{Function, Instance, Source};
+use self::instance::Instance;
+pub use self::memory::CountingAllocator;
 use self::player::ScriptPlayer;
+use self::source::{Function, Source};
 use crate::model::spec::Params;
 use crate::player::homework::{Automatic, Logic};
-use crate::player::{Fault, Player, Refusal};
+use crate::player::{Abilities, Player, Refusal};
 
 const TETRIS: Function = Function { name: "tetris", parameters: &["game"] };
 const PLACE: Function = Function { name: "place", parameters: &["game"] };
@@ -31,6 +38,7 @@ const QUALITY: Function = Function {
     name: "compute_move_quality",
     parameters: &["board", "piece", "position", "next_piece"],
 };
+const RATE: Function = Function { name: "rate", parameters: &["game", "candidate"] };
 const WEIGHTS: Function = Function { name: "weights", parameters: &[] };
 const INIT: Function = Function { name: "init", parameters: &["setup"] };
 const IS_LEGAL_POSITION: Function =
@@ -45,32 +53,57 @@ pub enum Loaded {
     Player(Box<dyn Player>),
 }
 
-/// Compiles a script and runs its top level. `name` is the file's name, for messages; `memory` is
-/// `limits.memory`, which a runner also enforces on the whole process.
+/// What a script is loaded for.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub rules: Rules,
+    /// `limits.memory`, which a runner also enforces on the whole process.
+    pub memory: u64,
+    /// Whether to leave the script to the interpreter even if it could be compiled.
+    pub interpret: bool,
+}
+
+/// Parses a script and runs its top level. `name` is the file's name, for messages. The abilities
+/// that it returns are those that only a script has: `interpreted` and `params`.
 pub fn load(
     name: &str,
     source: &str,
     params: &Params,
-    rules: Rules,
-    memory: u64,
-) -> Result<Loaded, Refusal> {
+    options: Options,
+) -> Result<(Loaded, Abilities), Refusal> {
     let source = Source::parse(name, source)?;
     let Some(form) = FORMS.into_iter().find(|&form| source.defines(form)) else {
         return Err(no_form(&source));
     };
-    if form == WEIGHTS {
-        let script = Instance::start(source, params, Api::Weights, memory)?;
-        return weights(script, params).map(Loaded::Weights);
-    }
-    if form == QUALITY && source.defines(IS_LEGAL_POSITION) && source.defines(COLLAPSE_ROWS) {
-        let script = Instance::start(source, params, Api::Homework, memory)?;
-        return Ok(Loaded::Player(Box::new(Automatic::new(Box::new(Homework(script))))));
-    }
-    if let Some(fault) = source.misdeclared(INIT) {
-        return Err(Refusal::new(fault));
-    }
-    let script = Instance::start(source, params, Api::Whole(rules), memory)?;
-    Ok(Loaded::Player(Box::new(ScriptPlayer::new(script))))
+    let api = if form == WEIGHTS {
+        Api::Weights
+    } else if form == QUALITY && source.defines(IS_LEGAL_POSITION) && source.defines(COLLAPSE_ROWS)
+    {
+        Api::Homework
+    } else if let Some((position, fix)) = source.misdeclared(INIT) {
+        return Err(source.refusal(position, &fix));
+    } else {
+        Api::Whole(options.rules)
+    };
+    let script = Instance::start(source, params, api, options.memory)?;
+    let mut abilities = Abilities { params: script.params(), ..Abilities::default() };
+    let loaded = match api {
+        Api::Weights => Loaded::Weights(weights(script, params)?),
+        Api::Homework => {
+            let why = "a homework solution is not compiled; to compete on speed, \
+                remove `is_legal_position` and `collapse_rows`, and use `board.after`";
+            let source = script.source();
+            abilities.interpreted = Some(source.at(source.start_of(COLLAPSE_ROWS), why));
+            Loaded::Player(Box::new(Automatic::new(Box::new(Homework(script)))))
+        }
+        Api::Whole(_) => {
+            let player;
+            (player, abilities.interpreted) = ScriptPlayer::new(script, options);
+            Loaded::Player(Box::new(player))
+        }
+    };
+    abilities.interpreted.take_if(|_| options.interpret);
+    Ok((loaded, abilities))
 }
 
 /// Loads a submission. A function that it lacks fails when it is called, and nothing stands in.
@@ -80,22 +113,21 @@ pub fn load_homework(name: &str, source: &str, memory: u64) -> Result<Box<dyn Lo
 }
 
 fn no_form(source: &Source) -> Refusal {
-    Refusal::new(FORMS.into_iter().find_map(|form| source.misdeclared(form)).unwrap_or_else(|| {
-        format!(
-            "{} has no function to play with; define one of {}",
-            source.name(),
-            FORMS.map(|form| format!("`{form}`")).join(", ")
-        )
-    }))
+    if let Some((position, fix)) = FORMS.into_iter().find_map(|form| source.misdeclared(form)) {
+        return source.refusal(position, &fix);
+    }
+    let forms = FORMS.map(|form| format!("`{form}`")).join(", ");
+    Refusal::new(format!("{} has no function to play with; define one of {forms}", source.name()))
 }
 
 fn weights(mut script: Instance, params: &Params) -> Result<Vec<(Feature, f32)>, Refusal> {
     let wanted = "a map of weights, such as #{ holes: -4.0 }";
-    let map = script.call(WEIGHTS, [], wanted, |answer| answer.try_cast_result::<Map>());
+    let map = script.try_call(WEIGHTS, [], wanted, |answer| answer.try_cast_result::<Map>());
     let mut weights = [None; Feature::ALL.len()];
     let finite = |weight: f64| Some(weight as f32).filter(|weight| weight.is_finite());
-    for (key, value) in map.map_err(|Fault(why)| Refusal::new(why))? {
-        let refuse = |why: String| Refusal::new(script.source().at_function(WEIGHTS, &why));
+    let source = script.source();
+    for (key, value) in map.map_err(|(position, why)| source.refusal(position, &why))? {
+        let refuse = |why: String| source.refusal(source.start_of(WEIGHTS), &why);
         let feature = key.parse::<Feature>().map_err(|unknown| refuse(unknown.to_string()))?;
         let weight = instance::number(value.clone()).ok().and_then(finite).ok_or_else(|| {
             refuse(format!("the weight of `{key}` must be a finite number, not {value:?}"))
@@ -105,13 +137,11 @@ fn weights(mut script: Instance, params: &Params) -> Result<Vec<(Feature, f32)>,
     for (key, text) in params {
         match key.parse::<Feature>() {
             Ok(feature) => {
-                let weight = text.trim().parse().ok().and_then(finite).ok_or_else(|| {
-                    let why = format!("a weight is a number such as -1.5, not `{text}`");
-                    Refusal::of_param(key, &why)
-                })?;
+                let weight =
+                    Weights::parse_weight(text).map_err(|why| Refusal::of_param(key, &why))?;
                 weights[feature as usize] = Some((feature, weight));
             }
-            Err(_) if script.source().mentions(params::NAME) => {}
+            Err(_) if source.mentions(params::NAME) => {}
             Err(unknown) => return Err(Refusal::of_param(key, &unknown.to_string())),
         }
     }

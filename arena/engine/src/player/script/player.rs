@@ -1,44 +1,86 @@
 //! Plays a script's `tetris`, `place` or `compute_move_quality`.
 
 use rhai::Dynamic;
-use tetris_sdk::{Game, Lock, Move, Piece, Placement, Position, Shape};
+use tetris_sdk::{Game, Lock, Move, Piece, Placement, Position, Setup, Shape};
 
 use super::board::ScriptBoard;
+use super::compile::{self, Compiled, Script};
 use super::game::{self, ScriptGame};
 use super::instance::{self, Instance};
-use super::{INIT, PLACE, QUALITY, TETRIS};
+use super::source::Function;
+use super::{INIT, Options, PLACE, QUALITY, RATE, TETRIS, memory};
 use crate::player::{Abilities, Clock, Fault, Player};
 
 pub struct ScriptPlayer {
     script: Instance,
-    has_place: bool,
+    /// `PLACE` or `QUALITY`: the function that chooses placements.
+    chooser: Function,
+    /// What the compiler reads, unless the script is to be interpreted.
+    compilable: Option<Script>,
+    /// Made in `init`, for the game's board and pieces.
+    pub(super) compiled: Option<Compiled>,
     /// The game's board, until the next piece locks.
     board: Option<ScriptBoard>,
 }
 
 impl ScriptPlayer {
-    pub fn new(script: Instance) -> Self {
-        Self { has_place: script.source().defines(PLACE), script, board: None }
+    /// Also returns why the script cannot be compiled, if it cannot.
+    pub fn new(mut script: Instance, options: Options) -> (Self, Option<String>) {
+        let chooser = if script.source().defines(PLACE) { PLACE } else { QUALITY };
+        let checked = (!options.interpret).then(|| check(&mut script, chooser, options));
+        let (compilable, why) = match checked {
+            Some(Err(why)) => (None, Some(why)),
+            checked => (checked.and_then(Result::ok), None),
+        };
+        (Self { script, chooser, compilable, compiled: None, board: None }, why)
     }
 
     fn board(&mut self, game: &Game) -> ScriptBoard {
         self.board.get_or_insert_with(|| ScriptBoard::new(game.board().clone())).clone()
     }
 
-    fn choose(&mut self, game: &Game, clock: &mut Clock) -> Result<Placement, Fault> {
+    /// The interpreter's answer. It is kept out of line, away from the compiled path.
+    #[inline(never)]
+    fn interpret(&mut self, game: &Game, time_to_go_ms: u64) -> Result<[i64; 2], Fault> {
         let (view, board, mut fault) = (game.view(), self.board(game), None);
-        let placement = clock.charge(|| {
-            view.choose(|candidate| {
-                if fault.is_some() {
-                    return f64::NAN;
-                }
-                let (shape, position) = (candidate.shape, candidate.position);
-                let rating = quality(&mut self.script, &board, shape, position, view.next_piece());
-                rating.map_err(|found| fault = Some(found)).unwrap_or(f64::NAN)
-            })
+        if self.chooser == PLACE {
+            let view = ScriptGame::value(&view, board, time_to_go_ms);
+            return self.script.call(PLACE, [view], game::A_PLACEMENT, game::read_placement);
+        }
+        let Placement { turns, column } = view.choose(|candidate| {
+            if fault.is_some() {
+                return f64::NAN;
+            }
+            let (shape, position) = (candidate.shape, candidate.position);
+            let rating = quality(&mut self.script, &board, shape, position, view.next_piece());
+            rating.map_err(|found| fault = Some(found)).unwrap_or(f64::NAN)
         });
-        fault.map_or(Ok(placement), Err)
+        fault.map_or(Ok([turns.get() as i64, column as i64]), Err)
     }
+}
+
+/// What the compiler reads of a script that it can compile, or else why it cannot. The game's setup
+/// is not known yet, so the standard one stands in for it.
+fn check(script: &mut Instance, chooser: Function, options: Options) -> Result<Script, String> {
+    let source = script.source();
+    if source.defines(TETRIS) && (options.rules.is_played_by_ticks() || !source.defines(chooser)) {
+        let why = "`tetris` is not compiled; define `place` or `compute_move_quality` instead";
+        return Err(source.at(source.start_of(TETRIS), why));
+    }
+    let setup = Setup::standard(options.rules);
+    // A closure could share a variable with the copy of `this` that the trial changes.
+    let has_closures =
+        source.ast.iter_functions().any(|function| function.name.starts_with("anon$"));
+    let state = (source.defines(INIT) && source.mentions("this") && !has_closures)
+        .then(|| script.state_after(INIT, Dynamic::from(setup.clone())));
+    memory::uncounted(|| {
+        let source = script.source();
+        let compilable =
+            Script::new(&script.functions, script.constants.clone(), source.tokens.clone());
+        compile::check(&compilable, chooser, state.as_ref().unwrap_or(&script.state), &setup)
+            .map(|()| compilable)
+            .map_err(|why| source.at(why.position, &why.reason))
+    })
 }
 
 /// Calls the script's `compute_move_quality`.
@@ -61,17 +103,24 @@ pub fn quality(
 impl Player for ScriptPlayer {
     fn abilities(&self) -> Abilities {
         let source = self.script.source();
-        let place = self.has_place || source.defines(QUALITY);
-        Abilities { tick: source.defines(TETRIS), place, ..Abilities::default() }
+        let (tick, place) = (source.defines(TETRIS), source.defines(self.chooser));
+        Abilities { tick, place, ..Abilities::default() }
     }
 
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
+        let view = game.view();
         self.board = None;
-        if !self.script.source().defines(INIT) {
-            return Ok(());
+        if self.script.source().defines(INIT) {
+            let setup = Dynamic::from(view.setup().clone());
+            clock.charge(|| self.script.call(INIT, [setup], "anything", |_| Ok(())))?;
         }
-        let setup = Dynamic::from(game.view().setup().clone());
-        clock.charge(|| self.script.call(INIT, [setup], "anything", |_| Ok(())))
+        // A compiled function does not change `this`, so its fields are constants from here on.
+        let (state, bytes) = (&self.script.state, self.script.allowance.bytes());
+        memory::uncounted(|| {
+            let compile = |script| Compiled::new(script, self.chooser, state, &view, bytes).ok();
+            self.compiled = self.compilable.as_ref().and_then(compile);
+        });
+        Ok(())
     }
 
     fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault> {
@@ -80,12 +129,11 @@ impl Player for ScriptPlayer {
     }
 
     fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
-        if !self.has_place {
-            let Placement { turns, column } = self.choose(game, clock)?;
-            return Ok([turns.get() as i64, column as i64]);
-        }
-        let view = ScriptGame::value(&game.view(), self.board(game), clock.to_go_ms());
-        clock.charge(|| self.script.call(PLACE, [view], game::A_PLACEMENT, game::read_placement))
+        let (view, time_to_go_ms) = (game.view(), clock.to_go_ms());
+        clock.charge(|| {
+            let answer = memory::uncounted(|| self.compiled.as_mut()?.place(&view, time_to_go_ms));
+            answer.map_or_else(|| self.interpret(game, time_to_go_ms), Ok)
+        })
     }
 
     fn locked(&mut self, _: &Lock, _: &Game) {
@@ -95,13 +143,25 @@ impl Player for ScriptPlayer {
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {
         let view = game.view();
         let candidate = view.board().candidate(view.setup().rules(), view.piece(), placement)?;
-        if self.has_place || !self.script.source().defines(QUALITY) || candidate.tops_out() {
+        let function = if self.chooser == PLACE { RATE } else { QUALITY };
+        if !self.script.source().defines(function) || candidate.tops_out() {
             return None;
         }
         // Being watched must not change how a script with state plays.
         let (board, state) = (self.board(game), self.script.state.clone());
-        let (shape, position) = (candidate.shape, candidate.position);
-        let rating = quality(&mut self.script, &board, shape, position, view.next_piece());
+        let rating = if function == RATE {
+            let candidate = game::candidate(&board, candidate);
+            let view = ScriptGame::value(&view, board, view.time_to_go().as_millis() as u64);
+            self.script.call(RATE, [view, candidate], "a number", instance::number)
+        } else {
+            quality(
+                &mut self.script,
+                &board,
+                candidate.shape,
+                candidate.position,
+                view.next_piece(),
+            )
+        };
         self.script.state = state;
         rating.ok()
     }

@@ -3,13 +3,14 @@
 use tetris_sdk::{Board, Game, Order, Piece, Position, Setup, Turn};
 
 use super::*;
-use crate::player::{Clock, Counter};
+use crate::player::{Clock, Counter, Fault};
 
 const MEMORY: u64 = 1 << 30;
 
 fn load_with(source: &str, params: &[(&str, &str)]) -> Result<Loaded, Refusal> {
     let params = params.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-    load("bot.rhai", source, &params, Rules::Homework, MEMORY)
+    let options = Options { rules: Rules::Homework, memory: MEMORY, interpret: false };
+    load("bot.rhai", source, &params, options).map(|(loaded, _)| loaded)
 }
 
 fn refusal(source: &str) -> String {
@@ -226,13 +227,13 @@ fn a_mistake_at_run_time_gets_its_line_and_a_fix() {
 fn a_script_that_cannot_play_is_refused_at_its_place() {
     assert_eq!(
         refusal("fn place(game) {\n\tlet é = ;\n}").lines().skip(1).collect::<Vec<_>>(),
-        [" 2 |     let é = ;", "   |         ^"]
+        [" --> bot.rhai:2:6", "  |", "2 |     let é = ;", "  |         ^"]
     );
     for (source, words) in [
-        ("fn place(game) {\n  let x = ;\n}", &["bot.rhai:2:11: "][..]),
-        ("fn place(game) {\n  1\n\n", &["bot.rhai:2:4: ", "'}'"]),
-        ("\nimport \"other\" as o;", &["bot.rhai:2:1: ", "`import` is not available"]),
-        ("fn place(game) { eval(\"1\") }", &["bot.rhai:1:18: ", "`eval` is not available"]),
+        ("fn place(game) {\n  let x = ;\n}", &["bot.rhai:2:11\n"][..]),
+        ("fn place(game) {\n  1\n\n", &["bot.rhai:2:4\n", "'}'"]),
+        ("\nimport \"other\" as o;", &["bot.rhai:2:1\n", "`import` is not available"]),
+        ("fn place(game) { eval(\"1\") }", &["bot.rhai:1:18\n", "`eval` is not available"]),
         ("", &["no function", "`fn place(game)`", "`fn weights()`"]),
         ("\nfn place() { }", &["line 2", "write `fn place(game)`"]),
         ("fn place(game) { }\nfn init() { }", &["line 2", "write `fn init(setup)`"]),

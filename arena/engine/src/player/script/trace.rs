@@ -31,7 +31,7 @@ pub fn functions(engine: &mut Engine, ast: &AST) -> Module {
         .register_custom_syntax([KEYWORD, "$int$"], false, move |context, inputs| {
             let number = inputs[0].get_literal_value::<i64>().unwrap_or_default();
             let body = &bodies[number as usize];
-            if memory::stack_is_spent() {
+            if memory::stack_is_full() {
                 return Err(EvalAltResult::ErrorStackOverflow(body.position()).into());
             }
             context.eval_expression_tree(&body.into()).map_err(|error| keep(error, body))
@@ -47,7 +47,8 @@ pub fn functions(engine: &mut Engine, ast: &AST) -> Module {
     traced
 }
 
-fn body(function: &rhai::Shared<ScriptFuncDef>) -> Expr {
+/// Rhai's type for a function's body has no public name, so the statements are found by a walk.
+pub fn statements(function: &rhai::Shared<ScriptFuncDef>) -> Vec<Stmt> {
     let mut statements = Vec::new();
     AST::new_from_module(Module::from([function.clone()])).walk(&mut |path| {
         if let [ASTNode::Stmt(statement)] = path {
@@ -55,8 +56,12 @@ fn body(function: &rhai::Shared<ScriptFuncDef>) -> Expr {
         }
         true
     });
+    statements
+}
+
+fn body(function: &rhai::Shared<ScriptFuncDef>) -> Expr {
     let (start, end) = (function.body.start_position(), function.body.end_position());
-    Expr::Stmt(StmtBlock::new(statements, start, end).into())
+    Expr::Stmt(StmtBlock::new(statements(function), start, end).into())
 }
 
 fn keep(error: Box<EvalAltResult>, body: &Expr) -> Box<EvalAltResult> {

@@ -1,0 +1,504 @@
+//! Appends arithmetic to a program. It folds constants, and tracks the bounds of integers so that
+//! most checks for overflow and bad indexes can be left out.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::ir::{
+    Bounds, Comparison, Definition, FloatOp, Input, IntOp, Kind, MathFunction, Op, Program, Step,
+    UnaryOp, Value,
+};
+
+/// A function of an integer with no more values than this is computed ahead, into a table.
+const MAX_TABULATED: i64 = 4096;
+/// The most binary places of a [`Fixed`].
+const MAX_PLACES: u32 = 8;
+
+/// How many bits integers have. Narrow programs bail out where a number needs more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    Wide,
+    Narrow,
+}
+
+/// A float that is exactly `whole / 2^places`. Sums of features and short binary fractions never
+/// round, so they can be computed with integers, which is faster.
+#[derive(Clone, Copy)]
+struct Fixed {
+    whole: Value,
+    places: u32,
+    may_be_negative_zero: bool,
+}
+
+pub struct Builder {
+    pub program: Program,
+    pub width: Width,
+    fixed: BTreeMap<Value, Fixed>,
+}
+
+impl Builder {
+    pub fn new(width: Width) -> Self {
+        Self { program: Program::default(), width, fixed: BTreeMap::new() }
+    }
+
+    /// Forgets the values from `first` on.
+    pub fn truncate(&mut self, first: Value) {
+        self.program.values.truncate(first.0);
+        self.fixed.split_off(&first);
+    }
+
+    pub fn next_value(&self) -> Value {
+        Value(self.program.values.len())
+    }
+
+    /// A value that needs no step.
+    pub fn declare(&mut self, op: Op, kind: Kind, bounds: Bounds) -> Value {
+        self.program.values.push(Definition { op, kind, bounds });
+        Value(self.program.values.len() - 1)
+    }
+
+    pub fn bounded(&mut self, op: Op, kind: Kind, bounds: Bounds) -> Value {
+        let value = self.declare(op, kind, bounds);
+        self.program.body.push(Step::Define(value));
+        value
+    }
+
+    pub fn define(&mut self, op: Op, kind: Kind) -> Value {
+        self.bounded(op, kind, Bounds::I64)
+    }
+
+    fn define_int(&mut self, op: Op, bounds: Bounds) -> Value {
+        if bounds.0 == bounds.1 { self.int(bounds.0) } else { self.bounded(op, Kind::Int, bounds) }
+    }
+
+    pub fn int(&mut self, number: i64) -> Value {
+        self.declare(Op::Constant(number), Kind::Int, Bounds(number, number))
+    }
+
+    pub fn float(&mut self, number: f64) -> Value {
+        self.declare(Op::Constant(number.to_bits() as i64), Kind::Float, Bounds::I64)
+    }
+
+    pub fn bool(&mut self, truth: bool) -> Value {
+        self.declare(Op::Constant(truth.into()), Kind::Bool, Bounds::I64)
+    }
+
+    /// A value for a slot that is not in use. Reading through it is harmless.
+    pub fn filler(&mut self, kind: Kind) -> Value {
+        let op = if kind == Kind::List { Op::Input(Input::Board) } else { Op::Constant(0) };
+        self.declare(op, kind, Bounds(0, 0))
+    }
+
+    pub fn kind(&self, value: Value) -> Kind {
+        self.program[value].kind
+    }
+
+    pub fn bounds(&self, value: Value) -> Bounds {
+        self.program[value].bounds
+    }
+
+    /// The bits of a constant.
+    pub fn known(&self, value: Value) -> Option<i64> {
+        if let Op::Constant(bits) = self.program[value].op { Some(bits) } else { None }
+    }
+
+    pub fn known_float(&self, value: Value) -> Option<f64> {
+        self.known(value).map(|bits| f64::from_bits(bits as u64))
+    }
+
+    /// Whether two values are certain to be equal.
+    pub fn same(&self, a: Value, b: Value) -> bool {
+        a == b
+            || match (&self.program[a].op, &self.program[b].op) {
+                (Op::Constant(a), Op::Constant(b)) => a == b,
+                (Op::Input(a), Op::Input(b)) => a == b,
+                _ => false,
+            }
+    }
+
+    pub fn bail_if(&mut self, condition: Value) {
+        if self.known(condition) != Some(0) {
+            self.program.body.push(Step::BailIf(condition));
+        }
+    }
+
+    pub fn assume(&mut self, value: Value, bounds: Bounds) -> Value {
+        let own = self.bounds(value);
+        let both = Bounds(own.0.max(bounds.0), own.1.min(bounds.1));
+        match both {
+            _ if both == own => value,
+            // This code is never reached.
+            Bounds(low, high) if low > high => self.int(bounds.0),
+            _ => self.define_int(Op::Assume(value), both),
+        }
+    }
+
+    /// Bails out unless the value is within the bounds.
+    pub fn require(&mut self, value: Value, bounds: Bounds) -> Value {
+        let inside = self.is_within(value, bounds);
+        let outside = self.not(inside);
+        self.bail_if(outside);
+        self.assume(value, bounds)
+    }
+
+    pub fn is_within(&mut self, value: Value, Bounds(low, high): Bounds) -> Value {
+        let above = self.compare_with(Comparison::Ge, value, low);
+        let below = self.compare_with(Comparison::Le, value, high);
+        self.logic(IntOp::And, above, below)
+    }
+
+    pub fn clamp(&mut self, value: Value, Bounds(low, high): Bounds) -> Value {
+        let value = self.arithmetic_with(IntOp::Max, value, low);
+        self.arithmetic_with(IntOp::Min, value, high)
+    }
+
+    /// Like `require`, for a check that is expected to pass even in a branch that is not taken.
+    pub fn narrow(&mut self, value: Value, magnitude: i64) -> Value {
+        let bounds = Bounds(-magnitude, magnitude);
+        if self.bounds(value).is_within(bounds) {
+            return value;
+        }
+        self.bounded(Op::Narrow(value), Kind::Int, bounds)
+    }
+
+    pub fn arithmetic_with(&mut self, op: IntOp, a: Value, b: i64) -> Value {
+        let b = self.int(b);
+        self.arithmetic(op, a, b)
+    }
+
+    /// An operation on integers, which bails out where Rhai's raises an error.
+    pub fn arithmetic(&mut self, op: IntOp, a: Value, b: Value) -> Value {
+        let (x, y) = (self.bounds(a), self.bounds(b));
+        match (op, self.known(a), self.known(b)) {
+            (IntOp::Add | IntOp::Sub | IntOp::Shl | IntOp::Shr, _, Some(0))
+            | (IntOp::Mul | IntOp::Div, _, Some(1)) => return a,
+            (IntOp::Add, Some(0), _) | (IntOp::Mul, Some(1), _) => return b,
+            (IntOp::Min, ..) if x.1 <= y.0 => return a,
+            (IntOp::Min, ..) if y.1 <= x.0 => return b,
+            (IntOp::Max, ..) if x.0 >= y.1 => return a,
+            (IntOp::Max, ..) if y.0 >= x.1 => return b,
+            (IntOp::Div | IntOp::Rem, ..) => return self.divide(op, a, b),
+            (IntOp::And, Some(a), Some(b)) => return self.int(a & b),
+            (IntOp::Or, Some(a), Some(b)) => return self.int(a | b),
+            (IntOp::Xor, Some(a), Some(b)) => return self.int(a ^ b),
+            (IntOp::Shl, Some(a), Some(b)) => return self.int(a << b),
+            _ => {}
+        }
+        let exact = result_bounds(op, x, y);
+        if !matches!(op, IntOp::Add | IntOp::Sub | IntOp::Mul) {
+            return self.define_int(Op::Int(op, a, b), exact.unwrap_or(Bounds::I64));
+        }
+        match exact {
+            Some(bounds) if self.width == Width::Wide || bounds.is_within(Bounds::I32) => {
+                self.define_int(Op::Int(op, a, b), bounds)
+            }
+            Some(Bounds(low, high)) if low == high => self.int(low),
+            _ if self.width == Width::Wide => self.define(Op::Checked(op, a, b), Kind::Int),
+            _ => {
+                let smaller = x.magnitude().min(y.magnitude());
+                let root = Bounds::I32.1.isqrt();
+                let limit = match op {
+                    IntOp::Mul => Bounds::I32.1 / smaller.clamp(1, root) / 2,
+                    _ => 1 << 29,
+                };
+                let (a, b) = (self.narrow(a, limit), self.narrow(b, limit));
+                let bounds = result_bounds(op, self.bounds(a), self.bounds(b));
+                self.define_int(Op::Int(op, a, b), bounds.unwrap_or(Bounds::I64))
+            }
+        }
+    }
+
+    fn divide(&mut self, op: IntOp, a: Value, b: Value) -> Value {
+        let is_zero = self.compare_with(Comparison::Eq, b, 0);
+        let is_lowest = self.compare_with(Comparison::Eq, a, i64::MIN);
+        let is_minus_one = self.compare_with(Comparison::Eq, b, -1);
+        let overflows = self.logic(IntOp::And, is_lowest, is_minus_one);
+        let fails = self.logic(IntOp::Or, is_zero, overflows);
+        self.bail_if(fails);
+        let (x, y) = (self.bounds(a), self.bounds(b));
+        match (self.known(a), self.known(b)) {
+            _ if self.known(fails) == Some(1) => self.int(0),
+            (Some(a), Some(b)) => self.int(if op == IntOp::Div { a / b } else { a % b }),
+            (_, Some(b)) if x.0 >= 0 && b > 0 && b.count_ones() == 1 => match op {
+                IntOp::Div => self.arithmetic_with(IntOp::Shr, a, b.ilog2().into()),
+                _ => self.arithmetic_with(IntOp::And, a, b - 1),
+            },
+            _ => {
+                let most = match op {
+                    IntOp::Div => x.magnitude(),
+                    _ if y.0 == i64::MIN => x.magnitude(),
+                    _ => x.magnitude().min(y.magnitude() - 1),
+                };
+                let is_natural = x.0 >= 0 && (y.0 >= 0 || op == IntOp::Rem);
+                let least = if x.0 == i64::MIN && most == i64::MAX { i64::MIN } else { -most };
+                self.define_int(Op::Int(op, a, b), Bounds(if is_natural { 0 } else { least }, most))
+            }
+        }
+    }
+
+    pub fn abs(&mut self, a: Value) -> Value {
+        let zero = self.int(0);
+        let negated = self.arithmetic(IntOp::Sub, zero, a);
+        let larger = self.arithmetic(IntOp::Max, a, negated);
+        self.assume(larger, Bounds(0, i64::MAX))
+    }
+
+    /// `And`, `Or` or `Xor` of booleans.
+    pub fn logic(&mut self, op: IntOp, a: Value, b: Value) -> Value {
+        let (constant, other) = if self.known(a).is_some() { (a, b) } else { (b, a) };
+        match (op, self.known(constant)) {
+            (_, None) => self.define(Op::Int(op, a, b), Kind::Bool),
+            (IntOp::And, Some(0)) | (IntOp::Or, Some(1)) => constant,
+            (IntOp::Xor, Some(1)) => self.not(other),
+            _ => other,
+        }
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        match self.program[a].op {
+            Op::Constant(truth) => self.bool(truth == 0),
+            Op::Not(inner) => inner,
+            _ => self.define(Op::Not(a), Kind::Bool),
+        }
+    }
+
+    pub fn compare_with(&mut self, test: Comparison, a: Value, b: i64) -> Value {
+        let b = self.int(b);
+        self.compare(test, a, b)
+    }
+
+    /// Compares two integers, or two floats.
+    pub fn compare(&mut self, test: Comparison, a: Value, b: Value) -> Value {
+        if self.kind(a) == Kind::Float {
+            if let Some((a, b)) = self.known_float(a).zip(self.known_float(b)) {
+                return self.bool(test.holds(a, b));
+            }
+            if let Some((a, b)) = self.aligned(a, b) {
+                return self.compare(test, a.whole, b.whole);
+            }
+            return self.define(Op::Compare(test, a, b), Kind::Bool);
+        }
+        let (x, y) = (self.bounds(a), self.bounds(b));
+        let at_extremes = [test.holds(x.0, y.1), test.holds(x.1, y.0)];
+        let is_decided = match test {
+            Comparison::Eq | Comparison::Ne => x.1 < y.0 || y.1 < x.0 || x.0 == x.1 && x == y,
+            _ => at_extremes[0] == at_extremes[1],
+        };
+        if is_decided {
+            return self.bool(at_extremes[0]);
+        }
+        self.define(Op::Compare(test, a, b), Kind::Bool)
+    }
+
+    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        match (self.known(condition), self.kind(a)) {
+            (Some(0), _) => return b,
+            (Some(_), _) => return a,
+            _ if self.same(a, b) => return a,
+            (_, Kind::Bool) if self.known(b) == Some(0) => {
+                return self.logic(IntOp::And, condition, a);
+            }
+            (_, Kind::Bool) if self.known(a) == Some(1) => {
+                return self.logic(IntOp::Or, condition, b);
+            }
+            (_, Kind::Float) => {
+                if let Some((x, y)) = self.aligned(a, b)
+                    && !(x.may_be_negative_zero || y.may_be_negative_zero)
+                {
+                    let whole = self.select(condition, x.whole, y.whole);
+                    return self.scaled(whole, x.places);
+                }
+            }
+            _ => {}
+        }
+        let (kind, bounds) = (self.kind(a), self.bounds(a).hull(self.bounds(b)));
+        // In `if c { sum += x }`, selecting the term keeps the selection out of the chain of sums.
+        match self.program[a].op {
+            Op::Float(op @ (FloatOp::Add | FloatOp::Sub), sum, term) if sum == b => {
+                let nothing = self.float(if op == FloatOp::Add { -0.0 } else { 0.0 });
+                let term = self.define(Op::Select(condition, term, nothing), kind);
+                self.define(Op::Float(op, sum, term), kind)
+            }
+            Op::Int(op @ (IntOp::Add | IntOp::Sub), sum, term) if sum == b => {
+                let nothing = self.int(0);
+                let term = self.select(condition, term, nothing);
+                self.bounded(Op::Int(op, sum, term), kind, bounds)
+            }
+            _ => self.bounded(Op::Select(condition, a, b), kind, bounds),
+        }
+    }
+
+    /// An integer or a float, as a float.
+    pub fn as_float(&mut self, a: Value) -> Value {
+        if self.kind(a) == Kind::Float { a } else { self.scaled(a, 0) }
+    }
+
+    /// The float `whole / 2^places`.
+    pub fn scaled(&mut self, whole: Value, places: u32) -> Value {
+        let unit = 1.0 / f64::from(1 << places);
+        if let Some(whole) = self.known(whole) {
+            return self.float(whole as f64 * unit);
+        }
+        let mut value = self.define(Op::ToFloat(whole), Kind::Float);
+        if places > 0 {
+            let unit = self.float(unit);
+            value = self.define(Op::Float(FloatOp::Mul, value, unit), Kind::Float);
+        }
+        if self.bounds(whole).is_within(Bounds::I32) {
+            self.fixed.insert(value, Fixed { whole, places, may_be_negative_zero: false });
+        }
+        value
+    }
+
+    /// An integer that is ordered as this float is, if there is one.
+    pub fn ordinal(&mut self, a: Value) -> Option<Value> {
+        self.as_fixed(a).map(|fixed| fixed.whole)
+    }
+
+    fn as_fixed(&mut self, a: Value) -> Option<Fixed> {
+        let Some(number) = self.known_float(a) else { return self.fixed.get(&a).copied() };
+        let whole = |places: u32| number * f64::from(1 << places);
+        let places = (0..=MAX_PLACES).find(|&places| whole(places).fract() == 0.0)?;
+        let may_be_negative_zero = number == 0.0 && number.is_sign_negative();
+        (whole(places).abs() < f64::from(i32::MAX)).then(|| Fixed {
+            whole: self.int(whole(places) as i64),
+            places,
+            may_be_negative_zero,
+        })
+    }
+
+    /// An operation on integers, if its result is certain to have 32 bits.
+    fn small(&mut self, op: IntOp, a: Value, b: Value) -> Option<Value> {
+        let bounds = result_bounds(op, self.bounds(a), self.bounds(b))?;
+        bounds.is_within(Bounds::I32).then(|| self.arithmetic(op, a, b))
+    }
+
+    /// Both floats with the same number of places.
+    fn aligned(&mut self, a: Value, b: Value) -> Option<(Fixed, Fixed)> {
+        let (a, b) = (self.as_fixed(a)?, self.as_fixed(b)?);
+        let places = a.places.max(b.places);
+        let mut align = |fixed: Fixed| {
+            let factor = self.int(1 << (places - fixed.places));
+            Some(Fixed { whole: self.small(IntOp::Mul, fixed.whole, factor)?, places, ..fixed })
+        };
+        Some((align(a)?, align(b)?))
+    }
+
+    pub fn float_arithmetic(&mut self, op: FloatOp, a: Value, b: Value) -> Value {
+        if let Some((a, b)) = self.known_float(a).zip(self.known_float(b)) {
+            return self.float(match op {
+                FloatOp::Add => a + b,
+                FloatOp::Sub => a - b,
+                FloatOp::Mul => a * b,
+                FloatOp::Div => a / b,
+            });
+        }
+        match self.fixed_arithmetic(op, a, b) {
+            Some(fixed) if !fixed.may_be_negative_zero => self.scaled(fixed.whole, fixed.places),
+            fixed => {
+                let value = self.define(Op::Float(op, a, b), Kind::Float);
+                self.fixed.extend(fixed.map(|fixed| (value, fixed)));
+                value
+            }
+        }
+    }
+
+    fn fixed_arithmetic(&mut self, op: FloatOp, a: Value, b: Value) -> Option<Fixed> {
+        if op == FloatOp::Mul {
+            let (a, b) = (self.as_fixed(a)?, self.as_fixed(b)?);
+            let places = Some(a.places + b.places).filter(|&places| places <= MAX_PLACES)?;
+            let whole = self.small(IntOp::Mul, a.whole, b.whole)?;
+            return Some(Fixed { whole, places, may_be_negative_zero: true });
+        }
+        let op = match op {
+            FloatOp::Add => IntOp::Add,
+            FloatOp::Sub => IntOp::Sub,
+            FloatOp::Mul | FloatOp::Div => return None,
+        };
+        let (a, b) = self.aligned(a, b)?;
+        let may_be_negative_zero =
+            a.may_be_negative_zero && (op == IntOp::Sub || b.may_be_negative_zero);
+        Some(Fixed { whole: self.small(op, a.whole, b.whole)?, may_be_negative_zero, ..a })
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
+        if let Some(a) = self.known_float(a) {
+            return self.float(match op {
+                UnaryOp::Neg => -a,
+                UnaryOp::Abs => a.abs(),
+                UnaryOp::Sqrt => a.sqrt(),
+                UnaryOp::Floor => a.floor(),
+                UnaryOp::Ceil => a.ceil(),
+                UnaryOp::Trunc => a.trunc(),
+            });
+        }
+        let value = self.define(Op::Unary(op, a), Kind::Float);
+        if let (UnaryOp::Neg, Some(fixed)) = (op, self.as_fixed(a)) {
+            let zero = self.int(0);
+            if let Some(whole) = self.small(IntOp::Sub, zero, fixed.whole) {
+                self.fixed.insert(value, Fixed { whole, may_be_negative_zero: true, ..fixed });
+            }
+        }
+        value
+    }
+
+    pub fn math(&mut self, function: MathFunction, a: Value, b: Value) -> Value {
+        let tabulated = match (self.known_float(a), self.known_float(b)) {
+            (Some(a), Some(b)) => Some(self.float(function(a, b))),
+            (None, Some(b)) => self.tabulate(a, |a| function(a, b)),
+            (Some(a), None) => self.tabulate(b, |b| function(a, b)),
+            (None, None) => None,
+        };
+        tabulated.unwrap_or_else(|| self.define(Op::Math(function, a, b), Kind::Float))
+    }
+
+    fn tabulate(&mut self, argument: Value, function: impl Fn(f64) -> f64) -> Option<Value> {
+        let fixed = self.as_fixed(argument).filter(|fixed| !fixed.may_be_negative_zero)?;
+        let Bounds(low, high) = self.bounds(fixed.whole);
+        if high - low >= MAX_TABULATED {
+            return None;
+        }
+        let at = |whole: i64| function(whole as f64 / f64::from(1 << fixed.places));
+        let table = (low..=high).map(|whole| at(whole).to_bits() as i64).collect();
+        let index = self.arithmetic_with(IntOp::Sub, fixed.whole, low);
+        Some(self.lookup(&table, Kind::Float, Bounds::I64, index))
+    }
+
+    /// `bounds` are those of the table's integers.
+    pub fn lookup(&mut self, table: &Rc<[i64]>, kind: Kind, bounds: Bounds, index: Value) -> Value {
+        let index = self.clamp(index, Bounds(0, table.len() as i64 - 1));
+        match self.known(index).map(|index| table[index as usize]) {
+            Some(bits) => self.declare(Op::Constant(bits), kind, Bounds(bits, bits)),
+            None => self.bounded(Op::Lookup(table.clone(), index), kind, bounds),
+        }
+    }
+}
+
+/// `None` if the result may not have 64 bits, or if nothing is known about it.
+fn result_bounds(op: IntOp, a: Bounds, b: Bounds) -> Option<Bounds> {
+    let at_corners = |apply: fn(i128, i128) -> i128| {
+        let corners = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)];
+        let results = corners.map(|(a, b)| apply(a.into(), b.into()));
+        let (low, high) = (results.into_iter().min()?, results.into_iter().max()?);
+        Some(Bounds(low.try_into().ok()?, high.try_into().ok()?))
+    };
+    match op {
+        IntOp::Add => at_corners(|a, b| a + b),
+        IntOp::Sub => at_corners(|a, b| a - b),
+        IntOp::Mul => at_corners(|a, b| a * b),
+        IntOp::Min => at_corners(i128::min),
+        IntOp::Max => at_corners(i128::max),
+        IntOp::Shl => at_corners(|a, b| a << b),
+        IntOp::Shr => at_corners(|a, b| a >> b),
+        IntOp::And if a.0 >= 0 || b.0 >= 0 => {
+            let naturals = [a, b].into_iter().filter(|bounds| bounds.0 >= 0);
+            Some(Bounds(0, naturals.map(|bounds| bounds.1).min()?))
+        }
+        IntOp::And | IntOp::Or | IntOp::Xor => {
+            let Bounds(low, high) = a.hull(b);
+            let ones = u64::MAX.checked_shr(high.max(!low).leading_zeros()).unwrap_or(0) as i64;
+            Some(Bounds(if low >= 0 { 0 } else { !ones }, ones))
+        }
+        IntOp::Div | IntOp::Rem => None,
+    }
+}

@@ -1,0 +1,203 @@
+//! Compiles a script's `place` or `compute_move_quality` to machine code.
+//!
+//! The interpreter defines what a script means. Compiled code changes nothing outside itself, so
+//! whenever it meets an error, or anything else that it cannot do exactly, it bails out and the
+//! interpreter repeats the call. Errors and their lines are therefore always the interpreter's.
+//!
+//! `lower` turns Rhai's syntax tree into the typed form of `ir`. `scalar` and `vector` generate code
+//! from that, and `runtime` gives the code its boards.
+
+mod builder;
+#[cfg(test)]
+mod generate;
+mod ir;
+mod jit;
+mod layout;
+mod lists;
+mod lower;
+mod runtime;
+mod scalar;
+mod script;
+#[cfg(test)]
+mod tests;
+mod typed;
+mod vector;
+
+use rhai::Dynamic;
+use tetris_sdk::{Evaluator, Setup, View};
+
+use self::ir::{Input, Program, Value};
+use self::jit::{Code, Frame};
+use self::lower::Form;
+pub use self::lower::Unsupported;
+use self::runtime::{GAME_BOARD, GAME_CANDIDATES, Runtime};
+use self::script::FunctionBody;
+pub use self::script::Script;
+use super::PLACE;
+use super::source::Function;
+
+/// These bound the time that Cranelift takes.
+const MAX_SCALAR_VALUES: usize = 12_000;
+const MAX_VECTOR_VALUES: usize = 3_000;
+/// Vector code that has bailed out this often, and in one call in eight, is no longer tried.
+const MAX_VECTOR_FAILURES: u64 = 16;
+
+pub struct Compiled {
+    form: Form,
+    runtime: Runtime,
+    /// Apart from the runtime's, so that a search does not overwrite the batch that is being rated.
+    evaluator: Evaluator,
+    programs: Programs,
+}
+
+struct Programs {
+    scalar: Code,
+    vector: Option<Code>,
+    calls: u64,
+    vector_failures: u64,
+}
+
+/// A program, and its live values.
+fn lowered(
+    script: &Script,
+    function: Function,
+    state: &Dynamic,
+    setup: &Setup,
+    form: Form,
+) -> Result<(Program, Vec<Value>), Unsupported> {
+    let body = script.function(function.name, function.parameters.len());
+    let body = body.expect("the player has checked that it is defined");
+    if let Some(position) = script.typed_method {
+        let reason = "a method of one type is not compiled; pass the value as a parameter".into();
+        return Err(Unsupported { position, reason });
+    }
+    let at_start =
+        |it: Unsupported| Unsupported { position: it.position.or_else(body.position), ..it };
+    let mut program = lower::lower(script, body, state, setup, form).map_err(at_start)?;
+    let live = program.prune();
+    let size =
+        live.iter().filter(|&&value| !matches!(program[value].op, ir::Op::Constant(_))).count();
+    if size > if form == Form::RateLanes { MAX_VECTOR_VALUES } else { MAX_SCALAR_VALUES } {
+        return Err(Unsupported { position: body.position, reason: Unsupported::TOO_LARGE.into() });
+    }
+    Ok((program, live))
+}
+
+fn form_of(function: Function) -> Form {
+    if function == PLACE { Form::Place } else { Form::Choose }
+}
+
+fn no_code(why: String) -> Unsupported {
+    let reason = format!("code cannot be generated on this machine: {why}");
+    Unsupported { position: rhai::Position::NONE, reason }
+}
+
+/// Whether [`Compiled::new`] would succeed. This is much quicker, as it generates no code.
+pub fn check(
+    script: &Script,
+    function: Function,
+    state: &Dynamic,
+    setup: &Setup,
+) -> Result<(), Unsupported> {
+    jit::target().map_err(no_code)?;
+    lowered(script, function, state, setup, form_of(function)).map(drop)
+}
+
+impl Compiled {
+    /// `state` is `this`, and `bytes` is how much data the script may have.
+    pub fn new(
+        script: &Script,
+        function: Function,
+        state: &Dynamic,
+        view: &View,
+        bytes: usize,
+    ) -> Result<Self, Unsupported> {
+        let (setup, form) = (view.setup(), form_of(function));
+        let mut runtime = Runtime::new(setup, bytes);
+        let (program, live) = lowered(script, function, state, setup, form)?;
+        runtime.demand.add(&program, &live);
+        runtime.demand.game_candidates.is_used |= form == Form::Choose;
+        let scalar = Code::new(program, &runtime.layout, scalar::generate).map_err(no_code)?;
+        let lanes = (form == Form::Choose)
+            .then(|| lowered(script, function, state, setup, Form::RateLanes));
+        let vector = match lanes {
+            Some(Ok((program, live))) if vector::can_run(&program, &live) => {
+                runtime.demand.add(&program, &live);
+                Some(Code::new(program, &runtime.layout, vector::generate).map_err(no_code)?)
+            }
+            _ => None,
+        };
+        // Only a game that starts from a drawn position can have full rows.
+        let has_full_rows = view.board().clone().collapse_rows() > 0;
+        runtime.lists.iter_mut().for_each(|list| list.may_have_full_rows = has_full_rows);
+        let programs = Programs { scalar, vector, calls: 0, vector_failures: 0 };
+        Ok(Self { form, runtime, evaluator: Evaluator::new(setup), programs })
+    }
+
+    /// `[turns, column]`, or `None` if the interpreter must answer.
+    #[inline]
+    pub fn place(&mut self, view: &View, time_to_go_ms: u64) -> Option<[i64; 2]> {
+        let (runtime, piece) = (&mut self.runtime, view.piece_index());
+        let (board, candidates) = (runtime.demand.game_board, runtime.demand.game_candidates);
+        runtime.reset();
+        if board.is_used {
+            let list = &mut runtime.lists[GAME_BOARD];
+            list.board.clone_from(view.board());
+            list.fill_single(board, None);
+        }
+        let mut inputs = [0; Input::COUNT];
+        inputs[Input::Board as usize] = runtime.lists[GAME_BOARD].address();
+        inputs[Input::Piece as usize] = piece.get() as i64;
+        inputs[Input::NextPiece as usize] =
+            view.next_piece_index().unwrap_or_default().get() as i64;
+        inputs[Input::Points as usize] = view.points() as i64;
+        inputs[Input::TimeToGo as usize] = time_to_go_ms as i64;
+
+        let is_place = self.form == Form::Place;
+        let placement = if is_place
+            || candidates.own_rows
+            || runtime.lists[GAME_CANDIDATES].may_have_full_rows
+        {
+            if candidates.is_used {
+                runtime.lists[GAME_CANDIDATES].board.clone_from(view.board());
+                runtime.list_candidates(GAME_CANDIDATES, piece, candidates, is_place);
+            }
+            let list = &runtime.lists[GAME_CANDIDATES];
+            inputs[Input::Candidates as usize] = list.address();
+            inputs[Input::Count as usize] = list.len() as i64;
+            if is_place {
+                return self.programs.scalar.run(&mut Frame::new(inputs, runtime));
+            }
+            let index = self.programs.choose(&mut Frame::new(inputs, runtime))?;
+            runtime.lists[GAME_CANDIDATES].placement(index)
+        } else {
+            // A formula over features reads the batch where it is.
+            let batch = self.evaluator.batch(view.board(), piece, candidates.features);
+            inputs[Input::Candidates as usize] = batch.raw().0.as_ptr().expose_provenance() as i64;
+            inputs[Input::Count as usize] = batch.len() as i64;
+            batch.placement(self.programs.choose(&mut Frame::new(inputs, runtime))?)
+        };
+        Some([placement.turns.get() as i64, placement.column as i64])
+    }
+}
+
+impl Programs {
+    /// The index of the first best candidate, if there is a candidate.
+    #[inline]
+    fn choose(&mut self, frame: &mut Frame) -> Option<usize> {
+        if frame.inputs[Input::Count as usize] == 0 {
+            return None;
+        }
+        self.calls += 1;
+        if let Some(vector) = &self.vector {
+            if let Some([index, _]) = vector.run(frame) {
+                return Some(index as usize);
+            }
+            self.vector_failures += 1;
+            if self.vector_failures > MAX_VECTOR_FAILURES.max(self.calls / 8) {
+                self.vector = None;
+            }
+        }
+        self.scalar.run(frame).map(|[index, _]| index as usize)
+    }
+}
