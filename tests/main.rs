@@ -26,6 +26,7 @@ mod release;
 mod report;
 mod run;
 mod scaffold;
+mod compiled_scripts;
 mod scripts;
 mod store;
 mod support;

@@ -1,4 +1,4 @@
-//! Rhai contestants, played by the binary. Most of the language is tried in `arena/src/script`.
+//! Rhai contestants, played by the binary. The engine's unit tests try most of the language.
 
 use std::fs;
 

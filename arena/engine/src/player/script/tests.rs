@@ -296,3 +296,106 @@ fn nothing_stands_in_for_a_function_that_a_student_left_out() {
     let fault = logic.compute_move_quality(&board, shape, position, None).unwrap_err();
     assert_has(&fault.0, &["line 2", "yours to write"]);
 }
+
+#[test]
+fn floats_compare_exactly() {
+    let before =
+        "const LOW = -1.0 / 0.0; fn f(a, b) { [a < b, a <= b, a == b, a != b, a >= b, a > b] }";
+    let (less, equal) =
+        ("[true, true, false, true, false, false]", "[false, true, true, false, true, false]");
+    for (expression, expected) in [
+        ("f(LOW, 0.5)", less),
+        ("f(LOW, -3)", less),
+        ("f(7, -LOW)", less),
+        ("f(0.0, 1e-20)", less),
+        ("f(0.3, 0.1 + 0.2)", less),
+        ("f(LOW, LOW)", equal),
+        ("f(2, 2.0)", equal),
+        ("f(LOW - LOW, 1.0)", "[false, false, false, true, false, false]"),
+        ("[LOW < 1.0, 1e-20 > 0.0, 1e-20 in [0.0]]", "[true, true, false]"),
+    ] {
+        assert_eq!(value(before, expression), expected, "{expression}");
+    }
+}
+
+#[test]
+fn a_move_or_a_constant_can_be_a_case() {
+    let before = r#"const A = params.depth; const LIMIT = A * 3; const NAME = "é";
+        const B = switch 3 { A => 20, _ => 0 };
+        fn f(x) { switch x {
+            Move::Left | Move::Right => "side", A if x > 0 => "a", -A => "minus", global::B => "b",
+            NAME => "name", A..LIMIT => "range", 0..=B => "wide", _ => "other" } }"#;
+    assert_eq!(
+        value(before, r#"[1, 2, 3, -3, 20, "é", 8, 9, 21].map(|x| f(x))"#),
+        r#"["side", "side", "a", "minus", "b", "name", "range", "wide", "other"]"#
+    );
+    for case in ["x", "Move::Up", "f(1)"] {
+        let source = format!("fn place(game) {{ let x = 1;\nswitch 1 {{ {case} => 0 }} }}");
+        assert_has(&refusal(&source), &["bot.rhai:2:12", "a top-level constant"]);
+    }
+}
+
+#[test]
+fn candidates_positions_and_shapes_compare_by_value() {
+    let before = "fn f(a, b) { [a == b, a != b, a.position == b.position, a.shape == b.shape] }";
+    for (other, expected) in [(0, "[true, false, true, true]"), (1, "[false, true, false, true]")] {
+        let expression = format!("f(game.candidates[0], game.candidates[{other}])");
+        assert_eq!(value(before, &expression), expected);
+    }
+    assert_eq!(value("", "game.candidates.index_of(game.candidates[2])"), "2");
+}
+
+#[test]
+fn endless_nesting_is_stopped_at_its_line() {
+    for body in [
+        "let f = || 1; loop { let h = f; f = || h.call(); }",
+        "let a = []; loop { let b = [0]; b.push(take(a)); a = take(b); }",
+        "let m = #{}; loop { m = #{ next: take(m) }; }",
+    ] {
+        let fault = answers(&format!("fn place(game) {{\n{body}\n}}")).unwrap_err();
+        assert_has(&fault, &["line 2: ", "nested more than 1000 deep"]);
+    }
+    let cyclic = "fn f() { let g; g = || g; let n = 0; for i in 0..3000 { n += i; } n }";
+    assert_eq!(value(cyclic, "f()"), "4498500");
+}
+
+#[test]
+fn a_script_reports_the_params_that_it_reads() {
+    let read = |code: &str| {
+        let options = Options { rules: Rules::Research, memory: MEMORY, interpret: true };
+        let source = format!("const D = 2.5; fn place(game) {{ {code} }}");
+        let params = load("bot.rhai", &source, &Params::new(), options).unwrap().1.params?;
+        let show = |(key, default): &(String, Option<String>)| {
+            format!("{key}={}", default.as_deref().unwrap_or("?"))
+        };
+        Some(params.iter().map(show).collect::<Vec<_>>().join(" "))
+    };
+    for (code, expected) in [
+        ("0 // params.unused\n", Some("")),
+        (
+            "[params.a ?? -4, params[\"b\"] ?? 0.5, params.c ?? D, params.d ?? -D]",
+            Some("a=-4 b=0.5 c=2.5 d=-2.5"),
+        ),
+        ("params.a; params.a ?? true; game.board.set(params.b ?? 3.0, 0, 0)", Some("a=true b=3.0")),
+        ("\"a\" in params; params.b ?? 1 + D; `${params.c ?? \"x\"}`", Some("a=? b=? c=x")),
+        ("params.keys()", None),
+        ("params[game]", None),
+    ] {
+        assert_eq!(read(code).as_deref(), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_place_script_rates_candidates_with_rate() {
+    let place = "let n = 0; fn place(game) { [0, this.n] }";
+    let rate = "fn rate(game, candidate) { this.n += 1; game.board.width + candidate.column }";
+    for (source, expected) in [(place.into(), None), (format!("{place} {rate}"), Some(13.0))] {
+        let Ok(Loaded::Player(mut player)) = load_with(&source, &[]) else { panic!("{source}") };
+        let game = Game::new(&Setup::standard(Rules::Homework), &Order::Uniform, 1);
+        assert_eq!(player.rate(&game, tetris_sdk::Placement::new(Turn::NONE, 3)), expected);
+        assert_eq!(
+            player.place(&game, &mut Clock::new(Counter::of_this_machine(), None)),
+            Ok([0, 0])
+        );
+    }
+}
