@@ -124,3 +124,24 @@ fn a_command_can_be_checked() {
     assert_eq!(failed_cases(&ran), ["one column"]);
     assert_eq!(reproduce(&dir, failures(&ran)[0])["end"], "crashed");
 }
+
+#[test]
+fn a_late_last_answer_passes_with_a_warning_unless_a_crash_follows() {
+    let dir = TestDir::new();
+    let source = r#"#include <stdlib.h>
+        #include <unistd.h>
+        #include "tetris.h"
+        void InitTetris(short w, short h, short n, const Piece p[], long t) {}
+        static int was_late;
+        MoveType Tetris(const Board b, short a, short n, long p, long t) {
+          if (t <= 1) { was_late = 1; usleep(200000); }
+          return kDrop;
+        }
+        void TermTetris(void) { if (was_late) AFTERWARDS; }"#;
+    dir.write("slow.c", source.replace("AFTERWARDS", "was_late = 0"));
+    let ran = dir.arena("check slow.c --grace 60s").ok();
+    assert_has(&ran.stdout, &["pass  tiny budget    out_of_time"]);
+    assert_has(&ran.stderr, &["warning: tiny budget: ", "ms after the budget was spent"]);
+    dir.write("slow.c", source.replace("AFTERWARDS", "abort()"));
+    assert_eq!(failed_cases(&dir.arena("check slow.c --grace 60s").exits(1)), ["tiny budget"]);
+}

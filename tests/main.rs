@@ -1,6 +1,7 @@
 //! The built `arena` binary, tried as its users would.
 
 mod architecture;
+mod ask;
 mod bad_input;
 mod builtins;
 mod check;

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod console;
 mod output;
+mod position;
 mod report;
 #[cfg(test)]
 #[path = "../engine/src/common/seeded.rs"]

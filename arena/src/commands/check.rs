@@ -1,49 +1,48 @@
 //! `arena check`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstyle::AnsiColor;
 use anyhow::Result;
-use tetris_engine::bad_input;
-use tetris_engine::build::BuildOptions;
-use tetris_engine::common::text;
-use tetris_engine::manifest::{self, LimitFlags, ParamFlags};
+use tetris_engine::common::text::{printable, shell_line, shell_word};
+use tetris_engine::manifest::{LimitFlags, ScenarioFlags};
 use tetris_engine::model::spec::{Entry, Limits, Source};
 use tetris_engine::runner::Finish;
-use tetris_engine::schedule::Admission;
+use tetris_engine::schedule::Admitted;
 use tetris_sdk::Rules;
 
+use super::contestant::{self, ContestantFlags};
 use super::flags::{DbFlag, WorkerFlags};
-use crate::console::{self, Console, interrupt};
-use crate::note;
-use crate::tools::check::{Case, Check, Finding, SEED, shell};
+use crate::console::interrupt;
+use crate::position::Overrides;
+use crate::tools::ask::Question;
+use crate::tools::check::{Check, Finding, SEED, positions, shell};
+use crate::{note, warn};
 
-/// Try a contestant on awkward boards, pieces and clocks
+/// The length of the longest name of an awkward case.
+const NAME_WIDTH: usize = 13;
+
+/// Try a contestant on awkward boards, pieces and clocks, or on position files
 ///
-/// A case fails if the contestant crashes, hangs, names an illegal placement, or plays two equal
-/// games differently. The exit status is then 1. Nothing is stored.
+/// A case fails if the contestant crashes, hangs, names an illegal placement, plays two equal games
+/// differently, or answers a position wrongly. The exit status is then 1. Nothing is stored.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  arena check mine\n  arena check mine.c --rules homework")]
+#[command(after_help = "Example:\n  arena check mine\n  arena check mine.c --rules homework\n  \
+                        arena check mine --positions positions")]
 pub struct Args {
-    /// A path, a builtin's name, NAME@prev or NAME@HASH
-    #[arg(required_unless_present = "command", conflicts_with = "command")]
-    bot: Option<String>,
+    #[command(flatten)]
+    contestant: ContestantFlags,
 
-    /// Check a program that speaks the arena's protocol, such as 'python3 bot.py'
-    #[arg(long)]
-    command: Option<String>,
+    /// Ask about the position files in this folder instead, or about one file. May be repeated
+    #[arg(long, value_name = "DIR", conflicts_with = "in_process")]
+    positions: Vec<PathBuf>,
 
-    /// What --command reads, besides the files that it names
-    #[arg(long, value_delimiter = ',', requires = "command", conflicts_with = "bot")]
-    files: Vec<PathBuf>,
-
-    /// Play every case under this rule set [default: challenge, and one case of each other]
+    /// Play every case under this rule set [default: challenge, and one case of each other; for a
+    /// position, its own]
     #[arg(long)]
     rules: Option<Rules>,
-
-    #[command(flatten)]
-    params: ParamFlags,
 
     #[command(flatten)]
     db: DbFlag,
@@ -56,80 +55,95 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (entry, limits) = (args.entry()?, args.limits.limits());
-    let rules = &[args.rules.unwrap_or_default()];
-    let admission = Admission {
-        rules,
-        limits,
-        build: BuildOptions::default(),
-        db: &args.db.path,
-        host: &Console,
+    let (entry, mut tally) = (args.contestant.entry()?, Tally::default());
+    let finish = match args.positions.is_empty() {
+        true => args.awkward_cases(&entry, &mut tally)?,
+        false => args.position_files(&entry, &mut tally)?,
     };
-    let contestant = admission.admit(&entry)?;
-    let check = Check { contestant, rules: args.rules, limits, workers: args.workers.workers() };
-
-    interrupt::install()?;
-    let (mut cases, mut failures) = (0, 0);
-    let finish = check.run(|case, Finding { has_passed, mut account }| {
-        cases += 1;
-        if !has_passed {
-            failures += 1;
-            account = format!("{account}; to reproduce: {}", args.reproduction(&entry, case));
-        }
-        let verdict = verdict(has_passed);
-        Ok(writeln!(io::stdout(), "{verdict}  {:13}  {}", case.name, text::printable(&account))?)
-    })?;
     if finish != Finish::Done {
         note!("interrupted");
-    } else if failures > 0 {
-        note!("{failures} of {cases} cases failed");
+    } else if tally.failures > 0 {
+        note!("{} of {} cases failed", tally.failures, tally.cases);
     }
-    Ok(ExitCode::from(u8::from(finish != Finish::Done || failures > 0)))
+    Ok(ExitCode::from(u8::from(finish != Finish::Done || tally.failures > 0)))
 }
 
-fn verdict(has_passed: bool) -> String {
-    let (word, colour) = if has_passed { ("pass", 32) } else { ("FAIL", 31) };
-    if console::has_colour(&io::stdout()) {
-        format!("\x1b[{colour}m{word}\x1b[0m")
-    } else {
-        word.into()
+#[derive(Default)]
+struct Tally {
+    cases: usize,
+    failures: usize,
+}
+
+impl Tally {
+    /// Counts a case and prints its line. `command` reproduces it.
+    fn report(&mut self, name: &str, width: usize, finding: Finding, command: &str) -> Result<()> {
+        self.cases += 1;
+        self.failures += usize::from(!finding.has_passed);
+        let (word, colour, account) = match finding.has_passed {
+            true => ("pass", AnsiColor::Green, finding.account),
+            false => {
+                ("FAIL", AnsiColor::Red, format!("{}; to reproduce: {command}", finding.account))
+            }
+        };
+        let (style, name, account) = (colour.on_default(), printable(name), printable(&account));
+        writeln!(anstream::stdout(), "{style}{word}{style:#}  {name:width$}  {account}")?;
+        finding.warning.iter().for_each(|warning| warn!("{name}: {warning}"));
+        Ok(())
     }
 }
 
 impl Args {
-    fn entry(&self) -> Result<Entry> {
-        let params = self.params.params()?;
-        let Some(line) = &self.command else {
-            return Ok(Entry {
-                confine_build: false,
-                params,
-                ..manifest::entry(
-                    self.bot.as_deref().unwrap_or_default(),
-                    tetris_engine::build::inspect,
-                )?
-            });
-        };
-        let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {
-            bad_input!("--command takes a program and its arguments, with every quote closed")
-        })?;
-        let source = Source::Command { words, files: self.files.clone(), folder: PathBuf::new() };
-        Ok(Entry {
-            confine_build: false,
-            name: line.clone(),
-            author: line.clone(),
-            recent_winner: false,
-            source,
-            params,
+    fn awkward_cases(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
+        let contestant = self.admit(entry, &[self.rules.unwrap_or_default()])?;
+        let (limits, workers) = (self.limits.limits(), self.workers.workers());
+        let arguments = self.arguments(entry);
+        interrupt::install()?;
+        Check { contestant, rules: self.rules, limits, workers }.run(|case, finding| {
+            let flags = shell_line(&case.flags);
+            let command = format!("arena run {arguments} {flags} --games 1 --seed {SEED} --fresh");
+            tally.report(case.name, NAME_WIDTH, finding, &command)
         })
     }
 
-    /// The `arena run` that plays this case.
-    fn reproduction(&self, entry: &Entry, case: &Case) -> String {
-        let mut words = Vec::from_iter(self.bot.as_deref().map(shell::contestant));
+    fn position_files(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
+        let scenario = ScenarioFlags { rules: self.rules, ..ScenarioFlags::default() };
+        let files =
+            positions::read(&self.positions, &Overrides { scenario, ..Overrides::default() })?;
+        let mut rules = Rules::ALL.to_vec();
+        rules.retain(|&rules| files.iter().any(|(_, file)| file.scenario.setup.rules() == rules));
+        let (version, limits) = (self.admit(entry, &rules)?.version, self.limits.limits());
+        let mut arguments = self.arguments(entry);
+        arguments.extend(self.rules.map(|rules| format!(" --rules={rules}")));
+        let lengths = files.iter().map(|(path, _)| path.to_string_lossy().chars().count());
+        let width = lengths.max().unwrap_or_default();
+        interrupt::install()?;
+        for (path, position) in files {
+            let finding =
+                positions::judge(&Question { version: version.clone(), position, limits })?;
+            let name = path.to_string_lossy();
+            let command = format!("arena ask {arguments} --board={}", shell_word(&name));
+            tally.report(&name, width, finding, &command)?;
+        }
+        Ok(Finish::Done)
+    }
+
+    fn admit(&self, entry: &Entry, rules: &[Rules]) -> Result<Admitted> {
+        let admitted = contestant::admit(entry, rules, self.limits.limits(), &self.db.path)?;
+        if let Some(reason) = &admitted.abilities.interpreted {
+            let name = printable(&entry.name);
+            warn!("{name} is interpreted, which is much slower than a compiled script: {reason}");
+        }
+        Ok(admitted)
+    }
+
+    /// What gives another command the same contestant and limits, quoted for a shell.
+    fn arguments(&self, entry: &Entry) -> String {
+        let ContestantFlags { bot, command, files, .. } = &self.contestant;
+        let mut words = Vec::from_iter(bot.as_deref().map(shell::contestant));
         let mut flag =
-            |name: &str, value: &str| words.push(format!("--{name}={}", shell::word(value)));
-        self.command.iter().for_each(|line| flag("command", line));
-        self.files.iter().for_each(|file| flag("files", &file.to_string_lossy()));
+            |name: &str, value: &str| words.push(format!("--{name}={}", shell_word(value)));
+        command.iter().for_each(|line| flag("command", line));
+        files.iter().for_each(|file| flag("files", &file.to_string_lossy()));
         entry.params.iter().for_each(|(key, value)| flag("params", &format!("{key}={value}")));
         if matches!(entry.source, Source::Stored { .. }) {
             flag("db", &self.db.path.to_string_lossy());
@@ -143,7 +157,6 @@ impl Args {
         for (name, time, _) in times.into_iter().filter(|(_, time, default)| time != default) {
             flag(name, &humantime::format_duration(time).to_string());
         }
-        words.extend(case.flags.iter().map(|word| shell::word(word)));
-        format!("arena run {} --games 1 --seed {SEED} --fresh", words.join(" "))
+        words.join(" ")
     }
 }

@@ -1,8 +1,10 @@
 //! One file a command: its flags, and the parts that it joins.
 
+pub mod ask;
 pub mod check;
 pub mod close;
 pub mod compare;
+mod contestant;
 pub mod flags;
 pub mod games;
 pub mod grade;

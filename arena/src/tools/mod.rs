@@ -1,5 +1,6 @@
 //! The tools for authors and teachers.
 
+pub mod ask;
 pub mod check;
 pub mod compare;
 pub mod grade;

@@ -1,6 +1,7 @@
 //! Tries a contestant on the boards, pieces and clocks that authors tend to forget.
 
 mod cases;
+pub mod positions;
 pub mod shell;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,18 @@ pub struct Finding {
     pub has_passed: bool,
     /// Unescaped.
     pub account: String,
+    /// About a case that has passed.
+    pub warning: Option<String>,
+}
+
+impl Finding {
+    fn passed(account: String) -> Self {
+        Self { has_passed: true, account, warning: None }
+    }
+
+    fn failed(account: String) -> Self {
+        Self { has_passed: false, account, warning: None }
+    }
 }
 
 pub struct Check {
@@ -109,10 +122,13 @@ fn wait_for_the_second_after(moment: SystemTime) {
 fn judge(outcome: &Outcome) -> Finding {
     let (pieces, rows) =
         (counted(outcome.score.pieces, "piece"), counted(outcome.score.rows, "row"));
-    let detail = outcome.detail.as_ref().map(|detail| format!(": {detail}"));
-    Finding {
-        has_passed: !is_faulty_end(outcome.end) && detail.is_none(),
-        account: format!("{} after {pieces} and {rows}{}", outcome.end, detail.unwrap_or_default()),
+    let account = format!("{} after {pieces} and {rows}", outcome.end);
+    let has_failed = is_faulty_end(outcome.end) || outcome.failed_after_game;
+    match (has_failed, outcome.detail.clone()) {
+        (true, Some(detail)) => Finding::failed(format!("{account}: {detail}")),
+        (true, None) => Finding::failed(account),
+        // A remark on a legal end, such as a late last answer.
+        (false, warning) => Finding { warning, ..Finding::passed(account) },
     }
 }
 
@@ -125,13 +141,16 @@ fn compare(job: &Job, mut games: [Outcome; 2]) -> Result<Finding> {
     let mut second = Replay::new(&job.scenario, job.seed, second.record.reader()?)?;
     loop {
         let pieces = first.game().score().pieces;
-        let (has_passed, account) = match (first.step()?, second.step()?) {
-            (None, None) => {
-                (true, format!("the same answers twice, over {}", counted(pieces, "piece")))
-            }
+        return Ok(match (first.step()?, second.step()?) {
+            (None, None) => Finding::passed(format!(
+                "the same answers twice, over {}",
+                counted(pieces, "piece")
+            )),
             (one, other) if one == other => continue,
-            _ => (false, format!("two equal games got other answers for piece {}", pieces + 1)),
-        };
-        return Ok(Finding { has_passed, account });
+            _ => Finding::failed(format!(
+                "two equal games got different answers for piece {}",
+                pieces + 1
+            )),
+        });
     }
 }
