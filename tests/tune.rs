@@ -1,4 +1,4 @@
-//! `arena tune`, and the examples of `docs/improving.md`.
+//! `arena tune`, and the examples of `docs/tuning.md` and `docs/improving.md`.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -236,7 +236,8 @@ fn the_commands_of_the_manual_run() {
     edit(-1);
     dir.games("mine.rhai --games 1 --max-pieces 10");
     edit(-2);
-    for line in code_blocks("docs/improving.md", "sh").concat().lines() {
+    let blocks = ["docs/improving.md", "docs/tuning.md"].map(|page| code_blocks(page, "sh"));
+    for line in blocks.concat().concat().lines() {
         let mut words = shlex::split(line.strip_prefix("arena ").unwrap()).unwrap();
         let effort: &[_] = match words[0].as_str() {
             "tune" => &[("--generations", "1"), ("--max-pieces", "20")],
@@ -253,4 +254,24 @@ fn the_commands_of_the_manual_run() {
         commands += 1;
     }
     assert!(commands >= 5);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_is_tuned_by_the_params_that_it_is_given() {
+    let dir = TestDir::new();
+    let source = r#"import json, sys
+for line in sys.stdin:
+    message, answer = json.loads(line), {}
+    if message["type"] == "hello":
+        last = float(message["params"]["last"])
+        answer = {"protocol": 1, "level": "place"}
+    elif message["type"] == "place":
+        answer = {"turns": 0, "column": int(message["points"] > last)}
+    print(json.dumps(answer), flush=True)"#;
+    dir.write("bot.py", source);
+    let flags = format!("--command 'python3 bot.py' {NARROW} --generations 2 --candidates 8");
+    let found = tune(&dir, &format!("{flags} --params last=20 --validation-games 2"));
+    assert!(param(&found, "last") > 20.0, "{found}");
+    dir.arena(&format!("tune {flags} --params last=a")).refused(&["bot.py"]);
 }

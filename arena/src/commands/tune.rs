@@ -5,34 +5,31 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use tetris_engine::build::BuildOptions;
 use tetris_engine::common::text;
-use tetris_engine::manifest::{self, LimitFlags, ParamFlags, ScenarioFlags};
+use tetris_engine::manifest::{self, LimitFlags, ScenarioFlags};
 use tetris_engine::model::spec::SEED_LIMIT;
-use tetris_engine::schedule::Admission;
+use tetris_engine::schedule::Admitted;
 use tetris_sdk::Rules;
 
+use super::contestant::{self, ContestantFlags};
 use super::flags::{DbFlag, WorkerFlags};
-use crate::console::{Console, interrupt};
+use crate::console::interrupt;
 use crate::output::{self, words};
 use crate::tools::compare::Status;
 use crate::tools::tune::{Effort, Journal, Search, SpaceFlags, Subject, show};
 use crate::{note, warn};
 
-const USUAL_TIME_LIMIT: Duration = Duration::from_secs(5 * 60);
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(5 * 60);
 
 /// Search for a contestant's best numeric params or weights
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  \
     arena tune linear --rules research --height 10 --time-limit 2m\n  \
-    arena tune mine.rhai --time none --max-pieces 2000 --range holes=-10..0 --range wells=-5..0")]
+    arena tune mine.rhai --time none --max-pieces 2000 --range holes=-10..0 --range wells=-5..0\n  \
+    arena tune --command 'python3 bot.py' --params holes=-4,wells=-1 --max-pieces 200")]
 pub struct Args {
-    /// A path, a builtin's name, NAME@prev or NAME@HASH
-    #[arg(value_name = "BOT")]
-    contestant: String,
-
     #[command(flatten)]
-    params: ParamFlags,
+    contestant: ContestantFlags,
 
     #[command(flatten)]
     space: SpaceFlags,
@@ -94,31 +91,30 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut entry = manifest::entry(&args.contestant, tetris_engine::build::inspect)?;
-    entry.params = args.params.params()?;
+    let entry = args.contestant.entry()?;
     let (scenario, limits) = (args.scenario.scenario(Rules::default())?, args.limits.limits());
-    let rules = [scenario.setup.rules()];
-    let admission = Admission {
-        rules: &rules,
-        limits,
-        build: BuildOptions::default(),
-        db: &args.db.path,
-        host: &Console,
-    };
-    let admitted = admission.admit(&entry)?;
-    let subject = Subject::new(&admitted, &args.space, scenario, limits, args.workers.workers())?;
+    let admitted = contestant::admit(&entry, &[scenario.setup.rules()], limits, &args.db.path)?;
+    let workers = args.workers.workers();
     let effort = Effort {
-        time_limit: args.time_limit.or(args.generations.is_none().then_some(USUAL_TIME_LIMIT)),
+        time_limit: args.time_limit.or(args.generations.is_none().then_some(DEFAULT_TIME_LIMIT)),
         generations: args.generations.map(|count| count as usize),
-        candidates: args
-            .candidates
-            .map_or(16.max(2 * subject.workers.jobs), |count| count as usize),
+        candidates: args.candidates.map_or(16.max(2 * workers.jobs), |count| count as usize),
         validation_games: args.validation_games,
     };
+    let prepare = |admitted: &Admitted| -> Result<(Subject, String, Journal)> {
+        let subject = Subject::new(admitted, &args.space, scenario.clone(), limits, workers)?;
+        let key = Search { subject: &subject, seed: args.seed, effort }.key()?;
+        let named = || Journal::named_after(&entry.name, &key);
+        let journal = args.log.clone().map_or_else(named, Journal::new);
+        Ok((subject, key, journal))
+    };
+    // Release 0.1.0 did not know a script's params, and a search that it began keeps its space.
+    let mut unaware = admitted.clone();
+    let has_params = unaware.abilities.params.take().is_some_and(|params| !params.is_empty());
+    let begun = (has_params && !args.fresh).then(|| prepare(&unaware).ok()).flatten();
+    let begun = begun.filter(|(_, key, journal)| journal.has(key));
+    let (subject, key, journal) = begun.map_or_else(|| prepare(&admitted), Ok)?;
     let search = Search { subject: &subject, seed: args.seed, effort };
-
-    let key = search.key()?;
-    let journal = args.log.map_or_else(|| Journal::named_after(&entry.name, &key), Journal::new);
     let mut state = journal.open(&key, &subject.space, args.fresh)?;
     note!(
         "tuning {} of {} ({}); the log is {}",

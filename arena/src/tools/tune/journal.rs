@@ -69,6 +69,12 @@ impl Journal {
         Self::new(format!("tune-{name}-{}.csv", &key[..8]).into())
     }
 
+    /// Whether it holds a search with this key.
+    pub fn has(&self, key: &str) -> bool {
+        let text = text::read(&self.state, MAX_STATE_BYTES).unwrap_or_default();
+        serde_json::from_str(&text).is_ok_and(|state: State| state.key == key)
+    }
+
     /// The stored search with this key, or else a new one. Overwrites nothing unless `fresh`.
     pub fn open(&self, key: &str, space: &Space, fresh: bool) -> Result<State> {
         const REMEDY: &str = "give --log another file, or --fresh to overwrite it";

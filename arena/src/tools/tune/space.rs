@@ -65,7 +65,7 @@ fn spread(typed: &str) -> Result<f64, &'static str> {
     number(typed).filter(|share| (1e-4..=100.0).contains(share)).ok_or("give 0.0001 to 100")
 }
 
-fn number(typed: &str) -> Option<f64> {
+pub fn number(typed: &str) -> Option<f64> {
     typed.trim().parse().ok().filter(|number: &f64| number.abs() <= LARGEST)
 }
 
@@ -164,7 +164,8 @@ impl Space {
         }
         match axes.len() {
             0 => Err(bad_input!(
-                "there is no numeric param to search; name one, as in --range depth=1..5"
+                "there is no numeric param to search; name one, as in --range depth=1..5 or \
+                 --params depth=3"
             )),
             1..=MAX_AXES => {
                 let is_searched =
@@ -177,6 +178,11 @@ impl Space {
             }
             count => Err(bad_input!("{count} params are too many; search {MAX_AXES} at most")),
         }
+    }
+
+    /// For a contestant whose params only share their names with features. Their size then counts.
+    pub fn nonlinear(self) -> Self {
+        Self { is_linear: false, ..self }
     }
 
     /// The searched params at this point, then the others.

@@ -10,14 +10,17 @@ use tetris_engine::bad_input;
 use tetris_engine::common::text;
 use tetris_engine::model::program::{Kind, Program, Version};
 use tetris_engine::model::spec::{Limits, Params, RecordMode, Scenario};
-use tetris_engine::player::Refusal;
+use tetris_engine::player::{Abilities, Refusal};
 use tetris_engine::runner::{self, Job, Workers};
 use tetris_engine::schedule::Admitted;
 use tetris_sdk::End;
 
-use super::space::{Axis, Space, SpaceFlags};
+use super::space::{Axis, Space, SpaceFlags, number};
 use crate::console::Console;
 use crate::warn;
+
+/// The length of the game that shows whether a script can use a fraction.
+const TRIAL_PIECES: u64 = 20;
 
 pub struct Subject {
     pub program: Program,
@@ -42,12 +45,17 @@ impl Subject {
             Kind::Builtin { name, .. } => tetris_bots::find(name),
             _ => None,
         };
-        let defaults = match builtin.map(|builtin| (builtin.numeric_params)()) {
-            Some(params) => params.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-            None => admitted.abilities.weights.clone().unwrap_or_default(),
+        let weights = match builtin.map(|builtin| (builtin.numeric_params)()) {
+            Some(params) => {
+                Some(params.into_iter().map(|(key, value)| (key.into(), value)).collect())
+            }
+            None => admitted.abilities.weights.clone(),
         };
-        let space = Space::new(&defaults, params, flags)?;
-        let is_weight = |axis: &Axis| defaults.iter().any(|(key, _)| *key == axis.key);
+        let space = match &weights {
+            Some(weights) => Space::new(weights, params, flags)?,
+            None => Space::new(&script_defaults(&admitted.abilities), params, flags)?.nonlinear(),
+        };
+        let is_weight = |axis: &Axis| weights.iter().flatten().any(|(key, _)| *key == axis.key);
         // The arena's own code plays these, and a runner would cost as much as a short game.
         workers.in_process |= builtin.is_some() || space.axes.iter().all(is_weight);
         let mut subject = Self {
@@ -59,25 +67,32 @@ impl Subject {
             has_failed: Cell::new(false),
         };
         for index in 0..subject.space.axes.len() {
-            subject.fit_axis(index, params)?;
+            subject.fit_axis(index, admitted)?;
         }
         Ok(subject)
     }
 
-    /// Makes an axis whole if a fraction is refused, then tries its start and its ends.
-    fn fit_axis(&mut self, index: usize, given: &Params) -> Result<()> {
+    /// Makes an axis whole if the contestant cannot use a fraction, then tries its start and ends.
+    fn fit_axis(&mut self, index: usize, admitted: &Admitted) -> Result<()> {
         let mut axis = self.space.axes[index].clone();
-        let key = axis.key.clone();
-        let refusal = |value: String| -> Result<Option<Refusal>> {
+        let (key, given) = (axis.key.clone(), &admitted.version.params);
+        let version = |value: String| {
             let others = given.iter().filter(|param| !param.0.eq_ignore_ascii_case(&key));
-            let version = self.version(others.cloned().chain([(key.clone(), value)]).collect());
-            Ok(runner::probe(&version, self.scenario.setup.rules(), self.limits, &Console)?.err())
+            self.version(others.cloned().chain([(key.clone(), value)]).collect())
+        };
+        let refusal = |value: String| -> Result<Option<Refusal>> {
+            let rules = self.scenario.setup.rules();
+            Ok(runner::probe(&version(value), rules, self.limits, &Console)?.err())
+        };
+        // A script finds out only in play that an index or a loop's end is a fraction.
+        let may_be_an_index = has_integer_default(&admitted.abilities, &key);
+        let fails = |axis: &Axis| -> Result<bool> {
+            let start = axis.text(axis.start);
+            Ok(refusal(start.clone())?.is_some()
+                || may_be_an_index && self.crashes(version(start))?)
         };
         let mut whole = axis.clone();
-        if refusal(axis.text(axis.start))?.is_some()
-            && whole.make_whole().is_ok()
-            && refusal(whole.text(whole.start))?.is_none()
-        {
+        if fails(&axis)? && whole.make_whole().is_ok() && !fails(&whole)? {
             axis = whole;
         }
         for value in axis.ends.into_iter().flat_map(<[f64; 2]>::from).chain([axis.start]) {
@@ -87,6 +102,20 @@ impl Subject {
         }
         self.space.axes[index] = axis;
         Ok(())
+    }
+
+    /// Whether this version crashes in a short game.
+    fn crashes(&self, version: Arc<Version>) -> Result<bool> {
+        let scenario =
+            Scenario { max_pieces: Some(TRIAL_PIECES), ..Scenario::clone(&self.scenario) };
+        let (scenario, limits) = (Arc::new(scenario), self.limits);
+        let job = Job { version, scenario, seed: 1, limits, record: RecordMode::Ends };
+        let mut has_crashed = false;
+        self.workers.play([((), job)], |(), outcome| {
+            has_crashed = outcome.end == End::Crashed;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(has_crashed)
     }
 
     pub fn version(&self, params: Params) -> Arc<Version> {
@@ -124,4 +153,17 @@ impl Subject {
         })?;
         Ok(points.into_iter().map_while(|points| points).collect())
     }
+}
+
+/// Each param that a script reads with a default, and that default.
+fn defaults(abilities: &Abilities) -> impl Iterator<Item = (&String, &String)> {
+    abilities.params.iter().flatten().filter_map(|(key, default)| Some((key, default.as_ref()?)))
+}
+
+fn script_defaults(abilities: &Abilities) -> Vec<(String, f64)> {
+    defaults(abilities).filter_map(|(key, default)| Some((key.clone(), number(default)?))).collect()
+}
+
+fn has_integer_default(abilities: &Abilities, key: &str) -> bool {
+    defaults(abilities).any(|(name, default)| name == key && default.parse::<i64>().is_ok())
 }
