@@ -1,5 +1,6 @@
 //! `arena play` and `arena watch` in a real terminal, and how they treat that terminal.
 
+mod debugging;
 mod play;
 mod tmux;
 mod watch;

@@ -9,7 +9,7 @@ use tetris_engine::bad_input;
 use tetris_engine::manifest::MatchFlags;
 
 use super::flags::DbFlag;
-use crate::tui::{self, Lineup, Play};
+use crate::tui::{self, Contender, Lineup, Play};
 
 const OTHER_SOURCES: [&str; 3] = ["builtin", "path", "command"];
 
@@ -47,12 +47,12 @@ fn adapt(flag: Arg) -> Arg {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     tui::require_terminal("play", "let contestants play with `arena run`")?;
-    let Lineup { games, is_seed_fixed } =
+    let Lineup { contenders, is_seed_fixed } =
         Lineup::admit(args.bot.as_slice(), &args.keys, &args.db.path)?;
-    let Ok([(bot, job)]) = <[_; 1]>::try_from(games) else {
+    let Ok([Contender { entry, job }]) = <[_; 1]>::try_from(contenders) else {
         return Err(bad_input!("one contestant can take over; `arena watch` shows several"));
     };
-    let summary = Play::new(job, bot, is_seed_fixed, args.db.path)?.run()?;
+    let summary = Play::new(job, entry.name, is_seed_fixed, args.db.path)?.run()?;
     writeln!(io::stdout(), "{summary}")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -33,8 +33,9 @@ const LIVE_ONLY: [&str; 15] = [
 
 /// Watch contestants play, or replay a stored game
 ///
-/// Space pauses, the arrows step by tick and by piece, and `?` lists every key. Watching is not
-/// charged to the clock, and nothing is stored.
+/// Space pauses, and the arrows step by tick and by piece. `g` goes to where the game went wrong,
+/// `w` saves the position, `m` lets you play on from it, and `r` reloads an edited contestant at it.
+/// `?` lists every key. Watching is not charged to the clock, and nothing is stored.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  arena watch dellacherie lowest\n  arena watch mine --worst")]
 #[command(mut_args = Lineup::adapt)]
@@ -70,7 +71,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let games = args.games()?;
     tui::require_terminal("watch", "write replays to a page with `arena report`")?;
-    for line in Watch::new(games, args.candidates.into(), args.paused).run()? {
+    for line in Watch::new(games, args.candidates.into(), args.paused, args.db.path).run()? {
         writeln!(io::stdout(), "{line}")?;
     }
     Ok(ExitCode::SUCCESS)
@@ -79,8 +80,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Args {
     fn games(&self) -> Result<Vec<Watched>> {
         if self.game.is_none() && !self.worst {
-            let games = Lineup::admit(&self.bots, &self.keys, &self.db.path)?.games;
-            return Ok(games.into_iter().map(|(name, job)| Watched::live(name, job)).collect());
+            let contenders = Lineup::admit(&self.bots, &self.keys, &self.db.path)?.contenders;
+            return Ok(contenders.into_iter().map(Watched::live).collect());
         }
         let store = Store::open_existing(&self.db.path)?;
         let game = match (&self.game, &self.bots[..]) {

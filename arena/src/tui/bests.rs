@@ -11,7 +11,7 @@ use crate::console::Console;
 
 pub struct Bests {
     db: PathBuf,
-    pub scenario: Scenario,
+    scenario: Scenario,
     pub points: u64,
     /// Whether this game has set it.
     pub is_new: bool,

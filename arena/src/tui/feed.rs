@@ -8,16 +8,23 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounded};
 use tetris_engine::bad_input;
+use tetris_engine::model::outcome::Outcome;
+use tetris_engine::model::program::Kind;
 use tetris_engine::model::record::{Answer, Replay, Snapshot, Step};
-use tetris_engine::model::spec::Scenario;
+use tetris_engine::model::spec::{Limits, Scenario};
 use tetris_engine::runner::{self, Job, Observer, Pace};
 use tetris_engine::store::{Store, StoredGame};
 use tetris_sdk::{End, Game, Lock};
 
+use super::printed::{Output, OutputBuffer};
 use crate::console::Console;
 
 /// A contestant that was woken for each answer would think with cold caches, on its own clock.
 const BATCH: usize = 512;
+/// But only then is it known which piece a line was printed for. So a contestant gives single
+/// answers until it has been silent for this many.
+const SINGLE_ANSWERS: u32 = 8192;
+const SEND_EVERY: Duration = Duration::from_millis(20);
 
 /// Where a game comes from.
 #[derive(Clone, Debug)]
@@ -34,6 +41,21 @@ impl Source {
         }
     }
 
+    pub fn limits(&self) -> Limits {
+        match self {
+            Self::Live(job) => job.limits,
+            Self::Stored { game, .. } => game.limits,
+        }
+    }
+
+    /// The id of the version that plays.
+    pub fn version(&self) -> &str {
+        match self {
+            Self::Live(job) => &job.version.id,
+            Self::Stored { game, .. } => &game.version,
+        }
+    }
+
     pub fn seed(&self) -> u64 {
         match self {
             Self::Live(job) => job.seed,
@@ -47,6 +69,7 @@ pub enum Event {
     Answer(Answer, Option<Duration>),
     /// The record leaves out the pieces before this.
     Skip(Snapshot),
+    Printed(Output),
     End(Ending),
 }
 
@@ -63,28 +86,29 @@ pub struct Ending {
 /// folder outlives the screen. Drop first any channel that it may be blocked on.
 pub struct Worker {
     thread: Option<JoinHandle<()>>,
-    leash: Option<Sender<()>>,
+    stop: Option<Sender<()>>,
 }
 
-/// A worker's side of the word to stop.
-pub struct Leash(Receiver<()>);
+/// Tells a worker's thread when its [`Worker`] has been dropped.
+#[derive(Debug)]
+pub struct StopSignal(Receiver<()>);
 
-impl Leash {
-    pub fn is_held(&self) -> bool {
-        self.0.try_recv() != Err(TryRecvError::Disconnected)
+impl StopSignal {
+    pub fn is_raised(&self) -> bool {
+        self.0.try_recv() == Err(TryRecvError::Disconnected)
     }
 }
 
 impl Worker {
-    pub fn spawn(work: impl FnOnce(Leash) + Send + 'static) -> Self {
-        let (leash, far_end) = bounded(0);
-        Self { thread: Some(std::thread::spawn(|| work(Leash(far_end)))), leash: Some(leash) }
+    pub fn spawn(work: impl FnOnce(StopSignal) + Send + 'static) -> Self {
+        let (stop, receiver) = bounded(0);
+        Self { thread: Some(std::thread::spawn(|| work(StopSignal(receiver)))), stop: Some(stop) }
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.leash = None;
+        self.stop = None;
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }
@@ -97,12 +121,12 @@ pub struct Feed {
 }
 
 impl Feed {
-    /// A live game is taken up at `start`.
+    /// A live game is resumed at `start`.
     pub fn start(source: Source, start: Snapshot) -> Self {
         let (to, batches) = bounded(1);
-        let worker = Worker::spawn(move |leash| {
+        let worker = Worker::spawn(move |stop| {
             let last = match source {
-                Source::Live(job) => play(&job, &start, &to, leash),
+                Source::Live(job) => play(&job, &start, &to, stop),
                 Source::Stored { db, game } => replay(&db, &game, &to),
             };
             let _ = to.send(last);
@@ -121,47 +145,84 @@ impl Feed {
 }
 
 /// Sends all batches but the last, which it returns.
-fn play(job: &Job, start: &Snapshot, to: &Sender<Batch>, leash: Leash) -> Batch {
-    let mut relay = Relay { to, leash, answers: Vec::new(), think: [Duration::ZERO; 2] };
+fn play(job: &Job, start: &Snapshot, to: &Sender<Batch>, stop: StopSignal) -> Batch {
+    let can_print = !matches!(job.version.program.kind, Kind::Builtin { .. });
+    let mut relay = Relay {
+        to,
+        stop,
+        events: Vec::new(),
+        sent: Instant::now(),
+        answers: Vec::new(),
+        think: [Duration::ZERO; 2],
+        output: OutputBuffer::default(),
+        pieces: [start.score.pieces; 3],
+        single_answers: if can_print { SINGLE_ANSWERS } else { 0 },
+    };
     let Some(outcome) = runner::observe(job, Some(start), &mut relay, &Console)? else {
         return Ok(Vec::new());
     };
-    let tetris_engine::model::outcome::Outcome { end, think, detail, output, .. } = outcome;
-    let mut events = relay.events();
-    events.push(Event::End(Ending { end, think, detail, output }));
-    Ok(events)
+    let Outcome { end, think, detail, output, .. } = outcome;
+    relay.pieces[1] = relay.pieces[2];
+    relay.close_batch();
+    relay.events.push(Event::End(Ending { end, think, detail, output }));
+    Ok(relay.events)
 }
 
 struct Relay<'a> {
     to: &'a Sender<Batch>,
-    leash: Leash,
+    stop: StopSignal,
+    /// Not sent yet, and when the last ones were.
+    events: Vec<Event>,
+    sent: Instant,
+    /// The runner's current batch.
     answers: Vec<Answer>,
     /// The clock before these answers, and after them.
     think: [Duration; 2],
+    output: OutputBuffer,
+    /// The pieces of the first answer, of the last one, and of the next.
+    pieces: [u64; 3],
+    /// How many more answers are asked for one by one.
+    single_answers: u32,
 }
 
 impl Relay<'_> {
     /// The clock is read once a batch, so its answers get equal shares of the time.
-    fn events(&mut self) -> Vec<Event> {
-        let [before, after] = self.think;
+    fn close_batch(&mut self) {
+        let ([before, after], [first, last, next]) = (self.think, self.pieces);
         let share = after.saturating_sub(before) / self.answers.len().max(1) as u32;
-        self.think = [after; 2];
+        (self.think, self.pieces) = ([after; 2], [next; 3]);
+        self.events.extend(self.output.take(first..=last).map(Event::Printed));
         let timed = |(answer, count)| Event::Answer(answer, Some(before + share * count));
-        self.answers.drain(..).zip(1..).map(timed).collect()
+        self.events.extend(self.answers.drain(..).zip(1..).map(timed));
     }
 }
 
 impl Observer for Relay<'_> {
-    fn answered(&mut self, answer: Answer, _: Option<Lock>, _: &Game, think: Duration) {
+    fn printed(&mut self, bytes: &[u8]) {
+        self.output.push(bytes);
+        if !bytes.is_empty() {
+            self.single_answers = SINGLE_ANSWERS;
+        }
+    }
+
+    fn answered(&mut self, answer: Answer, _: Option<Lock>, game: &Game, think: Duration) {
         self.answers.push(answer);
         self.think[1] = think;
+        self.pieces = [self.pieces[0], self.pieces[2], game.score().pieces];
+        self.single_answers = self.single_answers.saturating_sub(1);
     }
 
     fn pace(&mut self) -> Option<Pace> {
         if !self.answers.is_empty() {
-            self.to.send(Ok(self.events())).ok()?;
+            self.close_batch();
         }
-        self.leash.is_held().then_some(Pace { answers: BATCH as u32, ratings: false })
+        let is_due = self.events.len() >= BATCH || self.sent.elapsed() >= SEND_EVERY;
+        if is_due && !self.events.is_empty() {
+            self.to.send(Ok(std::mem::take(&mut self.events))).ok()?;
+            self.sent = Instant::now();
+        }
+        let answers = if self.single_answers > 0 { 1 } else { BATCH as u32 };
+        (!self.stop.is_raised()).then_some(Pace { answers, ratings: false })
     }
 }
 

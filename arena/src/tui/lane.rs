@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tetris_engine::model::record::{Answer, Snapshot};
-use tetris_sdk::{End, Falling, Game, Position, Rules};
+use tetris_sdk::{End, Falling, Game, Position};
 
 use super::feed::{Ending, Feed, Source};
-use super::scene::{Picture, Pose, Scene};
+use super::scene::{Picture, Scene};
 use super::tape::Tape;
+use crate::position::{Landing, Pose};
 
 /// A placement is one tick, but is shown as a fall of this many frames.
 const GLIDE_FRAMES: usize = 8;
@@ -40,6 +41,23 @@ impl Lane {
         Self::new(source, start)
     }
 
+    /// Lets another contestant play on from the piece that is shown.
+    pub fn continue_with(&mut self, source: Source) {
+        self.feed = Feed::start(source.clone(), Snapshot::of(&self.scene.game));
+        self.tape.truncate(self.scene.clone());
+        (self.source, self.frame) = (source, 0);
+    }
+
+    /// Reads a stored game ahead of the screen, for its graph. Says whether there is more to read.
+    pub fn read_ahead(&mut self, now: Instant) -> Result<bool> {
+        let is_stored = matches!(self.source, Source::Stored { .. });
+        let wants_more = is_stored && self.tape.ending().is_none() && self.tape.has_room();
+        if wants_more {
+            self.fetch(now)?;
+        }
+        Ok(wants_more)
+    }
+
     pub fn source(&self) -> &Source {
         &self.source
     }
@@ -49,7 +67,7 @@ impl Lane {
     }
 
     pub fn is_by_ticks(&self) -> bool {
-        self.source.scenario().setup.rules() == Rules::Challenge
+        self.source.scenario().setup.rules().is_played_by_ticks()
     }
 
     /// Takes more of the game, if that comes before the deadline.
@@ -73,7 +91,7 @@ impl Lane {
     pub fn show(&mut self, at: Moment) {
         let piece = at.piece.min(self.last_piece().unwrap_or(u64::MAX));
         let frame = if piece < at.piece { usize::MAX } else { at.frame };
-        self.tape.wind(&mut self.scene, piece);
+        self.tape.seek(&mut self.scene, piece);
         self.frame = frame.min(self.frames(piece).saturating_sub(1));
     }
 
@@ -90,16 +108,13 @@ impl Lane {
     }
 
     /// Where the piece that is shown comes to rest, unless the game is cut short first.
-    pub fn landing(&self) -> Option<Pose> {
-        let (answers, mut game) = (self.answers(), self.scene.game.clone());
-        let lock = answers.iter().find_map(|answer| answer.apply(&mut game));
-        let has_topped_out = !answers.is_empty() && game.end() == Some(End::ToppedOut);
-        lock.map(Pose::from).or(has_topped_out.then(|| active(&game)))
+    pub fn landing(&self) -> Option<Landing> {
+        Landing::after(&self.scene.game, self.answers())
     }
 
     pub fn picture(&self) -> Picture<'_> {
         let (answers, landing, mut game) =
-            (self.answers(), self.landing(), self.scene.game.clone());
+            (self.answers(), self.landing().map(|landing| landing.pose), self.scene.game.clone());
         let applied = if self.is_by_ticks() { self.frame } else { self.frame / GLIDE_FRAMES };
         answers[..applied].iter().for_each(|answer| _ = answer.apply(&mut game));
         let piece = match (answers.get(applied), landing) {

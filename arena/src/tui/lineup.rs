@@ -19,9 +19,15 @@ use crate::console::Console;
 const MAX_CONTESTANTS: usize = 16;
 
 pub struct Lineup {
-    /// Names and games; at least one.
-    pub games: Vec<(String, Job)>,
+    /// At least one.
+    pub contenders: Vec<Contender>,
     pub is_seed_fixed: bool,
+}
+
+/// A contestant, and the game that it plays.
+pub struct Contender {
+    pub entry: Entry,
+    pub job: Job,
 }
 
 impl Lineup {
@@ -59,14 +65,12 @@ impl Lineup {
         let rules = &[scenario.setup.rules()];
         let admission =
             Admission { rules, limits, build: BuildOptions::default(), db, host: &Console };
-        let game = |entry: &Entry| {
+        let admit = |entry: &Entry| {
             let (version, scenario) = (admission.admit(entry)?.version, Arc::clone(&scenario));
-            Ok((
-                entry.name.clone(),
-                Job { version, scenario, seed, limits, record: RecordMode::Ends },
-            ))
+            let job = Job { version, scenario, seed, limits, record: RecordMode::Ends };
+            Ok(Contender { entry: entry.clone(), job })
         };
-        let games = asked.contestants.iter().map(game).collect::<Result<_>>()?;
-        Ok(Self { games, is_seed_fixed: asked.seed != Seed::Random })
+        let contenders = asked.contestants.iter().map(admit).collect::<Result<_>>()?;
+        Ok(Self { contenders, is_seed_fixed: asked.seed != Seed::Random })
     }
 }

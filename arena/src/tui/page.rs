@@ -2,8 +2,10 @@
 
 use tetris_sdk::{End, Score};
 
-use super::candidates::Ranking;
 use super::feed::Ending;
+use super::follower::Analysis;
+use super::heights::HeightGraph;
+use super::printed::Output;
 use super::scene::Picture;
 use crate::output::words::counted;
 
@@ -24,6 +26,7 @@ pub struct Page<'a> {
     pub hints: Vec<Hint>,
     /// Every key, if the user has asked for them.
     pub help: Option<&'static [Hint]>,
+    /// For the top of the screen. It may have several lines.
     pub notice: Option<String>,
 }
 
@@ -37,9 +40,18 @@ pub struct Pane<'a> {
     pub banner: Vec<String>,
     /// How the game ended, for the frame, where it hides no cell.
     pub end: Option<End>,
-    pub ranking: Option<&'a Ranking>,
+    pub ranking: Option<&'a Analysis>,
     /// Whether the ranking is of the piece in the picture.
     pub is_ranking_current: bool,
+    pub details: Option<Details<'a>>,
+}
+
+/// What `arena watch` shows beside or below a board, if there is room.
+pub struct Details<'a> {
+    pub heights: &'a HeightGraph,
+    /// The piece that is shown, from 0.
+    pub piece: u64,
+    pub printed: Option<&'a Output>,
 }
 
 /// As in "topped out".
@@ -59,7 +71,7 @@ impl Ending {
         format!("{name}: {}{}", in_words(self.end), detail.unwrap_or_default())
     }
 
-    /// Tells an author all that is known of a fault, now that the screen is theirs again.
+    /// Tells an author all that is known of a fault, once the terminal has been restored.
     pub fn report(&self, name: &str) {
         if self.detail.is_some() {
             let output = match self.output.trim_end() {

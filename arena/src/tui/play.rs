@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use tetris_engine::common::text::{self, grouped};
-use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::model::spec::{SEED_LIMIT, Scenario};
 use tetris_engine::runner::Job;
 use tetris_sdk::{End, Move};
 
 use super::bests::Bests;
 use super::feed::{Ending, Source};
-use super::hand::Hand;
 use super::lane::Lane;
+use super::manual::ManualGame;
 use super::page::{Hint, Page, Pane, in_words, score_in_words};
 use super::playback::Playback;
 use super::scene::{Picture, Scene};
@@ -34,19 +34,27 @@ const HELP: &[Hint] = &[
 
 enum Mode {
     /// With the time at which the piece next falls a row; `None` while paused.
-    Manual(Box<Hand>, Option<Instant>),
+    Manual(Box<ManualGame>, Option<Instant>),
     Automatic(Playback),
 }
 
+/// Where the game starts, and starts again.
+enum Start {
+    /// On an empty board. With a fixed seed, a restart deals the same pieces again.
+    Empty { is_seed_fixed: bool, bests: Bests },
+    /// At a position of a watched game.
+    Position(Scene),
+}
+
 pub struct Play {
-    /// What the contestant plays when it takes over.
-    job: Job,
+    scenario: Scenario,
+    seed: u64,
+    /// What the contestant plays when it takes over, if it can be run.
+    job: Option<Job>,
     bot: String,
-    /// Whether a restart deals the same pieces again.
-    is_seed_fixed: bool,
+    start: Start,
     mode: Mode,
-    bests: Bests,
-    /// Whether the contestant has had a hand in this game.
+    /// Whether the contestant has played a part of this game.
     was_helped: bool,
     /// Why it last had to hand the game back, and whether that is still news.
     fault: Option<(Ending, bool)>,
@@ -55,16 +63,35 @@ pub struct Play {
 
 impl Play {
     pub fn new(job: Job, bot: String, is_seed_fixed: bool, db: PathBuf) -> Result<Self> {
-        Ok(Self {
-            mode: new_game(&job, Instant::now()),
-            bests: Bests::read(db, &job.scenario)?,
-            job,
-            bot,
-            is_seed_fixed,
-            was_helped: false,
-            fault: None,
-            shows_help: false,
-        })
+        let start = Start::Empty { is_seed_fixed, bests: Bests::read(db, &job.scenario)? };
+        let mut play = Self::paused(&Source::Live(job.clone()), Some(job), bot, start);
+        play.resume(Instant::now());
+        Ok(play)
+    }
+
+    /// A paused game from the piece that this lane shows. It earns no personal best.
+    pub fn taking_over(lane: &Lane, job: Option<Job>, bot: String) -> Self {
+        Self::paused(lane.source(), job, bot, Start::Position(lane.scene().clone()))
+    }
+
+    fn paused(source: &Source, job: Option<Job>, bot: String, start: Start) -> Self {
+        // No clock runs for a person.
+        let (scenario, seed) =
+            (Scenario { time: None, ..source.scenario().clone() }, source.seed());
+        let mode = start.mode(&scenario, seed);
+        let (was_helped, fault, shows_help) = (false, None, false);
+        Self { scenario, seed, job, bot, start, mode, was_helped, fault, shows_help }
+    }
+
+    fn bests(&self) -> Option<&Bests> {
+        match &self.start {
+            Start::Empty { bests, .. } => Some(bests),
+            Start::Position(_) => None,
+        }
+    }
+
+    fn is_new_best(&self) -> bool {
+        self.bests().is_some_and(|bests| bests.is_new)
     }
 
     /// Plays until the user quits, and returns a line on the last game.
@@ -72,11 +99,11 @@ impl Play {
         let ran = terminal::run(&mut self);
         self.keep_score();
         self.fault.iter().for_each(|(ending, _)| ending.report(&self.bot));
-        if let Some(error) = &self.bests.failure {
+        if let Some(error) = self.bests().and_then(|bests| bests.failure.as_ref()) {
             crate::warn!("a personal best was not stored: {error:#}");
         }
         ran?;
-        let remark = match (self.was_helped, self.bests.is_new) {
+        let remark = match (self.was_helped, self.is_new_best()) {
             (true, _) => format!(", with the help of {}", text::printable(&self.bot)),
             (false, true) => ": a personal best".into(),
             (false, false) => String::new(),
@@ -86,14 +113,14 @@ impl Play {
 
     fn picture(&self) -> Picture<'_> {
         match &self.mode {
-            Mode::Manual(hand, _) => hand.picture(),
+            Mode::Manual(manual, _) => manual.picture(),
             Mode::Automatic(playback) => playback.lanes[0].picture(),
         }
     }
 
     fn end(&self) -> Option<End> {
         match &self.mode {
-            Mode::Manual(hand, _) => hand.end(),
+            Mode::Manual(manual, _) => manual.end(),
             Mode::Automatic(playback) => playback.lanes[0].ending().map(|ending| ending.end),
         }
     }
@@ -108,48 +135,55 @@ impl Play {
     fn resume(&mut self, now: Instant) {
         self.fault.iter_mut().for_each(|(_, is_news)| *is_news = false);
         match &mut self.mode {
-            Mode::Manual(hand, next_row) => *next_row = Some(now + hand.row_time()),
+            Mode::Manual(manual, next_row) => *next_row = Some(now + manual.row_time()),
             Mode::Automatic(playback) => playback.resume(now),
         }
     }
 
     /// Only points that were earned before any help count.
     fn keep_score(&mut self) {
-        if let (Mode::Manual(hand, _), false) = (&self.mode, self.was_helped) {
-            self.bests.offer(hand.score());
+        if let (Mode::Manual(manual, _), Start::Empty { bests, .. }) = (&self.mode, &mut self.start)
+            && !self.was_helped
+        {
+            bests.offer(manual.score());
         }
     }
 
     /// The new mode starts paused.
     fn switch_mode(&mut self) {
+        let Some(job) = self.job.clone() else { return };
         self.keep_score();
         self.was_helped = true;
         self.mode = match &self.mode {
-            Mode::Manual(hand, _) => {
-                let lane = Lane::new(Source::Live(self.job.clone()), hand.scene().clone());
+            Mode::Manual(manual, _) => {
+                let lane =
+                    Lane::new(Source::Live(Job { seed: self.seed, ..job }), manual.scene().clone());
                 Mode::Automatic(Playback::new(vec![lane]))
             }
             Mode::Automatic(playback) => {
                 let lane = &playback.lanes[0];
-                let hand = Hand::in_mid_fall(lane.picture().game, lane.scene().clone());
-                Mode::Manual(Box::new(hand), None)
+                let manual = ManualGame::in_mid_fall(lane.picture().game, lane.scene().clone());
+                Mode::Manual(Box::new(manual), None)
             }
         };
     }
 
     fn restart(&mut self, now: Instant) {
         self.keep_score();
-        self.job.seed = (self.job.seed + u64::from(!self.is_seed_fixed)) % SEED_LIMIT;
-        (self.mode, self.was_helped, self.bests.is_new) = (new_game(&self.job, now), false, false);
+        if let Start::Empty { is_seed_fixed, bests } = &mut self.start {
+            self.seed = (self.seed + u64::from(!*is_seed_fixed)) % SEED_LIMIT;
+            bests.is_new = false;
+        }
+        (self.mode, self.was_helped) = (self.start.mode(&self.scenario, self.seed), false);
         self.resume(now);
     }
 
     fn make(&mut self, wanted: Move, now: Instant) {
-        if let Mode::Manual(hand, Some(next_row)) = &mut self.mode {
-            if hand.make(wanted) {
-                *next_row = now + hand.row_time();
+        if let Mode::Manual(manual, Some(next_row)) = &mut self.mode {
+            if manual.make(wanted) {
+                *next_row = now + manual.row_time();
             }
-            if hand.end().is_some() {
+            if manual.end().is_some() {
                 self.keep_score();
                 self.pause();
             }
@@ -159,7 +193,7 @@ impl Play {
     fn banner(&self) -> Vec<String> {
         match self.end() {
             Some(end) => {
-                let is_best = self.bests.is_new && !self.was_helped;
+                let is_best = self.is_new_best() && !self.was_helped;
                 let why = if is_best { "personal best!".into() } else { in_words(end) };
                 vec!["GAME OVER".into(), why, "r restarts".into()]
             }
@@ -169,10 +203,15 @@ impl Play {
     }
 }
 
-fn new_game(job: &Job, now: Instant) -> Mode {
-    let hand = Hand::new(Scene::of(job.scenario.game(job.seed)));
-    let next_row = now + hand.row_time();
-    Mode::Manual(Box::new(hand), Some(next_row))
+impl Start {
+    /// A paused game.
+    fn mode(&self, scenario: &Scenario, seed: u64) -> Mode {
+        let scene = match self {
+            Self::Empty { .. } => Scene::of(scenario.game(seed)),
+            Self::Position(scene) => scene.clone(),
+        };
+        Mode::Manual(Box::new(ManualGame::new(scene)), None)
+    }
 }
 
 impl App for Play {
@@ -251,15 +290,16 @@ impl App for Play {
         let (picture, fault) = (self.picture(), self.fault.as_ref().filter(|fault| fault.1));
         Page {
             title: format!("Tetris: {}", words::counted(picture.game.score().points, "point")),
-            heading: format!("{}, seed {}", words::settings(&self.bests.scenario), self.job.seed),
+            heading: format!("{}, seed {}", words::settings(&self.scenario), self.seed),
             panes: vec![Pane {
                 name,
                 picture,
-                figures: vec![("your best", grouped(self.bests.points))],
+                figures: Vec::from_iter(self.bests().map(|it| ("your best", grouped(it.points)))),
                 banner: self.banner(),
                 end: None,
                 ranking: None,
                 is_ranking_current: false,
+                details: None,
             }],
             candidates: 0,
             status,

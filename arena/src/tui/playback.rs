@@ -28,7 +28,7 @@ pub struct Playback {
     at: Moment,
     /// What has been asked for but is not yet shown: first a piece, then some frames.
     goal: Option<u64>,
-    frames_owed: u64,
+    frames_due: u64,
     speed: usize,
     /// When the next frame is due; `None` while paused.
     next_frame: Option<Instant>,
@@ -39,7 +39,7 @@ impl Playback {
     pub fn new(lanes: Vec<Lane>) -> Self {
         let at = Moment { piece: lanes[0].scene().piece(), frame: 0 };
         let goal = Some(at.piece);
-        Self { lanes, at, goal, frames_owed: 0, speed: NORMAL_SPEED, next_frame: None }
+        Self { lanes, at, goal, frames_due: 0, speed: NORMAL_SPEED, next_frame: None }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -52,7 +52,7 @@ impl Playback {
 
     /// Whether a contestant has yet to give the answers that are to be shown.
     pub fn is_waiting(&self) -> bool {
-        self.goal.is_some() || self.frames_owed > 0
+        self.goal.is_some() || self.frames_due > 0
     }
 
     pub fn is_seeking_the_end(&self) -> bool {
@@ -73,7 +73,7 @@ impl Playback {
 
     pub fn pause(&mut self) {
         if self.next_frame.take().is_some() {
-            self.frames_owed = 0;
+            self.frames_due = 0;
         }
         self.goal.take_if(|goal| *goal == THE_END);
     }
@@ -83,7 +83,7 @@ impl Playback {
             return self.step_pieces(1);
         }
         self.pause();
-        self.frames_owed += 1;
+        self.frames_due += 1;
     }
 
     pub fn tick_back(&mut self) {
@@ -92,8 +92,8 @@ impl Playback {
         }
         self.halt();
         self.goal = None;
-        if self.frames_owed > 0 {
-            self.frames_owed -= 1;
+        if self.frames_due > 0 {
+            self.frames_due -= 1;
         } else if self.at.frame > 0 {
             self.at.frame -= 1;
         } else if self.at.piece > self.first_piece() {
@@ -108,7 +108,7 @@ impl Playback {
         let is_falling = self.goal.is_none() && self.at.frame > 0;
         let by = by + i64::from(by < 0 && is_falling);
         let goal = self.goal.unwrap_or(self.at.piece).saturating_add_signed(by);
-        (self.goal, self.frames_owed) = (Some(goal), 0);
+        (self.goal, self.frames_due) = (Some(goal), 0);
     }
 
     /// A game whose opening is no longer kept is played or read again.
@@ -117,7 +117,13 @@ impl Playback {
         for lane in self.lanes.iter_mut().filter(|lane| lane.tape.pieces().start > 0) {
             *lane = Lane::from_the_start(lane.source().clone());
         }
-        (self.at, self.goal, self.frames_owed) = (Moment::default(), Some(0), 0);
+        (self.at, self.goal, self.frames_due) = (Moment::default(), Some(0), 0);
+    }
+
+    /// Goes to the start of this piece, or as near to it as the tapes allow.
+    pub fn go_to_piece(&mut self, piece: u64) {
+        self.pause();
+        (self.goal, self.frames_due) = (Some(piece), 0);
     }
 
     pub fn go_to_end(&mut self) {
@@ -137,13 +143,13 @@ impl Playback {
             let due = due.max(now.checked_sub(3 * REFRESH).unwrap_or(due));
             let frames = (now - due).div_duration_f64(self.frame_time()) as u32 + 1;
             self.next_frame = Some(due + self.frame_time() * frames);
-            self.frames_owed = frames.into();
+            self.frames_due = frames.into();
         }
         self.catch_up(now + REFRESH)
     }
 
     /// Pauses, and first takes the steps that earlier keys have asked for.
-    fn halt(&mut self) {
+    pub fn halt(&mut self) {
         self.pause();
         // With no time to wait it reads no feed, so it cannot fail.
         let _ = self.catch_up(Instant::now());
@@ -156,12 +162,12 @@ impl Playback {
             }
             self.go_to(goal);
         }
-        while self.goal.is_none() && self.frames_owed > 0 && self.next(deadline)? {
-            self.frames_owed -= 1;
+        while self.goal.is_none() && self.frames_due > 0 && self.next(deadline)? {
+            self.frames_due -= 1;
         }
         self.lanes.iter_mut().for_each(|lane| lane.show(self.at));
         if self.is_over() {
-            (self.next_frame, self.frames_owed) = (None, 0);
+            (self.next_frame, self.frames_due) = (None, 0);
         }
         Ok(())
     }

@@ -1,42 +1,17 @@
 //! A game together with the colours of its cells, which the referee does not keep.
 
 use tetris_engine::model::record::Answer;
-use tetris_sdk::{Board, Falling, Game, Lock, PieceIndex, Position, Shape};
+use tetris_sdk::{Board, Game, PieceIndex};
+
+use crate::position::Pose;
 
 /// What is in a cell of the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell {
     Empty,
     Of(PieceIndex),
-    /// Filled while nobody was looking, as in the part of a game that a record leaves out.
+    /// Filled by an unknown piece, as in the part of a game that a record leaves out.
     Unknown,
-}
-
-/// A turned piece at some place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pose {
-    pub shape: Shape,
-    pub position: Position,
-}
-
-impl Pose {
-    /// The game's active piece, if it were here.
-    pub fn of(game: &Game, falling: Falling) -> Self {
-        Self { shape: *game.view().piece().shape(falling.turns), position: falling.position }
-    }
-
-    pub fn covers(&self, row: i32, column: i32) -> bool {
-        let (row, column) = (row - self.position.row, column - self.position.column);
-        (0..self.shape.height() as i32).contains(&row)
-            && (0..self.shape.width() as i32).contains(&column)
-            && self.shape.is_filled(row as usize, column as usize)
-    }
-}
-
-impl From<Lock> for Pose {
-    fn from(Lock { shape, position, .. }: Lock) -> Self {
-        Self { shape, position }
-    }
 }
 
 /// The settled cells. Unlike the SDK's `Cells` it is no larger than the board, so many can be kept,

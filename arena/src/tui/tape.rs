@@ -7,6 +7,8 @@ use std::time::Duration;
 use tetris_engine::model::record::Answer;
 
 use super::feed::{Ending, Event};
+use super::heights::HeightGraph;
+use super::printed::OutputLog;
 use super::scene::Scene;
 
 /// A step back replays at most one chapter.
@@ -17,8 +19,15 @@ const CHAPTERS: usize = 128;
 struct Chapter {
     start: Scene,
     answers: Vec<Answer>,
-    /// For each finished piece: where its answers end, and the clock by then.
-    pieces: Vec<(usize, Option<Duration>)>,
+    pieces: Vec<FinishedPiece>,
+}
+
+struct FinishedPiece {
+    /// Where its answers end, and the clock by then.
+    end: usize,
+    think: Option<Duration>,
+    /// Of the stack as the piece appeared.
+    height: u16,
 }
 
 impl Chapter {
@@ -33,22 +42,31 @@ pub struct Tape {
     chapters: VecDeque<Chapter>,
     head: Scene,
     ending: Option<Ending>,
+    /// Of the whole game, not only of the chapters that are kept.
+    pub graph: HeightGraph,
+    pub output: OutputLog,
 }
 
 impl Tape {
     pub fn new(start: Scene) -> Self {
-        let mut tape = Self { chapters: VecDeque::new(), head: start, ending: None };
+        let (graph, output) = Default::default();
+        let mut tape = Self { chapters: VecDeque::new(), head: start, ending: None, graph, output };
         tape.open_chapter();
         tape
     }
 
     pub fn push(&mut self, event: Event) {
         let chapter = self.chapters.back_mut().expect("there is always a chapter");
+        let (piece, height) = (self.head.piece(), self.head.game.board().max_height() as u16);
+        let mut finish_piece = |chapter: &mut Chapter, think| {
+            chapter.pieces.push(FinishedPiece { end: chapter.answers.len(), think, height });
+            self.graph.record(piece, height);
+        };
         match event {
             Event::Answer(answer, think) => {
                 chapter.answers.push(answer);
                 if self.head.apply(answer) {
-                    chapter.pieces.push((chapter.answers.len(), think));
+                    finish_piece(chapter, think);
                     if chapter.answers.len() >= CHAPTER_ANSWERS {
                         self.open_chapter();
                     }
@@ -58,11 +76,38 @@ impl Tape {
                 self.head = Scene::of(snapshot.resume(self.head.game.clone()));
                 self.open_chapter();
             }
+            Event::Printed(output) => self.output.push(output),
             Event::End(ending) => {
-                chapter.pieces.push((chapter.answers.len(), None));
+                finish_piece(chapter, None);
                 self.ending = Some(ending);
             }
         }
+    }
+
+    /// Forgets the piece that appears in `scene` and all later ones, so that they can be replaced.
+    pub fn truncate(&mut self, scene: Scene) {
+        let piece = scene.piece();
+        self.chapters.retain(|chapter| chapter.start.piece() < piece);
+        if let Some(last) = self.chapters.back_mut() {
+            last.pieces.truncate((piece - last.start.piece()) as usize);
+        }
+        self.graph.truncate(piece);
+        self.output.truncate(piece);
+        (self.head, self.ending) = (scene, None);
+        self.open_chapter();
+    }
+
+    /// Each piece that is kept, with the height of the stack as it appeared.
+    pub fn heights(&self) -> Vec<(u64, u16)> {
+        let heights = self.chapters.iter().flat_map(|chapter| {
+            chapter.numbers().zip(chapter.pieces.iter().map(|piece| piece.height))
+        });
+        heights.collect()
+    }
+
+    /// Whether many more answers can come before the earliest are forgotten.
+    pub fn has_room(&self) -> bool {
+        self.chapters.len() < CHAPTERS / 8
     }
 
     fn open_chapter(&mut self) {
@@ -103,13 +148,13 @@ impl Tape {
             return (&[], None);
         }
         let index = (piece - chapter.start.piece()) as usize;
-        let start = index.checked_sub(1).map_or(0, |before| chapter.pieces[before].0);
-        let (end, think) = chapter.pieces[index];
+        let start = index.checked_sub(1).map_or(0, |before| chapter.pieces[before].end);
+        let FinishedPiece { end, think, .. } = chapter.pieces[index];
         (&chapter.answers[start..end], think)
     }
 
     /// Moves `scene`, which is at the start of a piece, to the start of this one.
-    pub fn wind(&self, scene: &mut Scene, piece: u64) {
+    pub fn seek(&self, scene: &mut Scene, piece: u64) {
         let chapter = self.chapter(piece);
         if !(chapter.start.piece()..=piece).contains(&scene.piece()) {
             scene.clone_from(&chapter.start);
@@ -135,14 +180,16 @@ mod tests {
     }
 
     #[test]
-    fn an_endless_game_keeps_only_its_latest_pieces_and_winds_to_any_of_them() {
-        let ((mut scene, answer), most) = (dots(), (CHAPTERS * CHAPTER_ANSWERS) as u64);
+    fn an_endless_game_keeps_only_its_latest_pieces_and_seeks_to_any_of_them() {
+        let ((mut scene, answer), capacity) = (dots(), (CHAPTERS * CHAPTER_ANSWERS) as u64);
         let mut tape = Tape::new(scene.clone());
-        (0..most + 5000).for_each(|piece| tape.push(answer(piece)));
+        (0..capacity + 5000).for_each(|piece| tape.push(answer(piece)));
         let kept = tape.pieces();
-        assert!((most - CHAPTER_ANSWERS as u64..=most).contains(&(kept.end - kept.start)));
-        for piece in [kept.end - 1, kept.start, kept.start + 1, most, most - 1, most + 1] {
-            tape.wind(&mut scene, piece);
+        assert!((capacity - CHAPTER_ANSWERS as u64..=capacity).contains(&(kept.end - kept.start)));
+        for piece in
+            [kept.end - 1, kept.start, kept.start + 1, capacity, capacity - 1, capacity + 1]
+        {
+            tape.seek(&mut scene, piece);
             assert_eq!((scene.piece(), scene.game.score().rows), (piece, piece / 3));
             assert_eq!(tape.gap_at(piece), None);
         }
@@ -158,7 +205,7 @@ mod tests {
         (9..12).for_each(|piece| tape.push(answer(piece)));
         let gaps = [2, 3, 8, 9, 10].map(|piece| tape.gap_at(piece));
         assert_eq!(gaps, [None, Some(3..9), Some(3..9), Some(3..9), None]);
-        tape.wind(&mut scene, 11);
+        tape.seek(&mut scene, 11);
         assert_eq!((scene.piece(), tape.pieces()), (11, 0..12));
     }
 }

@@ -105,7 +105,7 @@ pub fn run(app: &mut impl App) -> Result<()> {
                 Input::Redraw => screen.clear()?,
                 Input::Signal(SIGTSTP) => {
                     app.pause();
-                    give_back();
+                    restore();
                     low_level::emulate_default_handler(SIGTSTP)?;
                     screen.take_again()?;
                 }
@@ -177,7 +177,7 @@ impl Screen {
         // Or a panic's message would vanish with the alternate screen.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            give_back();
+            restore();
             report(panic);
         }));
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
@@ -219,11 +219,11 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        give_back();
+        restore();
     }
 }
 
-fn give_back() {
+fn restore() {
     if IS_TAKEN.swap(false, SeqCst) {
         let mut out = io::stdout();
         // Blanked first, for a terminal that has no stack of titles.

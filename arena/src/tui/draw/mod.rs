@@ -1,12 +1,13 @@
 //! Draws a page: its panes, and the lines above and below them.
 
 mod cells;
+mod details;
 mod layout;
 mod pane;
 mod table;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::{Alignment, Constraint, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wrap};
@@ -15,7 +16,7 @@ use tetris_engine::common::text::printable;
 use self::cells::Canvas;
 use super::page::{Hint, Page};
 
-const MAX_NOTICE_LINES: u16 = 4;
+const MAX_NOTICE_LINES: usize = 12;
 
 /// Says whether there was room.
 pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
@@ -24,7 +25,13 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     let is_rated = page.panes.iter().any(|pane| pane.ranking.is_some());
     let candidates = if is_rated { page.candidates } else { 0 };
     let body = Rect { height: screen.height.saturating_sub(1), ..screen };
-    let Some((plan, places)) = layout::arrange(body, setup, page.panes.len(), candidates) else {
+    let arrangement = if page.panes[0].details.is_some() {
+        layout::arrange_with_details(body, setup, page.panes.len(), candidates)
+    } else {
+        let found = layout::arrange(body, setup, page.panes.len(), candidates);
+        found.map(|(plan, places)| (plan, places, Vec::new()))
+    };
+    let Some((plan, places, for_details)) = arrangement else {
         let least = layout::least(setup);
         let text =
             format!("Too small: needs {}x{}. Paused; q quits.", least.width, least.height + 1);
@@ -38,6 +45,9 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     for (pane, &place) in page.panes.iter().zip(&places) {
         pane::draw(canvas, place, &plan, pane, candidates);
     }
+    for (pane, &area) in page.panes.iter().zip(&for_details).filter(|(_, area)| !area.is_empty()) {
+        details::draw(canvas, area, pane);
+    }
     footer(canvas, page, page.panes.len() - places.len());
     if let Some(text) = &page.notice {
         notice(canvas, text);
@@ -50,7 +60,7 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
 
 fn footer(canvas: &mut Canvas, page: &Page, panes_left_out: usize) {
     let (screen, accent) = (canvas.buffer.area, canvas.accent());
-    let hint = |&(key, deed): &Hint| ["  ".into(), key.bold(), " ".into(), deed.dim()];
+    let hint = |&(key, action): &Hint| ["  ".into(), key.bold(), " ".into(), action.dim()];
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let mut spans = vec![Span::styled(format!(" {} ", page.status), accent.reversed())];
     if panes_left_out > 0 {
@@ -68,19 +78,22 @@ fn footer(canvas: &mut Canvas, page: &Page, panes_left_out: usize) {
     canvas.line(screen, screen.bottom() - 1, line);
 }
 
+/// One line is centred. Several, such as a compiler's report, keep their columns.
 fn notice(canvas: &mut Canvas, text: &str) {
-    let (screen, text) = (canvas.buffer.area, printable(text));
-    let lines = (Line::from(&*text).width() / usize::from(screen.width - 2)).min(99) as u16 + 1;
-    let area = Rect { height: lines.min(MAX_NOTICE_LINES), ..screen };
+    let screen = canvas.buffer.area;
+    let lines: Vec<_> = text.lines().take(MAX_NOTICE_LINES).map(printable).map(Line::raw).collect();
+    let rows = lines.iter().map(|line| line.width() / usize::from(screen.width - 2) + 1);
+    let area = Rect { height: rows.sum::<usize>().min(MAX_NOTICE_LINES) as u16, ..screen };
     canvas.wipe(area);
-    let paragraph = Paragraph::new(text).centered().wrap(Wrap { trim: true });
-    paragraph.style(Style::new().reversed()).render(area, canvas.buffer);
+    let alignment = if lines.len() == 1 { Alignment::Center } else { Alignment::Left };
+    let paragraph = Paragraph::new(lines).alignment(alignment).wrap(Wrap { trim: false });
+    paragraph.style(Style::new().reversed()).render(area.intersection(screen), canvas.buffer);
 }
 
 fn help(canvas: &mut Canvas, hints: &[Hint]) {
     let keys = hints.iter().map(|(key, _)| key.chars().count()).max().unwrap_or_default();
-    let line = |&(key, deed): &Hint| {
-        Line::from(vec![Span::styled(format!("{key:>keys$}  "), canvas.accent()), deed.into()])
+    let line = |&(key, action): &Hint| {
+        Line::from(vec![Span::styled(format!("{key:>keys$}  "), canvas.accent()), action.into()])
     };
     let lines: Vec<_> = hints.iter().map(line).collect();
     let width = lines.iter().map(Line::width).max().unwrap_or_default() as u16 + 6;

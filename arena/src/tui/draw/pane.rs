@@ -11,8 +11,9 @@ use super::cells::{Canvas, Ink, Scale};
 use super::layout::{Plan, SIDE_WIDTH};
 use super::table;
 use crate::output::words;
+use crate::position::Pose;
 use crate::tui::page::{Pane, in_words};
-use crate::tui::scene::{Cell, Picture, Pose};
+use crate::tui::scene::{Cell, Picture};
 
 /// `candidates` is how many to list beside the board if the plan has no table.
 pub fn draw(canvas: &mut Canvas, place: Rect, plan: &Plan, pane: &Pane, candidates: usize) {

@@ -6,7 +6,8 @@ use ratatui::text::Line;
 use tetris_sdk::Feature;
 
 use super::cells::{Canvas, Ink, Scale};
-use crate::tui::candidates::{Ranking, Rated};
+use crate::position::ranking::{Rated, number};
+use crate::tui::follower::Analysis;
 use crate::tui::page::Pane;
 use crate::tui::scene::Cell;
 
@@ -20,7 +21,7 @@ pub fn width(candidates: usize) -> u16 {
 
 pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane, count: usize) {
     canvas.line(area, area.y + 2, "best candidates".dim().into());
-    let best = pane.ranking.map(|ranking| ranking.best(count)).unwrap_or_default();
+    let best = pane.ranking.map(|ranked| ranked.ranking.best(count)).unwrap_or_default();
     let Some(ranking) = pane.ranking.filter(|_| !best.is_empty()) else {
         return canvas.line(area, area.y + 3, "none is rated".dim().into());
     };
@@ -48,8 +49,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane, count: usize) {
     };
     let plain = &|_: &Rated| Style::new();
     row("rating", &|rated| rated.rating, &|rated| style(rated).bold());
-    row("turns", &|rated| rated.placement.turns.get() as f64, plain);
-    row("column", &|rated| rated.placement.column as f64, plain);
+    row("turns", &|rated| rated.landing.turns.get() as f64, plain);
+    row("column", &|rated| rated.landing.pose.position.column as f64, plain);
     for &feature in Feature::ALL {
         row(feature.name(), &|rated| rated.features.get(feature), plain);
     }
@@ -59,8 +60,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pane: &Pane, count: usize) {
 }
 
 /// The cells around the place where a candidate lands.
-fn sketch(canvas: &mut Canvas, area: Rect, ranking: &Ranking, rated: &Rated) {
-    let (view, landing, side) = (ranking.scene.game.view(), rated.landing, i32::from(SKETCH));
+fn sketch(canvas: &mut Canvas, area: Rect, ranking: &Analysis, rated: &Rated) {
+    let (view, landing, side) = (ranking.scene.game.view(), rated.landing.pose, i32::from(SKETCH));
     let first = |start: i32, length: usize, whole: usize| {
         (start - (side - length as i32) / 2).min(whole as i32 - side).max(0)
     };
@@ -78,36 +79,15 @@ fn sketch(canvas: &mut Canvas, area: Rect, ranking: &Ranking, rated: &Rated) {
 
 /// Where there is no room for the table: each candidate's column and rating.
 pub fn brief(canvas: &Canvas, pane: &Pane, count: usize) -> Option<Vec<Line<'static>>> {
-    let best = pane.ranking.filter(|_| count > 0)?.best(count);
+    let best = pane.ranking.filter(|_| count > 0)?.ranking.best(count);
     let line = |rated: &Rated| {
         let style = if rated.is_played { canvas.accent() } else { Style::new() };
         let style = if pane.is_ranking_current { style } else { style.dim() };
-        Line::styled(format!("{:<4}{:>7}", rated.placement.column, number(rated.rating, 7)), style)
+        Line::styled(
+            format!("{:<4}{:>7}", rated.landing.pose.position.column, number(rated.rating, 7)),
+            style,
+        )
     };
     let heading = [Line::default(), "col  rating".dim().into()];
     Some(heading.into_iter().chain(best.into_iter().map(line)).collect())
-}
-
-/// As many digits as fit in `width` characters.
-fn number(value: f64, width: usize) -> String {
-    let fixed = (0..=4).rev().map(|decimals| match format!("{value:.decimals$}") {
-        text if text.contains('.') => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
-        text => text,
-    });
-    let is_tiny = value != 0.0 && value.abs() < 1e-2;
-    let scientific = (0..=3).rev().map(|decimals| format!("{value:.decimals$e}"));
-    let mut forms = fixed.filter(|_| !is_tiny).chain(scientific);
-    forms.find(|text| text.len() <= width).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_number_of_any_size_fits_its_column() {
-        let values = [0.0, 120.0, 1.5, 1.0 / 3.0, -1234.5678, -1e300, 1.25e-9, f64::NEG_INFINITY];
-        let expected = ["0", "120", "1.5", "0.3333", "-1234.57", "-1.0e300", "1.250e-9", "-inf"];
-        assert_eq!(values.map(|value| number(value, 8)), expected);
-    }
 }

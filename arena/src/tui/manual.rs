@@ -2,33 +2,32 @@
 
 use std::time::Duration;
 
-use tetris_sdk::{End, Falling, Game, Move, Position, Rules, Score};
+use tetris_sdk::{End, Falling, Game, Lock, Move, Position, Score};
 
-use super::scene::{Picture, Pose, Scene};
+use super::scene::{Picture, Scene};
+use crate::position::Pose;
 
-/// The time for a row starts at the first of these, and closes in on the second.
+/// The time for a row starts at the first of these, and approaches the second.
 const SLOWEST: Duration = Duration::from_millis(700);
 const FASTEST: Duration = Duration::from_millis(70);
-const QUICKENING: f64 = 0.99;
+const SPEED_UP: f64 = 0.99;
 
-pub struct Hand {
+pub struct ManualGame {
     /// As the active piece appeared, which is where a contestant takes over.
     scene: Scene,
     /// Ahead of `scene` by this piece's ticks.
     game: Game,
     falling: Falling,
-    /// A piece has come to rest above the board, which the referee is not told.
-    has_topped_out: bool,
 }
 
-impl Hand {
+impl ManualGame {
     pub fn new(scene: Scene) -> Self {
         Self::in_mid_fall(scene.game.clone(), scene)
     }
 
     /// `game` is the scene's, some ticks later.
     pub fn in_mid_fall(game: Game, scene: Scene) -> Self {
-        Self { scene, falling: game.view().falling(), game, has_topped_out: false }
+        Self { scene, falling: game.view().falling(), game }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -40,21 +39,22 @@ impl Hand {
     }
 
     pub fn end(&self) -> Option<End> {
-        self.game.end().or(self.has_topped_out.then_some(End::ToppedOut))
+        self.game.end()
     }
 
     /// How long the active piece takes to fall a row.
     pub fn row_time(&self) -> Duration {
-        FASTEST + (SLOWEST - FASTEST).mul_f64(QUICKENING.powf(self.score().pieces as f64))
+        FASTEST + (SLOWEST - FASTEST).mul_f64(SPEED_UP.powf(self.score().pieces as f64))
     }
 
-    /// `Move::None` lets the piece fall a row. Says whether the wait for the next row starts anew.
+    /// `Move::None` lets the piece fall a row. Says whether the wait for the next row starts again.
     pub fn make(&mut self, wanted: Move) -> bool {
         if self.end().is_some() {
             return false;
         }
-        if self.rules() == Rules::Challenge {
-            self.tick(wanted);
+        if self.game.view().setup().rules().is_played_by_ticks() {
+            let lock = self.game.tick(wanted);
+            self.follow_referee(lock);
             return true;
         }
         let Falling { mut turns, position } = self.falling;
@@ -63,18 +63,21 @@ impl Hand {
             ..self.falling
         };
         match wanted {
-            Move::Left => _ = self.go(shifted(0, -1)),
-            Move::Right => _ = self.go(shifted(0, 1)),
+            Move::Left => _ = self.try_move(shifted(0, -1)),
+            Move::Right => _ = self.try_move(shifted(0, 1)),
             // At worst, the fourth turn brings it back to where it is.
             Move::Clockwise | Move::CounterClockwise => loop {
                 let is_clockwise = wanted == Move::Clockwise;
                 turns = if is_clockwise { turns.clockwise() } else { turns.counter_clockwise() };
-                if self.go(Falling { turns, position }) {
+                if self.try_move(Falling { turns, position }) {
                     break;
                 }
             },
-            Move::None if self.go(shifted(1, 0)) => {}
-            Move::None | Move::Drop => self.lock(),
+            Move::None if self.try_move(shifted(1, 0)) => {}
+            Move::None | Move::Drop => {
+                let lock = self.game.drop_from(self.falling);
+                self.follow_referee(lock);
+            }
         }
         matches!(wanted, Move::None | Move::Drop)
     }
@@ -89,12 +92,9 @@ impl Hand {
         }
     }
 
-    fn rules(&self) -> Rules {
-        self.game.view().setup().rules()
-    }
-
-    fn tick(&mut self, answer: Move) {
-        if let Some(lock) = self.game.tick(answer) {
+    /// Brings the scene and the piece up to date after an answer.
+    fn follow_referee(&mut self, lock: Option<Lock>) {
+        if let Some(lock) = lock {
             self.scene.stack.settle(lock.piece, lock.into());
             self.scene.game = self.game.clone();
         }
@@ -102,7 +102,7 @@ impl Hand {
     }
 
     /// Says whether the piece fits there.
-    fn go(&mut self, to: Falling) -> bool {
+    fn try_move(&mut self, to: Falling) -> bool {
         let fits = self.game.board().fits(&Pose::of(&self.game, to).shape, to.position);
         if fits {
             self.falling = to;
@@ -114,78 +114,57 @@ impl Hand {
         let Pose { shape, position } = Pose::of(&self.game, self.falling);
         Pose { shape, position: self.game.board().landing(&shape, position) }
     }
-
-    /// The referee knows only straight falls, so it takes the game up again after each piece.
-    fn lock(&mut self) {
-        let landing = self.landing();
-        if landing.position.row < 0 {
-            (self.falling.position, self.has_topped_out) = (landing.position, true);
-            return;
-        }
-        let (mut board, before) = (self.game.board().clone(), self.score());
-        board.add_piece(&landing.shape, landing.position);
-        let rows = board.collapse_rows() as u64;
-        let score = Score {
-            points: before.points + if self.rules() == Rules::Homework { 1 } else { rows },
-            pieces: before.pieces + 1,
-            rows: before.rows + rows,
-            ticks: before.ticks + 1,
-        };
-        self.scene.stack.settle(self.game.view().piece_index(), landing);
-        self.game = self.game.clone().resumed(board, score);
-        self.scene.game = self.game.clone();
-        self.falling = self.game.view().falling();
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use tetris_sdk::{Board, Order, Placement, Rng, Setup, Turn};
+    use tetris_sdk::{Board, Order, Placement, Rng, Rules, Setup, Turn};
 
     use super::super::scene::Cell;
     use super::*;
 
-    fn hand(rules: Rules, board: &str, piece: &str) -> Hand {
+    fn manual(rules: Rules, board: &str, piece: &str) -> ManualGame {
         let board: Board = board.parse().unwrap();
         let setup = Setup::new(rules, board.width(), board.height(), vec![piece.parse().unwrap()]);
         let game = Game::new(&setup.unwrap(), &Order::Uniform, 1);
-        Hand::new(Scene::of(game.resumed(board, Score::default())))
+        ManualGame::new(Scene::of(game.resumed(board, Score::default())))
     }
 
-    fn after(mut hand: Hand, moves: &[Move]) -> Hand {
-        moves.iter().for_each(|&wanted| _ = hand.make(wanted));
-        hand
+    fn after(mut manual: ManualGame, moves: &[Move]) -> ManualGame {
+        moves.iter().for_each(|&wanted| _ = manual.make(wanted));
+        manual
     }
 
     #[test]
     fn a_turn_keeps_the_top_left_cell_and_goes_on_until_it_is_legal() {
-        let free = after(hand(Rules::Homework, "...../...../.....", ".#./###"), &[Move::Clockwise]);
+        let free =
+            after(manual(Rules::Homework, "...../...../.....", ".#./###"), &[Move::Clockwise]);
         assert_eq!(free.falling, Falling { turns: Turn::ALL[1], position: Position::new(0, 1) });
-        let low = after(hand(Rules::Homework, "...../.....", ".#./###"), &[Move::Clockwise]);
+        let low = after(manual(Rules::Homework, "...../.....", ".#./###"), &[Move::Clockwise]);
         assert_eq!(low.falling, Falling { turns: Turn::ALL[2], position: Position::new(0, 1) });
-        let stuck = after(hand(Rules::Homework, "#.#/...", ".#./###"), &[Move::Clockwise]);
+        let stuck = after(manual(Rules::Homework, "#.#/...", ".#./###"), &[Move::Clockwise]);
         assert_eq!(stuck.falling.turns, Turn::NONE);
     }
 
     #[test]
     fn a_piece_can_be_slid_under_another_and_clear_its_row() {
         let moves = [Move::None, Move::None, Move::Left, Move::Left, Move::None];
-        let hand = after(hand(Rules::Homework, ".../#../..#", "#"), &moves);
-        assert_eq!(*hand.game.board(), ".../#../#.#".parse().unwrap());
-        let hand = after(hand, &[Move::Drop]);
-        assert_eq!(*hand.game.board(), ".../.../#..".parse().unwrap());
-        assert_eq!(hand.score(), Score { points: 2, pieces: 2, rows: 1, ticks: 2 });
+        let manual = after(manual(Rules::Homework, ".../#../..#", "#"), &moves);
+        assert_eq!(*manual.game.board(), ".../#../#.#".parse().unwrap());
+        let manual = after(manual, &[Move::Drop]);
+        assert_eq!(*manual.game.board(), ".../.../#..".parse().unwrap());
+        assert_eq!(manual.score(), Score { points: 2, pieces: 2, rows: 1, ticks: 2 });
     }
 
     #[test]
     fn under_challenge_every_move_is_a_tick() {
-        let start = Hand::new(Scene::of(
+        let start = ManualGame::new(Scene::of(
             tetris_engine::model::spec::Scenario::standard(Rules::Challenge).game(1),
         ));
-        let hand = after(start, &[Move::Left, Move::Left, Move::Drop]);
-        assert_eq!(hand.score(), Score { points: 18, pieces: 0, rows: 0, ticks: 3 });
-        assert_eq!(hand.scene().game.score(), Score::default());
-        assert_eq!(after(hand, &[Move::None]).scene().game.score().pieces, 1);
+        let manual = after(start, &[Move::Left, Move::Left, Move::Drop]);
+        assert_eq!(manual.score(), Score { points: 18, pieces: 0, rows: 0, ticks: 3 });
+        assert_eq!(manual.scene().game.score(), Score::default());
+        assert_eq!(after(manual, &[Move::None]).scene().game.score().pieces, 1);
     }
 
     #[test]
@@ -194,17 +173,18 @@ mod tests {
             let pieces = ["##", "#/#", "##/#."].map(|drawing| drawing.parse().unwrap()).to_vec();
             let setup = Setup::new(rules, 4, 8, pieces).unwrap();
             let mut referee = Game::new(&setup, &Order::Bag, seed).with_max_pieces(25);
-            let (mut hand, mut rng) = (Hand::new(Scene::of(referee.clone())), Rng::new(seed));
+            let (mut manual, mut rng) =
+                (ManualGame::new(Scene::of(referee.clone())), Rng::new(seed));
             while referee.end().is_none() {
-                hand.make([Move::Left, Move::Right, Move::Clockwise][rng.below(3)]);
-                let Falling { turns, position } = hand.falling;
+                manual.make([Move::Left, Move::Right, Move::Clockwise][rng.below(3)]);
+                let Falling { turns, position } = manual.falling;
                 let locked = referee.place(Placement::new(turns, position.column as usize));
-                hand.make(Move::Drop);
-                assert_eq!((hand.game.board(), hand.end()), (referee.board(), referee.end()));
-                assert!(locked.is_none() || hand.score() == referee.score());
+                manual.make(Move::Drop);
+                assert_eq!((manual.game.board(), manual.end()), (referee.board(), referee.end()));
+                assert!(locked.is_none() || manual.score() == referee.score());
                 for (row, column) in (0..8).flat_map(|row| (0..4).map(move |column| (row, column)))
                 {
-                    let is_coloured = hand.scene.stack.get(row, column) != Some(Cell::Empty);
+                    let is_coloured = manual.scene.stack.get(row, column) != Some(Cell::Empty);
                     assert_eq!(is_coloured, referee.board().is_filled(row as _, column as _));
                 }
             }
@@ -213,11 +193,11 @@ mod tests {
 
     #[test]
     fn each_piece_is_slightly_faster_than_the_last() {
-        let mut hand = hand(Rules::Homework, "./.", "#");
+        let mut manual = manual(Rules::Homework, "./.", "#");
         for _ in 0..500 {
-            let before = hand.row_time();
-            hand.make(Move::Drop);
-            assert!((before.mul_f64(0.98)..before).contains(&hand.row_time()));
+            let before = manual.row_time();
+            manual.make(Move::Drop);
+            assert!((before.mul_f64(0.98)..before).contains(&manual.row_time()));
         }
     }
 }
