@@ -83,8 +83,11 @@ fn the_wait_of_a_command_is_recorded() {
 #[test]
 fn a_capped_instruction_set_is_another_kind_of_machine() {
     let dir = TestDir::new();
-    let run =
-        |cap: &str| Ran::of(dir.command("run lowest --games 1 --json").env("ARENA_SIMD", cap));
+    let run = |cap: &str| {
+        Ran::of(
+            dir.command("run dt20 --height 40 --time 2ms --games 1 --json").env("ARENA_SIMD", cap),
+        )
+    };
     run("sse9").refused(&["ARENA_SIMD", "avx2"]);
     assert_has(&run("portable").ok().stderr, &["1 game to play"]);
     assert_has(&run("PORTABLE").ok().stderr, &["every game is stored"]);

@@ -106,3 +106,12 @@ fn a_param_that_a_script_never_reads_gets_a_warning() {
     );
     assert!(!run("depth=-4,holes=-1").contains("warning"));
 }
+
+#[test]
+fn params_go_to_the_contestant_that_was_typed_first() {
+    let dir = TestDir::new();
+    dir.write("mine.rhai", SCRIPT);
+    dir.arena(&format!("run --path mine.rhai lowest --params holes=-1 {SHORT}")).ok();
+    dir.arena(&format!("run lowest --path mine.rhai --params holes=-1 {SHORT}"))
+        .refused(&["lowest", "holes"]);
+}

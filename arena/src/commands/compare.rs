@@ -18,6 +18,10 @@ use crate::{note, output};
                         arena compare dt10 dellacherie --rules research --height 10 --margin 5%")]
 #[command(mut_args = adapt)]
 pub struct Args {
+    // Before the contestants; see `POSITIONAL`.
+    #[command(flatten)]
+    keys: MatchFlags,
+
     /// Two contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. One alone is
     /// compared with its previous version
     #[arg(id = POSITIONAL, value_name = "BOT", required_unless_present_any = ["builtin", "path", "command"])]
@@ -41,9 +45,6 @@ pub struct Args {
 
     #[command(flatten)]
     workers: WorkerFlags,
-
-    #[command(flatten)]
-    keys: MatchFlags,
 }
 
 /// The flags are those of `arena run`, so that the two name contestants and share games alike.

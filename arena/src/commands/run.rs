@@ -26,6 +26,10 @@ use crate::output::{self, FormatFlags};
 #[command(after_help = "Example:\n  arena run matches/first.yaml\n  \
                         arena run mine.rhai dellacherie --games 20 --time 100ms")]
 pub struct Args {
+    // Before the contestants; see `POSITIONAL`.
+    #[command(flatten)]
+    keys: MatchFlags,
+
     /// A manifest; or contestants, each a path, a builtin's name, NAME@prev or NAME@HASH
     /// [default: a short match of builtins]
     #[arg(id = manifest::POSITIONAL, value_name = "MANIFEST | BOT")]
@@ -52,9 +56,6 @@ pub struct Args {
 
     #[command(flatten)]
     format: FormatFlags,
-
-    #[command(flatten)]
-    keys: MatchFlags,
 
     /// Play only the Ith of N parts of the match, for `arena merge` to join. I is from 1
     #[arg(long, value_name = "I/N", conflicts_with = "slurm", help_heading = "Cluster")]

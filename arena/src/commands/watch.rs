@@ -41,6 +41,10 @@ const LIVE_ONLY: [&str; 15] = [
 #[command(mut_args = Lineup::adapt)]
 #[command(group = ArgGroup::new("stored").conflicts_with_all(LIVE_ONLY))]
 pub struct Args {
+    // Before the contestants; see `POSITIONAL`.
+    #[command(flatten)]
+    keys: MatchFlags,
+
     /// Contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. All get the same pieces
     #[arg(id = tetris_engine::manifest::POSITIONAL, value_name = "BOT", required_unless_present_any = ["game", "builtin", "path", "command"])]
     bots: Vec<String>,
@@ -63,9 +67,6 @@ pub struct Args {
 
     #[command(flatten)]
     db: DbFlag,
-
-    #[command(flatten)]
-    keys: MatchFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
 use signal_hook::{flag, iterator::Signals, low_level};
+use tetris_engine::host_failure;
 
 /// Long enough for every worker to see a suspension coming, and stop its runner.
 const NOTICE: Duration = Duration::from_millis(100);
@@ -38,14 +39,16 @@ pub fn install() -> Result<()> {
     // With a handler, a write past the file size limit is an error like a full disk.
     flag::register(SIGXFSZ, Arc::default())?;
     let mut suspensions = Signals::new([SIGTSTP])?;
-    std::thread::spawn(move || {
+    let follow = move || {
         for signal in suspensions.forever() {
             let _gate = lock(&SUSPENDING);
             *lock(&SUSPENSIONS) += 1;
             std::thread::sleep(NOTICE);
             let _ = low_level::emulate_default_handler(signal);
         }
-    });
+    };
+    let started = std::thread::Builder::new().spawn(follow);
+    started.map_err(|error| host_failure!("cannot start a thread: {error}"))?;
     Ok(())
 }
 

@@ -118,6 +118,7 @@ impl MatchFlags {
 }
 
 /// The id that a command gives to the contestants, or the manifest, that it takes without a flag.
+/// It declares them after its [`MatchFlags`], because clap forgets an argument once it is read.
 pub const POSITIONAL: &str = "contestants";
 
 /// The flag that named the first contestant on the command line; `None` if none did.

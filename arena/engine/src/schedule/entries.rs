@@ -8,7 +8,6 @@ use crossbeam_channel::RecvTimeoutError;
 
 use super::plan::describe;
 use super::{Admission, Admitted, Plan};
-use crate::bad_input;
 use crate::build::BuildOptions;
 use crate::common::error::is_bad_input;
 use crate::common::{Host, Severity, machine, text};
@@ -17,6 +16,7 @@ use crate::model::results::RefusedEntry;
 use crate::model::spec::{Entry, Seed, Source};
 use crate::player::Refusal;
 use crate::store::Store;
+use crate::{bad_input, host_failure};
 
 type Decision = Result<Admitted, Refusal>;
 
@@ -134,12 +134,14 @@ fn side_by_side(admission: Admission, entries: &[Option<&Entry>]) -> Result<Vec<
         let (done, finished) = crossbeam_channel::unbounded();
         for _ in 0..machine::cores().min(waiting.len()) {
             let (waiting, done) = (waiting.clone(), done.clone());
-            scope.spawn(move || {
+            let work = move || {
                 waiting
                     .into_iter()
                     .map_while(|(index, entry)| done.send((index, admission.try_admit(entry))).ok())
                     .count()
-            });
+            };
+            let started = std::thread::Builder::new().spawn_scoped(scope, work);
+            started.map_err(|error| host_failure!("cannot start a thread: {error}"))?;
         }
         drop(done);
         let mut deadline = Some(std::time::Instant::now() + PATIENCE);

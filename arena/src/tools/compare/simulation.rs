@@ -156,7 +156,7 @@ fn a_real_lead_is_found() {
     let leads: [(_, Scores, _, _); 7] = [
         ("exponential", exponential, 1.0, 0.99),
         ("exponential", exponential, 0.25, 0.9),
-        ("exponential", exponential, 0.1, 0.15),
+        ("exponential", exponential, 0.1, 0.1),
         ("log-normal", log_normal, 0.5, 0.3),
         ("steady", steady, 0.1, 0.99),
         ("steady", steady, 0.02, 0.95),

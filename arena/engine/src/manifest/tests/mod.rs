@@ -16,10 +16,10 @@ const ONE: &str = "contestants: [{builtin: lowest}]\n";
 
 #[derive(Parser)]
 struct Line {
-    #[arg(id = super::POSITIONAL)]
-    arguments: Vec<String>,
     #[command(flatten)]
     flags: MatchFlags,
+    #[arg(id = super::POSITIONAL)]
+    arguments: Vec<String>,
 }
 
 fn command_line(line: &str) -> Result<Loaded, String> {

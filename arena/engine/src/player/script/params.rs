@@ -18,7 +18,8 @@ fn value(text: &str) -> Dynamic {
     let int = word.parse::<i64>().ok().map(Dynamic::from);
     let float = || word.parse().ok().filter(|number: &f64| number.is_finite()).map(Dynamic::from);
     // A single letter stays text: `axis: y` is no boolean.
-    let truth = || manifest::values::boolean(word).ok().filter(|_| word.len() > 1).map(Dynamic::from);
+    let truth =
+        || manifest::values::boolean(word).ok().filter(|_| word.len() > 1).map(Dynamic::from);
     int.or_else(float).or_else(truth).unwrap_or(text.into())
 }
 
