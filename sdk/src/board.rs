@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::str::FromStr;
 
 use crate::drawing::{DrawingFault, read_drawing, write_drawing};
-use crate::strip::STRIP;
+use crate::strip::{STRIP, Strip};
 use crate::{Position, Shape};
 
 /// Most shapes are no wider than this. Taking this many columns whatever the width spares a
@@ -205,9 +205,9 @@ impl Board {
 
     /// For a board of one word a column that a strip covers. Words past its width must be 0.
     #[inline]
-    pub(crate) fn overwrite_strip(&mut self, columns: [u64; STRIP]) {
-        self.bits[..STRIP].copy_from_slice(&columns);
-        self.max_height = bit_length(columns.iter().fold(0, |any, bits| any | bits));
+    pub(crate) fn overwrite_strip(&mut self, strip: Strip) {
+        self.bits[..STRIP].copy_from_slice(&strip.columns);
+        self.max_height = bit_length(strip.used_rows);
     }
 
     /// Whether the shape is within the columns, with its leftmost cell in this one.

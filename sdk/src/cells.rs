@@ -1,6 +1,6 @@
 //! The C prototype's board: a byte a cell, which remembers each cell's piece type.
 
-use crate::strip::{STRIP, read_strip};
+use crate::strip::{BAND, STRIP, read_strip};
 use crate::{Board, Lock, PieceIndex, Position, Shape};
 
 const SIDE: usize = Board::MAX_SIDE;
@@ -84,19 +84,24 @@ impl Cells {
     /// Overwrites `board` with the top-left cells, as many as it has.
     #[inline]
     pub fn read_into(&self, board: &mut Board) {
-        let (width, words, rows) = (board.width(), board.words, &self.0[..board.height()]);
-        if words == 1 && width <= STRIP {
-            return board.overwrite_strip(read_strip(rows, 0, width));
+        if board.height() <= BAND && board.width() <= STRIP {
+            board.overwrite_strip(read_strip(&self.0[..board.height()], 0, board.width()));
+        } else {
+            self.read_into_large(board);
         }
+    }
+
+    fn read_into_large(&self, board: &mut Board) {
+        let (words, rows) = (board.words, &self.0[..board.height()]);
         board.overwrite(|bits| {
             bits.fill(0);
-            for (word, rows) in rows.rchunks(64).enumerate() {
+            for (band, rows) in rows.rchunks(BAND).enumerate() {
+                let level = band * BAND;
                 for (strip, columns) in bits.chunks_mut(STRIP * words).enumerate() {
-                    let read = read_strip(rows, strip, STRIP);
-                    columns
-                        .chunks_mut(words)
-                        .zip(&read)
-                        .for_each(|(bits, read)| bits[word] = *read);
+                    let read = read_strip(rows, strip, STRIP).columns;
+                    for (bits, read) in columns.chunks_mut(words).zip(read) {
+                        bits[level / 64] |= read << (level % 64);
+                    }
                 }
             }
         });

@@ -82,7 +82,7 @@ macro_rules! features {
                 }
             }
 
-            #[inline]
+            #[inline(always)]
             pub(crate) fn from_counts(count: impl Fn(Feature) -> u32) -> Self {
                 Self { $($field: Count::from_count(count(Feature::$variant)),)* }
             }

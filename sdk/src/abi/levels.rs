@@ -18,7 +18,7 @@ impl Stage {
     }
 
     /// With no `falling`, the piece is new. It is then above the board, so `cells` are all settled.
-    #[inline]
+    #[inline(always)]
     fn view<'a>(stage: &'a mut Option<Self>, call: &Call, falling: Option<Falling>) -> View<'a> {
         let Self { setup, board } = stage.as_mut().expect("InitTetris comes first");
         if falling.is_none() {

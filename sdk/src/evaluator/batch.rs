@@ -1,6 +1,7 @@
 //! The features of all of a piece's candidates, as arrays.
 
 use super::table::Entry;
+use crate::features::for_each_feature;
 use crate::{Candidate, Feature, Features, Placement, Position};
 
 /// Which values a [`Batch`] should hold. Asking for fewer is a little faster.
@@ -152,16 +153,21 @@ impl<'a> Batch<'a> {
     /// Rates each index in order, and returns the first with the highest rating. NaN ranks below
     /// every number. `None` if the batch is empty.
     #[inline]
-    pub fn best(&self, mut rate: impl FnMut(usize) -> f64) -> Option<usize> {
-        super::ranking::first_best(self.len(), &mut rate)
+    pub fn best(&self, rate: impl FnMut(usize) -> f64) -> Option<usize> {
+        super::ranking::first_best(self.len(), rate)
     }
 
     /// [`best`](Self::best) for a function of all the features.
     #[inline]
     pub(crate) fn best_by_features(&self, mut rate: impl FnMut(&Features) -> f64) -> Option<usize> {
         assert!(self.wanted.0 & FeatureSet::ALL.0 == FeatureSet::ALL.0, "all features are needed");
-        let rows: [_; Feature::ALL.len()] = std::array::from_fn(|row| self.row(row));
-        self.best(|index| rate(&Features::from_counts(|feature| rows[feature as usize][index])))
+        // Rows of one known length spare the loop its bounds checks.
+        let mut rows = [&self.values[..self.len()]; Feature::ALL.len()];
+        for_each_feature!(|feature| rows[feature as usize] = self.row(feature as usize));
+        self.best(
+            #[inline(always)]
+            move |index| rate(&Features::from_counts(|feature| rows[feature as usize][index])),
+        )
     }
 
     /// All arrays and their stride, for compiled scripts. The value of feature `f` for candidate

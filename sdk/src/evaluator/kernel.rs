@@ -44,7 +44,7 @@ impl Work<'_> {
     pub(super) fn run_plainly(&mut self) -> usize {
         let Self { board, table, goal, .. } = self;
         let count = table.entries.len();
-        let best = first_best(count, &mut |index| {
+        let best = first_best(count, |index| {
             let entry = table.entries[index];
             let level = entry.level_on(board);
             let landing = entry.landing(level, board.height()).expect("it does not top out");

@@ -37,6 +37,12 @@ pub(super) trait Lanes: Copy {
     fn down(self, bits: u32) -> Self;
     fn is_zero(self) -> bool;
 
+    /// Asks the compiler to compute a running sum here, rather than keep its terms.
+    #[inline(always)]
+    fn pin(self) -> Self {
+        self
+    }
+
     fn lift(self) -> Self::Lift;
     /// A lane whose bits do not all fit means nothing.
     fn load_lifted(from: &[u16; GROUP], part: usize, lift: Self::Lift) -> Self;
@@ -52,10 +58,6 @@ pub(super) trait Lanes: Copy {
         self
     }
 
-    #[inline(always)]
-    fn tally_trailing_ones(self) -> Self {
-        self.without(self.add(Self::splat(1))).tally()
-    }
     /// Sets every bit below the highest. Also gives the number of bits that are then set.
     #[inline(always)]
     fn fill_down(mut self) -> (Self, Self) {

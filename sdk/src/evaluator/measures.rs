@@ -5,7 +5,7 @@ use super::lanes::Lanes;
 /// How many tallies can be added up before they must be totalled. It is even, for the wells.
 const TALLIES: usize = 30;
 
-/// All is measured in one pass, wanted or not: side by side the sums hide each other's latency.
+/// Everything is measured, wanted or not: side by side, the sums hide each other's latency.
 pub(super) struct Measures<V> {
     pub(super) row_transitions: V,
     pub(super) roofs: V,
@@ -21,50 +21,56 @@ pub(super) struct Measures<V> {
 }
 
 impl<V: Lanes> Measures<V> {
+    /// `wall` has a bit for each of the board's rows that a lane holds.
     #[inline(always)]
     pub(super) fn of(columns: &[V], wall: V) -> Self {
-        let (zero, last) = (V::splat(0), columns[columns.len() - 1]);
-        let [mut row_transitions, mut all_roofs, mut wells, mut grounded_cells] = [zero; 4];
+        let zero = V::splat(0);
+        let [mut row_gaps, mut all_roofs, mut wells, mut grounded_cells] = [zero; 4];
         let [mut holed_rows, mut steps, mut max_height, mut aggregate_height] = [zero; 4];
         let [mut rises, mut first_height, mut left_height, mut deep] = [zero; 4];
         for first in (0..columns.len()).step_by(TALLIES) {
-            let ([mut across, mut roofed, mut grounded], mut digits) = ([zero; 3], [zero; 3]);
-            for pair in 0..(columns.len() - first).min(TALLIES).div_ceil(2) {
-                // Neighbours have no well cell in the same row, so one count serves both.
-                let mut shared = [zero; 3];
+            let end = columns.len().min(first + TALLIES);
+            let (mut gaps, mut digits) = (zero, [zero; 3]);
+            for pair in 0..(end - first).div_ceil(2) {
+                // Neighbours cannot both have a well cell, or start a gap, in the same row. So one
+                // count serves both.
+                let (mut starts, mut shared) = (zero, [zero; 3]);
                 for column in [first + 2 * pair, first + 2 * pair + 1] {
                     let Some(&cells) = columns.get(column) else { break };
                     let (left, right) = neighbours(columns, column, wall);
-                    across = across.add(left.xor(cells).tally());
-                    roofed = roofed.add(roofs(cells).tally());
-                    grounded = grounded.add(cells.tally_trailing_ones());
-
-                    let (covered, height) = cells.fill_down();
-                    if column == 0 {
-                        first_height = height;
-                    } else {
-                        rises = rises.add(height.saturating_sub(left_height));
-                        steps =
-                            steps.or(height.add(V::splat(2)).sub(left_height).low_power_of_two());
-                    }
-                    holed_rows = holed_rows.or(covered.xor(cells));
-                    max_height = max_height.max(height);
-                    aggregate_height = aggregate_height.add(height);
-                    left_height = height;
-
-                    let [ones, twos, fours, deeper] = depths(left.and(right).without(cells), cells);
+                    starts = starts.or(left.without(cells));
+                    let [ones, twos, fours, deeper] = depths(left.without(cells).and(right), cells);
                     shared = [shared[0].or(ones), shared[1].or(twos), shared[2].or(fours)];
-                    deep = deep.or(deeper);
+                    deep = deep.or(deeper).pin();
                 }
+                gaps = gaps.add(starts.tally()).pin();
                 for digit in 0..3 {
-                    digits[digit] = digits[digit].add(shared[digit].tally());
+                    digits[digit] = digits[digit].add(shared[digit].tally()).pin();
                 }
             }
-            row_transitions = row_transitions.add(across.total());
-            all_roofs = all_roofs.add(roofed.total());
-            grounded_cells = grounded_cells.add(grounded.total());
+            row_gaps = row_gaps.add(gaps.total());
             wells = wells.add(digits[0].total()).add(digits[1].total().up(1));
             wells = wells.add(digits[2].total().up(2));
+
+            let [mut roofed, mut grounded] = [zero; 2];
+            for (&cells, column) in columns[first..end].iter().zip(first..) {
+                roofed = roofed.add(roofs(cells).tally()).pin();
+                grounded = grounded.add(cells.without(cells.add(V::splat(1))).tally()).pin();
+                let (covered, height) = cells.fill_down();
+                if column == 0 {
+                    first_height = height;
+                } else {
+                    rises = rises.add(height.saturating_sub(left_height)).pin();
+                    let step = height.add(V::splat(2)).sub(left_height);
+                    steps = steps.or(step.low_power_of_two()).pin();
+                }
+                holed_rows = holed_rows.or(covered.xor(cells)).pin();
+                max_height = max_height.max(height).pin();
+                aggregate_height = aggregate_height.add(height).pin();
+                left_height = height;
+            }
+            all_roofs = all_roofs.add(roofed.total());
+            grounded_cells = grounded_cells.add(grounded.total());
         }
         if !deep.is_zero() {
             wells = zero;
@@ -74,7 +80,8 @@ impl<V: Lanes> Measures<V> {
             }
         }
         Self {
-            row_transitions: row_transitions.add(count(last.xor(wall))),
+            // Each gap in a row has two ends.
+            row_transitions: row_gaps.add(row_gaps),
             roofs: all_roofs,
             wells,
             grounded_cells,

@@ -79,7 +79,7 @@ struct Known {
     tallest: usize,
     /// Those candidates. They are listed, and then laid out, when that is first needed.
     table: Table,
-    /// Below this stack height the byte kernel is used. It is 0 once that is known not to work.
+    /// Below this stack height the byte kernel is used. It may fall once the piece is laid out.
     #[cfg(target_arch = "x86_64")]
     low_limit: usize,
     #[cfg(target_arch = "x86_64")]
@@ -357,9 +357,9 @@ impl Known {
         if self.low.is_none() {
             self.list(setup, piece);
             self.low = low::Layout::new(&self.table.entries, setup.width());
-            if self.low.is_none() {
-                self.low_limit = 0;
-            }
+            self.low_limit =
+                self.low_limit.min(self.low.as_ref().map_or(0, |low| low.max_stack + 1));
+            return self.low.as_deref().filter(|_| board.max_height() < self.low_limit);
         }
         self.low.as_deref()
     }

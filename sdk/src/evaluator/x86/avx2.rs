@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{binary, intrinsics};
+use super::{binary, intrinsics, pin};
 use crate::evaluator::lanes::Lanes;
 use crate::evaluator::table::GROUP;
 
@@ -61,6 +61,7 @@ impl Lanes for Avx2 {
         fn down(self, bits: u32) -> Self {
             Self(_mm256_srl_epi16(self.0, _mm_cvtsi32_si128(bits as i32)))
         }
+        fn pin(self) -> Self { Self(pin(self.0)) }
         fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
         fn load_lifted(from: &[u16; GROUP], part: usize, lift: Self) -> Self {
             Self(_mm256_mullo_epi16(Self::load(from, part).0, lift.0))

@@ -10,6 +10,9 @@ mod avx512;
 pub(super) mod low;
 mod single;
 
+use std::arch::asm;
+use std::arch::x86_64::__m256i;
+
 use avx2::Avx2;
 use avx512::Avx512;
 
@@ -146,6 +149,16 @@ fn avx2_tall(work: &mut Work) -> Best {
 #[target_feature(enable = "lzcnt,popcnt")]
 fn features(board: &Board) -> Features {
     Features::count(board)
+}
+
+/// Makes the compiler compute a vector here and now, at no cost. Left alone, it puts off the sums
+/// over the columns, and has to keep all their terms on the stack.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn pin(mut vector: __m256i) -> __m256i {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {} */", inout(ymm_reg) vector, options(nomem, nostack, preserves_flags)) };
+    vector
 }
 
 /// Writes methods whose bodies are intrinsics.

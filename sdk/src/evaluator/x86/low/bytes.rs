@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use crate::evaluator::x86::intrinsics;
+use crate::evaluator::x86::{intrinsics, pin};
 
 /// Unsigned bytes side by side. Arithmetic wraps.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +58,7 @@ impl Bytes {
         add _mm256_add_epi8,
         sub _mm256_sub_epi8,
         saturating_sub _mm256_subs_epu8,
+        equals _mm256_cmpeq_epi8,
         min _mm256_min_epu8,
         max _mm256_max_epu8,
         mean_rounded_up _mm256_avg_epu8,
@@ -70,6 +71,7 @@ impl Bytes {
         pub(super) fn without(self, other: Self) -> Self {
             Self(_mm256_andnot_si256(other.0, self.0))
         }
+        pub(super) fn pin(self) -> Self { Self(pin(self.0)) }
         pub(super) fn is_zero(self) -> bool { _mm256_testz_si256(self.0, self.0) != 0 }
         pub(super) fn abs(self) -> Self { Self(_mm256_abs_epi8(self.0)) }
         /// Each lane picks from the same half of `table`. A negative lane gives 0.
@@ -117,10 +119,9 @@ impl Bytes {
         self.add(self)
     }
 
-    /// The products, which must each fit in a byte.
     #[inline(always)]
     pub(super) fn mul(self, other: Self) -> Self {
-        self.even().mul_words(other.even()).or(self.xor(self.even()).mul_words(other.odd()))
+        self.mul_words(other).even().or(self.xor(self.even()).mul_words(other.odd()))
     }
 
     /// `self >> bits`, for `bits` from 0 to 7.

@@ -22,7 +22,7 @@ const fn roofs(empty: u8) -> u8 {
 }
 
 /// The sum of the heights of four cells, of which the lowest has the height `first`.
-const fn sum_of_heights(cells: u8, first: u32) -> u32 {
+pub(super) const fn sum_of_heights(cells: u8, first: u32) -> u32 {
     first * cells.count_ones() + (cells & 0b1010).count_ones() + 2 * (cells & 0b1100).count_ones()
 }
 

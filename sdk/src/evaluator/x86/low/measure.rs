@@ -8,6 +8,7 @@ use std::arch::x86_64::*;
 use super::bytes::{Bytes, across, table};
 use super::column::{Column, Wells};
 use super::layout::{Layout, Shapes};
+use super::overflow::{Overflow, Peak};
 use crate::evaluator::x86::intrinsics;
 use crate::{Board, Feature};
 
@@ -19,6 +20,8 @@ pub(super) struct Stack {
     cells: Bytes,
     /// The board's rows above the eight that a lane holds. It wraps if there are fewer.
     upper_rows: Bytes,
+    /// Whether a piece may stick out above those eight.
+    overflows: bool,
 }
 
 impl Stack {
@@ -31,6 +34,7 @@ impl Stack {
             heights: Column::new(empty).height(),
             cells: Bytes::splat(0).look_up(filled.count_ones().sum_halves()).add(layout.cells),
             upper_rows: Bytes::splat((board.height() as u8).wrapping_sub(8)),
+            overflows: board.max_height() > layout.low_stack,
         }
     }
 
@@ -174,6 +178,8 @@ pub(super) struct Measured<H, const WIDTH: usize> {
     wells: Bytes,
     grounded_cells: Bytes,
     holed_rows: Bytes,
+    /// The rows with holes that are above those in `holed_rows`.
+    upper_holed_rows: Bytes,
     sum_of_heights: Bytes,
 }
 
@@ -192,7 +198,7 @@ impl<H: Heights, const WIDTH: usize> Measured<H, WIDTH> {
             Feature::Holes => self.sum_of_heights.sub(self.cells),
             Feature::Wells => self.wells,
             Feature::HoleDepth => self.cells.sub(self.grounded_cells),
-            Feature::RowsWithHoles => self.holed_rows.count_ones(),
+            Feature::RowsWithHoles => self.holed_rows.count_ones().add(self.upper_holed_rows),
             Feature::Diversity => self.heights.steps().count_ones(),
             Feature::MaxHeight => self.heights.highest().sub(rows_cleared),
             Feature::AggregateHeight => {
@@ -206,6 +212,17 @@ impl<H: Heights, const WIDTH: usize> Measured<H, WIDTH> {
     #[inline(always)]
     pub(super) fn height(&self, column: usize) -> Bytes {
         self.heights.column(column).sub(self.played.rows_cleared)
+    }
+
+    /// Adds the rows that stick out. This must come before the heights are raised.
+    #[inline(always)]
+    fn add_upper_rows(&mut self, overflow: &Overflow) {
+        let edges = [self.heights.column(0), self.heights.column(WIDTH - 1)];
+        let more = overflow.additions(self.played.level, edges);
+        self.row_gaps = self.row_gaps.add(more.row_gaps);
+        self.roofs = self.roofs.add(more.roofs);
+        self.wells = self.wells.add(more.wells);
+        self.upper_holed_rows = more.rows_with_holes;
     }
 }
 
@@ -230,8 +247,8 @@ pub(super) fn lanes<const WIDTH: usize>(
     for (column, empty) in columns.iter_mut().enumerate() {
         let [even, odd] = layout.columns[column];
         let before = Bytes::splat(column as u8).look_up(stack.empty);
-        *empty = before.xor(even.mul_words(lift.even())).xor(odd.mul_words(lift.odd()));
-        open_rows = open_rows.or(*empty);
+        *empty = before.xor(even.mul_words(lift).even()).xor(odd.mul_words(lift.odd()));
+        open_rows = open_rows.or(*empty).pin();
     }
     let played = Played::clear(level, &layout.shapes, open_rows, &mut columns);
 
@@ -240,10 +257,10 @@ pub(super) fn lanes<const WIDTH: usize>(
         let [left, first, second, right] = neighbourhood(&columns, 2 * pair);
         // Two gaps cannot start side by side, so one count serves both columns.
         let starts = [first.without(left), second.without(first)];
-        row_gaps = row_gaps.add(starts[0].or(starts[1]).count_ones());
+        row_gaps = row_gaps.add(starts[0].or(starts[1]).count_ones()).pin();
         let both = Wells::new(starts[0].without(second), first)
             .merge(Wells::new(starts[1].without(right), second));
-        wells = wells.add(both.depth());
+        wells = wells.add(both.depth()).pin();
     }
 
     let [mut roofs, mut grounded_cells, mut holed_rows, mut sum_of_heights] = [zero; 4];
@@ -251,12 +268,12 @@ pub(super) fn lanes<const WIDTH: usize>(
     for (&empty, height) in columns.iter().zip(&mut heights) {
         let column = Column::new(empty);
         *height = column.height();
-        sum_of_heights = sum_of_heights.add(*height);
-        holed_rows = holed_rows.or(height.mask().and(empty));
-        roofs = roofs.add(column.roofs_plus_one());
-        grounded_cells = grounded_cells.add(column.grounded_cells());
+        sum_of_heights = sum_of_heights.add(*height).pin();
+        holed_rows = holed_rows.or(height.mask().and(empty)).pin();
+        roofs = roofs.add(column.roofs_plus_one()).pin();
+        grounded_cells = grounded_cells.add(column.grounded_cells()).pin();
     }
-    Measured {
+    let mut all = Measured {
         played,
         heights,
         cells: stack.cells,
@@ -266,8 +283,21 @@ pub(super) fn lanes<const WIDTH: usize>(
         wells,
         grounded_cells,
         holed_rows,
+        upper_holed_rows: zero,
         sum_of_heights,
+    };
+    if stack.overflows {
+        all.add_upper_rows(&layout.shapes.overflow);
+        all.sum_of_heights = zero;
+        for ((height, empty), &top) in all.heights.iter_mut().zip(&columns).zip(&layout.tops) {
+            let peak = Peak::new(level, top);
+            *height = height.max(peak.height);
+            all.sum_of_heights = all.sum_of_heights.add(*height);
+            all.grounded_cells = all.grounded_cells.add(peak.grounded_cells(*empty));
+            all.holed_rows = all.holed_rows.or(peak.holes(*empty));
+        }
     }
+    all
 }
 
 /// The column before `first`, and three from `first` on. Beyond the board are walls.
@@ -290,23 +320,31 @@ pub(super) fn pair<const WIDTH: usize>(
 ) -> Measured<PairHeights<WIDTH>, WIDTH> {
     let inside = PairHeights::<WIDTH>::INSIDE;
     let level = across!(stack.heights.saturating_sub(layout.pair_lowest), max);
-    let piece = layout.pair_cells.mul_words(power_of_two(level).even());
+    let piece = layout.pair_cells.mul(power_of_two(level));
     let mut board = [stack.empty.and(inside).xor(piece)];
     let played = Played::clear(level, &layout.pair_shapes, across!(board[0], or), &mut board);
 
     let [empty] = board;
     let (column, starts) = (Column::new(empty), empty.without(empty.previous()));
-    let heights = column.height().and(inside);
-    Measured {
+    let (within_byte, peak) = (column.height().and(inside), Peak::new(level, layout.pair_tops));
+    let heights = within_byte.max(peak.height);
+    let grounded_cells = column.grounded_cells().and(inside).add(peak.grounded_cells(empty));
+    let mut both = Measured {
         played,
-        heights: PairHeights(heights),
+        heights: PairHeights(within_byte),
         cells: stack.cells,
         upper_rows: stack.upper_rows,
         row_gaps: starts.count_ones().sum_halves(),
         roofs: column.roofs_plus_one().sub(Bytes::splat(1)).sum_halves(),
         wells: Wells::new(starts.without(empty.next()), empty).depth().sum_halves(),
-        grounded_cells: column.grounded_cells().and(inside).sum_halves(),
+        grounded_cells: grounded_cells.sum_halves(),
         holed_rows: across!(heights.mask().and(empty), or),
+        upper_holed_rows: Bytes::splat(0),
         sum_of_heights: heights.sum_halves(),
+    };
+    if stack.overflows {
+        both.add_upper_rows(&layout.pair_shapes.overflow);
     }
+    both.heights = PairHeights(heights);
+    both
 }

@@ -1,5 +1,5 @@
 //! The AVX2 kernel for the usual case: a small piece, 9 or 10 columns, and a stack so low that a
-//! column with the piece on it fits in a byte. One vector then holds 32 placements.
+//! column fits in a byte. One vector then holds 32 placements.
 //!
 //! A tetromino has up to 34. The last two share another vector, with a column in each lane.
 
@@ -7,6 +7,7 @@ mod bytes;
 mod column;
 mod layout;
 mod measure;
+mod overflow;
 
 use std::arch::x86_64::*;
 
@@ -19,10 +20,11 @@ use crate::evaluator::counts::Counts;
 use crate::features::for_each_feature;
 use crate::{Board, Feature, FeatureSet, Weights};
 
-/// The kernel takes stacks below this height, on a board of this size and for a piece this tall.
-/// No placement then reaches above a byte or above the board, and every feature is below 256.
+/// The kernel takes stacks below this height, on a board of this size and for a piece this tall,
+/// unless the piece's layout says less. No placement then tops out, and every feature is below 256.
 pub(in crate::evaluator) fn limit(board: &Board, tallest: usize) -> usize {
-    if board.words == 1 { (board.height().min(8) + 1).saturating_sub(tallest) } else { 0 }
+    let with_room = (board.height() + 1).saturating_sub(tallest);
+    if board.words == 1 { with_room.min(overflow::MAX_STACK + 1) } else { 0 }
 }
 
 /// The number of parts when there is a pair.
@@ -44,18 +46,6 @@ impl Ratings {
     }
 }
 
-/// Calls the version of a function that suits the board's width and the number of placements.
-macro_rules! specialised {
-    ($function:ident($board:ident, $layout:ident $(, $argument:ident)*)) => {
-        match ($board.width(), $layout.count.div_ceil(PART)) {
-            (10, ..=3) => $function::<10, 3>($board, $layout $(, $argument)*),
-            (10, _) => $function::<10, WITH_PAIR>($board, $layout $(, $argument)*),
-            (_, ..=4) => $function::<9, 4>($board, $layout $(, $argument)*),
-            (_, _) => $function::<9, WITH_PAIR>($board, $layout $(, $argument)*),
-        }
-    };
-}
-
 impl super::CpuFeatures {
     /// Rates every placement, and returns the index of the first best.
     #[inline]
@@ -67,7 +57,13 @@ impl super::CpuFeatures {
         into: &mut Ratings,
     ) -> usize {
         // SAFETY: `detect` found every feature that this function enables.
-        unsafe { specialised!(rate(board, layout, weights, into)) }
+        unsafe {
+            if board.width() == 10 {
+                rate::<10>(board, layout, weights, into)
+            } else {
+                rate::<9>(board, layout, weights, into)
+            }
+        }
     }
 
     /// Writes the wanted features of every placement.
@@ -80,19 +76,62 @@ impl super::CpuFeatures {
         into: &mut Counts,
     ) {
         // SAFETY: `detect` found every feature that this function enables.
-        unsafe { specialised!(count(board, layout, wanted, into)) }
+        unsafe {
+            if board.width() == 10 {
+                count::<10>(board, layout, wanted, into)
+            } else {
+                count::<9>(board, layout, wanted, into)
+            }
+        }
     }
 }
 
-/// Adds the terms in the order of `Weights::rate`, so that the sums are the same to the bit.
+/// Measures all placements, and passes them to the version of `$finish` that suits their number.
+/// The versions share the code for the lanes, so that all of it stays in the processor's caches.
+macro_rules! measure_then {
+    ($finish:ident($board:ident, $layout:ident $(, $argument:ident)*)) => {{
+        let stack = Stack::new($board, $layout);
+        let lanes = lanes::<WIDTH>(&stack, $layout);
+        if $layout.count <= 3 * PART {
+            $finish::<WIDTH, 3>(&All { lanes, pair: None }, $layout $(, $argument)*)
+        } else if WIDTH < 10 && $layout.count <= LANES {
+            $finish::<WIDTH, 4>(&All { lanes, pair: None }, $layout $(, $argument)*)
+        } else {
+            let pair = Some(pair(&stack, $layout));
+            $finish::<WIDTH, WITH_PAIR>(&All { lanes, pair }, $layout $(, $argument)*)
+        }
+    }};
+}
+
 #[target_feature(enable = "avx2,bmi1")]
-fn rate<const WIDTH: usize, const PARTS: usize>(
+fn rate<const WIDTH: usize>(
     board: &Board,
     layout: &Layout,
     weights: &Weights,
     into: &mut Ratings,
 ) -> usize {
-    let all = All::<WIDTH, PARTS>::new(board, layout);
+    measure_then!(weigh(board, layout, weights, into))
+}
+
+#[target_feature(enable = "avx2,bmi1")]
+fn count<const WIDTH: usize>(
+    board: &Board,
+    layout: &Layout,
+    wanted: FeatureSet,
+    into: &mut Counts,
+) {
+    measure_then!(write(board, layout, wanted, into));
+}
+
+/// Adds the terms in the order of `Weights::rate`, so that the sums are the same to the bit.
+#[inline]
+#[target_feature(enable = "avx2,bmi1")]
+fn weigh<const WIDTH: usize, const PARTS: usize>(
+    all: &All<WIDTH, PARTS>,
+    layout: &Layout,
+    weights: &Weights,
+    into: &mut Ratings,
+) -> usize {
     let mut ratings = [_mm256_setzero_ps(); PARTS];
     for_each_feature!(|feature| if weights.uses(feature) {
         let weight = _mm256_set1_ps(weights.per_count(feature));
@@ -126,14 +165,14 @@ fn rate<const WIDTH: usize, const PARTS: usize>(
     winners.trailing_zeros() as usize
 }
 
-#[target_feature(enable = "avx2")]
-fn count<const WIDTH: usize, const PARTS: usize>(
-    board: &Board,
-    layout: &Layout,
+#[inline]
+#[target_feature(enable = "avx2,bmi1")]
+fn write<const WIDTH: usize, const PARTS: usize>(
+    all: &All<WIDTH, PARTS>,
+    _: &Layout,
     wanted: FeatureSet,
     into: &mut Counts,
 ) {
-    let all = All::<WIDTH, PARTS>::new(board, layout);
     // A constant stride lets the compiler drop the bounds checks.
     let rows = &mut into.values_mut().as_chunks_mut::<{ Counts::stride(10) }>().0
         [..Feature::ALL.len() + WIDTH];
@@ -179,13 +218,6 @@ macro_rules! widened {
 }
 
 impl<const WIDTH: usize, const PARTS: usize> All<WIDTH, PARTS> {
-    #[inline(always)]
-    fn new(board: &Board, layout: &Layout) -> Self {
-        let stack = Stack::new(board, layout);
-        let pair = if PARTS == WITH_PAIR { Some(pair(&stack, layout)) } else { None };
-        Self { pair, lanes: lanes(&stack, layout) }
-    }
-
     widened!(count(feature: Feature) = |measured| measured.count(feature));
     widened!(height(column: usize) = |measured| measured.height(column));
     widened!(levels() = |measured| measured.played.level);
