@@ -3,6 +3,7 @@
 mod architecture;
 mod ask;
 mod bad_input;
+mod batch;
 mod builtins;
 mod check;
 mod cli;

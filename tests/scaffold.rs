@@ -85,7 +85,7 @@ fn starts_the_homework(language: &str) {
     assert_has(&said, &["arena grade ada"]);
     let games = dir.games("ada --rules homework --games 1 --startup 60s");
     assert_eq!(games[0]["contestant"], "ada");
-    assert!(games[0]["pieces"].as_u64() > Some(0), "{}", games[0]);
+    assert!(games[0]["pieces"].as_u64().unwrap() > 0, "{}", games[0]);
 }
 
 #[test]
@@ -150,6 +150,29 @@ fn nothing_of_the_users_is_overwritten() {
     for file in ["mine/bot.rhai", "notes/plan.txt", "file", "clone/.gitignore"] {
         assert_eq!(dir.read(file), "keep");
     }
+}
+
+/// A limit on the size of a file stands in for a disk that fills up after the first few files.
+#[test]
+fn failing_halfway_leaves_what_was_there() {
+    let dir = TestDir::new();
+    dir.write("clone/.git/HEAD", "keep");
+    let listing = |folder: &str| {
+        let entries = fs::read_dir(dir.path(folder)).unwrap();
+        entries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>()
+    };
+    for name in ["mine", "new/deep/mine", "clone"] {
+        let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" new {name} --lang rust");
+        let mut limited = dir.program("sh");
+        let ran = Ran::of(limited.args(["-c", &script, env!("CARGO_BIN_EXE_arena")])).exits(1);
+        assert_has(&ran.stderr, &[&format!("`{name}`"), "nothing was changed", "too large"]);
+        assert_eq!(listing(""), ["clone"]);
+        assert_eq!(listing("clone"), [".git"]);
+    }
+    dir.arena("new missing/../mine").refused(&["cannot make"]);
+    dir.arena("new new/deep/mine --lang rust").ok();
+    assert_eq!(listing("new"), ["deep"]);
+    assert!(dir.path("new/deep/mine/tetris-sdk/src/lib.rs").is_file());
 }
 
 #[test]

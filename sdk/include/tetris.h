@@ -5,7 +5,8 @@
  * The other functions are optional.
  *
  * One game is these calls, all from one thread:
- *   ConfigureTetris, once a param;  InitTetris;  Tetris or PlaceTetris, many times;  TermTetris.
+ *   ConnectTetris;  ConfigureTetris, once per param;  InitTetris;
+ *   Tetris or PlaceTetris, many times;  TermTetris.
  *
  * The arrays hold signed chars: compile with -fsigned-char where char is unsigned. */
 #ifndef TETRIS_H
@@ -63,6 +64,45 @@ const char *TetrisError(void);
  * as for PlaceTetris. `arena watch` shows these ratings; a scored game never asks. */
 double RateTetris(const Board gameBoard, short activePieceTypeIndex, short nextPieceTypeIndex,
                   Placement placement);
+
+/* The candidates of one piece that do not top out, by turn and then by column. Turns that look
+ * alike are listed once. Each feature is an array with a value for each candidate, and describes the
+ * board after the move, once full rows have collapsed. The walls count as filled. */
+typedef struct TetrisBatch {
+  int count;                    /* 0 if every placement tops out */
+  int stride;                   /* see heights */
+  const Placement *placements;  /* placements[0] can be played even if count is 0 */
+  const int *heights;           /* heights[column * stride + i]; NULL unless asked for */
+  const float *landingHeight;   /* of the piece's middle; 0 for a flat piece on the floor */
+  const int *erodedCells;       /* rows cleared, times the piece's cells in them */
+  const int *rowTransitions;    /* changes between filled and empty along the rows */
+  const int *columnTransitions; /* the same up the columns, from the floor to the sky */
+  const int *holes;             /* empty cells below the top of their column */
+  const int *wells;             /* the depths of the empty cells between two filled ones */
+  const int *holeDepth;         /* filled cells above a hole */
+  const int *rowsWithHoles;
+  const int *diversity; /* how many of the steps -2 to 2 occur between neighbouring columns */
+  const int *maxHeight;
+  const int *aggregateHeight; /* the sum of the columns' heights */
+  const int *bumpiness;       /* the sum of the differences between neighbouring heights */
+  const int *rowsCleared;
+} TetrisBatch;
+
+/* What the host can do for a contestant. */
+typedef struct TetrisHost {
+  int size; /* of this struct, in bytes; a later host may add fields */
+
+  /* Measures all candidates of a piece at once with vector instructions, on the clock. The board
+   * is the one that PlaceTetris gets, or any other of the game's size that shows only settled cells.
+   * The result lasts until the next call. Calls must not overlap.
+   * Returns NULL before InitTetris, and for a piece type that the game does not have. */
+  const TetrisBatch *(*measure)(const struct TetrisHost *host, const Board board,
+                                short pieceTypeIndex, int withHeights);
+} TetrisHost;
+
+/* Receives the host, off the clock. The pointer lasts until TermTetris returns. Tetris Arena calls
+ * this from version 0.2.0; other hosts may not. */
+void ConnectTetris(const TetrisHost *host);
 
 /* The ABI version that the contestant was built for. Without this function it is 1. */
 int TetrisAbiVersion(void);

@@ -1,4 +1,4 @@
-//! The settled cells, as one bitboard a column.
+//! The settled cells, as one bitboard per column.
 
 use std::fmt;
 use std::hint::select_unpredictable;
@@ -8,7 +8,7 @@ use crate::drawing::{DrawingFault, read_drawing, write_drawing};
 use crate::strip::{STRIP, Strip};
 use crate::{Position, Shape};
 
-/// Most shapes are no wider than this. Taking this many columns whatever the width spares a
+/// Most shapes are no wider than this. Taking this many columns whatever the width avoids a
 /// branch that no processor predicts.
 const QUAD: usize = 4;
 
@@ -27,7 +27,7 @@ const QUAD: usize = 4;
 pub struct Board {
     width: usize,
     height: usize,
-    /// Words a column. At least one bit above the top row is spare, and always clear.
+    /// Words per column. At least one bit above the top row is spare, and always clear.
     pub(crate) words: usize,
     /// Column by column; bit 0 of a column's first word is on the floor. Words of 0 follow, so
     /// that a `QUAD` can start at any column, and a `STRIP` at the first.
@@ -36,7 +36,7 @@ pub struct Board {
 }
 
 impl Board {
-    /// The most columns, and the most rows.
+    /// The maximum number of columns, and of rows.
     pub const MAX_SIDE: usize = 256;
 
     /// An empty board.
@@ -203,7 +203,7 @@ impl Board {
         self.measure();
     }
 
-    /// For a board of one word a column that a strip covers. Words past its width must be 0.
+    /// For a board of one word per column, which one strip covers. Words past its width must be 0.
     #[inline]
     pub(crate) fn overwrite_strip(&mut self, strip: Strip) {
         self.bits[..STRIP].copy_from_slice(&strip.columns);
@@ -373,7 +373,7 @@ impl Board {
         full as u8
     }
 
-    /// For a board of one word a column.
+    /// For a board of one word per column.
     #[inline]
     fn full_rows(&self) -> u64 {
         self.columns().iter().fold(!0, |full, bits| full & bits)

@@ -1,4 +1,4 @@
-//! The C prototype's board: a byte a cell, which remembers each cell's piece type.
+//! The C prototype's board: a byte per cell, which remembers each cell's piece type.
 
 use crate::strip::{BAND, STRIP, read_strip};
 use crate::{Board, Lock, PieceIndex, Position, Shape};

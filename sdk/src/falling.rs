@@ -13,7 +13,7 @@ pub enum Move {
     Left,
     /// `kMoveRight`.
     Right,
-    /// `kDrop`: all the way down, at a point a row.
+    /// `kDrop`: all the way down, at a point per row.
     Drop,
     /// `kRotateClockwise`.
     Clockwise,

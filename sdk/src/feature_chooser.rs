@@ -4,7 +4,7 @@ use crate::{Batch, Evaluator, FeatureSet, Features, Placement, View};
 
 /// Computes the [`Features`] of all candidates at once, and lets a closure rate each.
 ///
-/// It chooses what [`View::choose`] would with [`Features::after`], about ten times faster. Keep
+/// It chooses what [`View::choose`] would with [`Features::after`], several times faster. Keep
 /// it from one piece to the next, because it holds an [`Evaluator`].
 ///
 /// ```

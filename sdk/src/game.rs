@@ -264,6 +264,16 @@ impl Game {
     /// at the keyboard, who may slide a piece under an overhang; contestants cannot. Returns `None`
     /// if the piece did not lock, which ends the game.
     ///
+    /// ```
+    /// use tetris_sdk::{Falling, Game, Order, Position, Rules, Score, Setup, Turn};
+    ///
+    /// let setup = Setup::new(Rules::Research, 2, 3, vec!["#".parse()?])?;
+    /// let mut game = Game::new(&setup, &Order::Bag, 1).resumed("#./../.#".parse()?, Score::default());
+    /// game.drop_from(Falling { turns: Turn::NONE, position: Position::new(1, 0) });
+    /// assert_eq!(game.score(), Score { points: 1, pieces: 1, rows: 1, ticks: 1 });
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Panics
     /// Under rules that are [played by ticks](Rules::is_played_by_ticks).
     #[doc(hidden)]

@@ -5,11 +5,12 @@
 //! | Trait | It answers | Rule sets |
 //! |---|---|---|
 //! | [`TickPlayer`] | a [`Move`], every tick | challenge |
-//! | [`PlacePlayer`] | a [`Placement`], once a piece | all |
+//! | [`PlacePlayer`] | a [`Placement`], once per piece | all |
 //! | [`QualityPlayer`] | a rating of one candidate | all |
 //!
 //! [`Features`] describes the board that a move leaves. An [`Evaluator`] rates all of a piece's
-//! placements by them at once, and [`Linear`] is a whole contestant made of one.
+//! placements by them at once, and [`Linear`] is a whole contestant made of one. A
+//! [`FeatureChooser`] plays any other formula over the features almost as fast.
 //!
 //! [`Game`] is the referee that the arena itself uses, so a contestant is tested with no host:
 //!

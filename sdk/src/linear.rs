@@ -17,7 +17,7 @@ pub struct Weights {
     /// A bit for each weight that is not 0.
     used: u32,
     /// A bit for each weight that could make a sum overflow, underflow or NaN.
-    wild: u32,
+    extreme: u32,
 }
 
 impl Weights {
@@ -57,7 +57,8 @@ impl Weights {
         };
         self.weights[feature as usize] = weight;
         self.used = flagged(self.used, weight != 0.0);
-        self.wild = flagged(self.wild, weight != 0.0 && !(1e-30..1e30).contains(&weight.abs()));
+        self.extreme =
+            flagged(self.extreme, weight != 0.0 && !(1e-30..1e30).contains(&weight.abs()));
     }
 
     /// The weight of one unit of [`Batch::counts`](crate::Batch::counts).
@@ -72,8 +73,8 @@ impl Weights {
     }
 
     #[inline]
-    pub(crate) fn are_tame(&self) -> bool {
-        self.wild == 0
+    pub(crate) fn are_moderate(&self) -> bool {
+        self.extreme == 0
     }
 
     /// The weighted sum.

@@ -62,7 +62,7 @@ impl Turn {
     /// The number of clockwise turns.
     #[inline]
     pub const fn get(self) -> usize {
-        // The mask spares callers a bounds check.
+        // The mask saves callers a bounds check.
         (self.0 & 3) as usize
     }
 

@@ -31,7 +31,7 @@ impl Falling {
     }
 }
 
-/// Asks a [`PlacePlayer`] once a piece, and steers the piece there.
+/// Asks a [`PlacePlayer`] once per piece, and steers the piece there.
 ///
 /// The arena does this by itself for a contestant that has no `Tetris`. Export a `Pilot` for a
 /// host that knows only the three functions of 2001.

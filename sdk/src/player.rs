@@ -51,7 +51,7 @@ pub trait TickPlayer {
     fn tetris(&mut self, view: &View) -> Move;
 }
 
-/// Answers once a piece with a placement. Plays every rule set.
+/// Answers once per piece with a placement. Plays every rule set.
 ///
 /// ```
 /// use tetris_sdk::{Features, Game, Order, PlacePlayer, Placement, Rules, Setup, View};

@@ -28,7 +28,7 @@ pub struct Reach<'a> {
     landings: Vec<Falling>,
 }
 
-/// One word a column serves boards up to 56 rows high, and five serve all.
+/// One word per column serves boards up to 56 rows high, and five serve all.
 #[derive(Clone, Debug)]
 enum AnyGrid<'a> {
     Short(Grid<'a, 1>),

@@ -17,12 +17,12 @@ use crate::{Board, BoardError, Piece, PieceIndex, Turn};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rules {
-    /// One move a tick, with points for drops and rows.
+    /// One move per tick, with points for drops and rows.
     #[default]
     Challenge,
-    /// One placement a piece, and a point a piece.
+    /// One placement per piece, and a point per piece.
     Homework,
-    /// One placement a piece with the next piece hidden, and a point a row.
+    /// One placement per piece with the next piece hidden, and a point per row.
     Research,
 }
 

@@ -8,10 +8,10 @@ use std::{arch::x86_64::*, mem::transmute};
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use self::read_strip_portably as read_strip;
 
-/// So many cells of a row fill a vector on any processor.
+/// This many cells of a row fill a vector on any processor.
 pub(crate) const STRIP: usize = 16;
 
-/// So many rows are read at a time.
+/// This many rows are read at a time.
 pub(crate) const BAND: usize = 32;
 
 /// Some columns as bits.

@@ -6,6 +6,7 @@ mod bots;
 mod clock;
 mod cluster;
 mod entries;
+mod evaluator;
 mod grade;
 mod host;
 mod load;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("clock", clock::run),
     ("cluster", cluster::run),
     ("entries", entries::run),
+    ("evaluator", evaluator::run),
     ("grade", grade::run),
     ("host", host::run),
     ("lifetime", results::lifetime),

@@ -9,15 +9,24 @@ use std::ffi::{CStr, CString, c_char, c_int, c_long, c_short};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{CPiece, CPlacement, Call, RULES_KEY, RawPlayer, Table, UNTIMED};
-use crate::{Cells, Piece, PieceIndex, Rules, Setup};
+use crate::{Cells, Piece, PieceIndex, Rules, Setup, UnknownName};
 
 /// The state of the game in progress.
 pub struct Slot<P>(UnsafeCell<State<P>>);
 
 struct State<P> {
     player: Option<P>,
-    rules: Rules,
+    rules: Result<Rules, UnknownName>,
     error: Option<CString>,
+}
+
+impl<P> State<P> {
+    /// The rule set. If it is unknown, that becomes the error.
+    fn known_rules(&mut self) -> Option<Rules> {
+        let refusal = |why| c_text(&format!("{why}, or rebuild this plugin with a newer SDK"));
+        self.error = self.rules.as_ref().err().map(refusal);
+        self.rules.as_ref().ok().copied()
+    }
 }
 
 // SAFETY: a slot is reached only through the unsafe functions below, whose callers make all the
@@ -26,7 +35,7 @@ unsafe impl<P> Sync for Slot<P> {}
 
 impl<P> Slot<P> {
     pub const fn empty() -> Self {
-        Self(UnsafeCell::new(State { player: None, rules: Rules::Challenge, error: None }))
+        Self(UnsafeCell::new(State { player: None, rules: Ok(Rules::Challenge), error: None }))
     }
 }
 
@@ -82,7 +91,9 @@ unsafe fn answer<H: Home, T>(
     };
     // SAFETY: the caller's contract is this function's.
     unsafe {
-        enter::<H, _>(|state| ask(state.player.as_mut().expect("InitTetris comes first"), &call))
+        enter::<H, _>(|state| {
+            ask(state.player.as_mut().expect("InitTetris must succeed first"), &call)
+        })
     }
 }
 
@@ -93,7 +104,10 @@ pub unsafe extern "C" fn configure<H: Home>(key: *const c_char, value: *const c_
     let work = |state: &mut State<H::Player>| {
         if key == RULES_KEY {
             // This key opens a game, and the thread's last game may have crashed with no TermTetris.
-            (state.rules, state.player) = (value.parse().unwrap_or_default(), None);
+            (state.rules, state.player) = (value.parse(), None);
+            if state.known_rules().is_none() {
+                return 1;
+            }
         }
         let player = state.player.get_or_insert_default();
         let refusal =
@@ -115,12 +129,16 @@ pub unsafe extern "C" fn init<H: Home>(
     // SAFETY: the host passes `types` pieces.
     let pieces = unsafe { std::slice::from_raw_parts(pieces, types.max(0) as usize) };
     let work = |state: &mut State<H::Player>| {
-        state.error = None;
+        // Hosts ignore the answer to `arena.rules`, so the refusal is repeated here.
+        let Some(rules) = state.known_rules() else {
+            state.player = None;
+            return;
+        };
         let pieces =
             pieces.iter().map(|cells| Piece::from_box(cells.map(|row| row.map(|cell| cell != 0))));
         let pieces = pieces.collect::<Result<_, _>>().expect("the host's pieces");
-        let setup = Setup::new(state.rules, width as usize, height as usize, pieces)
-            .expect("the host's setup");
+        let setup =
+            Setup::new(rules, width as usize, height as usize, pieces).expect("the host's setup");
         state.player.get_or_insert_default().init(&setup);
     };
     // SAFETY: the caller's contract is this function's.
@@ -171,7 +189,7 @@ pub unsafe extern "C" fn rate<H: Home>(
 
 pub unsafe extern "C" fn term<H: Home>() {
     let work = |state: &mut State<H::Player>| {
-        (state.error, state.rules) = (None, Rules::Challenge);
+        (state.error, state.rules) = (None, Ok(Rules::Challenge));
         drop(state.player.take());
     };
     // SAFETY: the caller's contract is this function's.
@@ -194,5 +212,6 @@ pub fn table<H: Home>(has_tetris: bool, has_place: bool) -> Table {
         configure: Some(configure::<H>),
         error: Some(error::<H>),
         rate: has_place.then_some(rate::<H>),
+        connect: None,
     }
 }

@@ -7,20 +7,20 @@ use crate::view::spawn;
 use crate::{Board, Falling, Move, PlacePlayer, Placement, Setup, TickPlayer, View};
 
 /// What `init` leaves for the calls that follow.
-struct Stage {
+struct ViewState {
     setup: Setup,
     board: Board,
 }
 
-impl Stage {
+impl ViewState {
     fn new(setup: &Setup) -> Option<Self> {
         Some(Self { setup: setup.clone(), board: setup.empty_board() })
     }
 
     /// With no `falling`, the piece is new. It is then above the board, so `cells` are all settled.
     #[inline(always)]
-    fn view<'a>(stage: &'a mut Option<Self>, call: &Call, falling: Option<Falling>) -> View<'a> {
-        let Self { setup, board } = stage.as_mut().expect("InitTetris comes first");
+    fn view<'a>(state: &'a mut Option<Self>, call: &Call, falling: Option<Falling>) -> View<'a> {
+        let Self { setup, board } = state.as_mut().expect("InitTetris comes first");
         if falling.is_none() {
             call.cells.read_into(board);
         }
@@ -42,7 +42,7 @@ impl Stage {
 #[derive(Default)]
 pub struct TickLevel<P> {
     player: P,
-    stage: Option<Stage>,
+    state: Option<ViewState>,
     falling: Option<Falling>,
 }
 
@@ -52,13 +52,13 @@ impl<P: TickPlayer> RawPlayer for TickLevel<P> {
     }
 
     fn init(&mut self, setup: &Setup) {
-        (self.stage, self.falling) = (Stage::new(setup), None);
+        (self.state, self.falling) = (ViewState::new(setup), None);
         self.player.init(setup);
     }
 
     #[inline]
     fn tetris(&mut self, call: &Call) -> Move {
-        let view = Stage::view(&mut self.stage, call, self.falling);
+        let view = ViewState::view(&mut self.state, call, self.falling);
         let answer = self.player.tetris(&view);
         self.falling = view.falling().step(view.board(), view.piece(), answer).ok();
         answer
@@ -72,7 +72,7 @@ impl<P: TickPlayer> RawPlayer for TickLevel<P> {
 #[derive(Default)]
 pub struct PlaceLevel<P> {
     player: P,
-    stage: Option<Stage>,
+    state: Option<ViewState>,
 }
 
 impl<P: PlacePlayer> RawPlayer for PlaceLevel<P> {
@@ -81,7 +81,7 @@ impl<P: PlacePlayer> RawPlayer for PlaceLevel<P> {
     }
 
     fn init(&mut self, setup: &Setup) {
-        self.stage = Stage::new(setup);
+        self.state = ViewState::new(setup);
         self.player.init(setup);
     }
 
@@ -91,10 +91,10 @@ impl<P: PlacePlayer> RawPlayer for PlaceLevel<P> {
 
     #[inline]
     fn place(&mut self, call: &Call) -> Placement {
-        self.player.place(&Stage::view(&mut self.stage, call, None))
+        self.player.place(&ViewState::view(&mut self.state, call, None))
     }
 
     fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
-        self.player.rate(&Stage::view(&mut self.stage, call, None), placement)
+        self.player.rate(&ViewState::view(&mut self.state, call, None), placement)
     }
 }

@@ -4,9 +4,12 @@
 
 mod entry;
 mod export;
+mod host;
 mod levels;
 
 use std::ffi::{c_char, c_int, c_long, c_short};
+
+pub use host::{CBatch, CHost, Host};
 
 use crate::player::preparation;
 use crate::{Cells, Move, PieceIndex, Placement, Setup, Turn};
@@ -82,6 +85,8 @@ pub struct Table {
     pub error: Option<unsafe extern "C" fn() -> *const c_char>,
     /// `RateTetris`.
     pub rate: Option<unsafe extern "C" fn(*const Cells, c_short, c_short, CPlacement) -> f64>,
+    /// `ConnectTetris`.
+    pub connect: Option<unsafe extern "C" fn(*const CHost)>,
 }
 
 impl Table {
@@ -90,7 +95,16 @@ impl Table {
         init: unsafe extern "C" fn(c_short, c_short, c_short, *const CPiece, c_long),
         term: unsafe extern "C" fn(),
     ) -> Self {
-        Self { init, term, tetris: None, place: None, configure: None, error: None, rate: None }
+        Self {
+            init,
+            term,
+            tetris: None,
+            place: None,
+            configure: None,
+            error: None,
+            rate: None,
+            connect: None,
+        }
     }
 }
 
@@ -140,7 +154,7 @@ pub trait RawPlayer {
     /// `Tetris`: asked every tick under `challenge`.
     fn tetris(&mut self, call: &Call) -> Move;
 
-    /// `PlaceTetris`: asked once a piece under the other rule sets.
+    /// `PlaceTetris`: asked once per piece under the other rule sets.
     fn place(&mut self, call: &Call) -> Placement;
 
     /// `RateTetris`; see [`PlacePlayer::rate`](crate::PlacePlayer::rate).

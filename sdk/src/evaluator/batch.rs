@@ -136,6 +136,11 @@ impl<'a> Batch<'a> {
         self.entries[index].placement
     }
 
+    #[inline]
+    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.entries.iter().map(|entry| entry.placement)
+    }
+
     /// A candidate's shape and positions.
     #[inline]
     pub fn candidate(&self, index: usize) -> Candidate {
@@ -161,7 +166,7 @@ impl<'a> Batch<'a> {
     #[inline]
     pub(crate) fn best_by_features(&self, mut rate: impl FnMut(&Features) -> f64) -> Option<usize> {
         assert!(self.wanted.0 & FeatureSet::ALL.0 == FeatureSet::ALL.0, "all features are needed");
-        // Rows of one known length spare the loop its bounds checks.
+        // With rows of one known length, the loop needs no bounds checks.
         let mut rows = [&self.values[..self.len()]; Feature::ALL.len()];
         for_each_feature!(|feature| rows[feature as usize] = self.row(feature as usize));
         self.best(

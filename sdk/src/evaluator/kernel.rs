@@ -1,5 +1,5 @@
 //! Plays and rates a vector of placements at once. Each lane holds its own copy of the board, as
-//! one bitboard a column, cut off above the highest cell that any placement can fill.
+//! one bitboard per column, cut off above the highest cell that any placement can fill.
 //!
 //! All of it is inlined into a caller that enables the processor's instructions. A closure would
 //! not inherit them, so vectors are handled in plain loops.
@@ -41,7 +41,7 @@ impl Work<'_> {
     /// One candidate at a time, for what the lanes cannot hold. No entry may top out. Returns the
     /// index of the first best.
     #[cold]
-    pub(super) fn run_plainly(&mut self) -> usize {
+    pub(super) fn run_one_at_a_time(&mut self) -> usize {
         let Self { board, table, goal, .. } = self;
         let count = table.entries.len();
         let best = first_best(count, |index| {

@@ -58,7 +58,7 @@ pub struct Rated {
 pub struct Evaluator {
     setup: Setup,
     /// One for each piece type.
-    known: Vec<Known>,
+    pieces: Vec<PieceTables>,
     /// The candidates on a board so full that some placements are out of reach.
     crowded: Table,
     low_words: Vec<u64>,
@@ -72,7 +72,7 @@ pub struct Evaluator {
 }
 
 #[derive(Clone, Debug)]
-struct Known {
+struct PieceTables {
     /// Up to this stack height, the candidates are those of an empty board.
     clearance: usize,
     /// The height of the tallest shape.
@@ -101,10 +101,10 @@ impl Evaluator {
     /// An evaluator for this game's rules, size and pieces.
     pub fn new(setup: &Setup) -> Self {
         let empty = setup.empty_board();
-        let know = |piece: &Piece| {
+        let prepare = |piece: &Piece| {
             let clearance = clearance(setup.rules(), &empty, piece);
             let tallest = piece.shape(Turn::NONE).height().max(piece.shape(Turn::NONE).width());
-            Known {
+            PieceTables {
                 clearance,
                 tallest,
                 table: Table::default(),
@@ -116,7 +116,7 @@ impl Evaluator {
         };
         Self {
             setup: setup.clone(),
-            known: setup.pieces().iter().map(know).collect(),
+            pieces: setup.pieces().iter().map(prepare).collect(),
             crowded: Table::default(),
             low_words: Vec::new(),
             counts: Counts::default(),
@@ -168,7 +168,7 @@ impl Evaluator {
         // The landing height also tells where a candidate locks.
         let written = wanted.with(Feature::LandingHeight);
         let found = self.count(board, piece, written);
-        let has_room = board.max_height() + self.known[piece.get()].tallest <= board.height();
+        let has_room = board.max_height() + self.pieces[piece.get()].tallest <= board.height();
         if !has_room {
             self.keep_survivors(found, piece, written);
         }
@@ -231,7 +231,7 @@ impl Evaluator {
     fn table(&self, found: Found, piece: PieceIndex) -> &Table {
         match found {
             Found::Crowded => &self.crowded,
-            _ => &self.known[piece.get()].table,
+            _ => &self.pieces[piece.get()].table,
         }
     }
 
@@ -254,8 +254,8 @@ impl Evaluator {
     fn rate(&mut self, board: &Board, piece: PieceIndex, weights: &Weights) -> (Found, usize) {
         self.check_size(board);
         #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = self.x86.filter(|cpu| cpu.prefers_bytes() && weights.are_tame())
-            && let Some(layout) = self.known[piece.get()].low_layout(&self.setup, board, piece)
+        if let Some(cpu) = self.x86.filter(|cpu| cpu.prefers_bytes() && weights.are_moderate())
+            && let Some(layout) = self.pieces[piece.get()].low_layout(&self.setup, board, piece)
         {
             return (Found::Low, cpu.rate_low(board, layout, weights, &mut self.low_ratings));
         }
@@ -266,7 +266,7 @@ impl Evaluator {
     fn count(&mut self, board: &Board, piece: PieceIndex, wanted: FeatureSet) -> Found {
         #[cfg(target_arch = "x86_64")]
         if let Some(cpu) = self.x86.filter(|cpu| cpu.prefers_bytes())
-            && let Some(layout) = self.known[piece.get()].low_layout(&self.setup, board, piece)
+            && let Some(layout) = self.pieces[piece.get()].low_layout(&self.setup, board, piece)
         {
             cpu.count_low(board, layout, wanted, &mut self.counts);
             return Found::Low;
@@ -282,20 +282,21 @@ impl Evaluator {
         weights: Option<&Weights>,
         wanted: FeatureSet,
     ) -> (Found, usize) {
-        let known = &mut self.known[piece.get()];
-        let rows = board.height().min(board.max_height() + known.tallest);
+        let tables = &mut self.pieces[piece.get()];
+        let rows = board.height().min(board.max_height() + tables.tallest);
         // Between two walls even the empty rows, which the lanes leave out, are wells.
-        let fits_lanes = rows <= 64 && board.width() > 1 && weights.is_none_or(Weights::are_tame);
-        let (found, table) = if !fits_lanes || board.max_height() > known.clearance {
+        let fits_lanes =
+            rows <= 64 && board.width() > 1 && weights.is_none_or(Weights::are_moderate);
+        let (found, table) = if !fits_lanes || board.max_height() > tables.clearance {
             list(&self.setup, board, piece, &mut self.crowded.entries);
             self.crowded.lay_out(board.width());
             (Found::Crowded, &mut self.crowded)
         } else {
-            if known.table.groups.is_empty() {
-                known.list(&self.setup, piece);
-                known.table.lay_out(board.width());
+            if tables.table.groups.is_empty() {
+                tables.list(&self.setup, piece);
+                tables.table.lay_out(board.width());
             }
-            (Found::Open, &mut known.table)
+            (Found::Open, &mut tables.table)
         };
         let mut stack = board.columns();
         if board.words > 1 {
@@ -306,7 +307,7 @@ impl Evaluator {
         let goal = weights.map_or(Goal::Count(wanted, &mut self.counts), Goal::Rate);
         let mut work = Work { board, stack, table, goal, rows };
         if !fits_lanes {
-            return (found, work.run_plainly());
+            return (found, work.run_one_at_a_time());
         }
         #[cfg(target_arch = "x86_64")]
         if let Some(cpu) = self.x86 {
@@ -333,7 +334,7 @@ impl Evaluator {
     }
 }
 
-impl Known {
+impl PieceTables {
     #[cold]
     fn list(&mut self, setup: &Setup, piece: PieceIndex) {
         if self.table.entries.is_empty() {

@@ -89,7 +89,7 @@ impl Entry {
 }
 
 impl Table {
-    /// Lays out the entries, which are placements of one piece on a board so wide.
+    /// Lays out the entries, which are placements of one piece on a board of this width.
     pub(super) fn lay_out(&mut self, width: usize) {
         let entries = std::mem::take(&mut self.entries);
         self.groups.clear();

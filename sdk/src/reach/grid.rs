@@ -89,7 +89,7 @@ impl<'a, const WORDS: usize> Grid<'a, WORDS> {
 
     pub fn moves(&self, landing: Falling) -> Option<Vec<Move>> {
         let lanes = self.fits.len();
-        // One layer a tick: the places that the piece can first be in after so many.
+        // One layer per tick: the places that the piece can first be in after so many.
         let mut seen = self.start();
         let mut layers = Vec::with_capacity(8 * lanes);
         layers.extend_from_slice(&seen);

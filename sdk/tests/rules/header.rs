@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_int, c_long, c_short};
 use std::mem::offset_of;
 use std::process::Command;
 
-use tetris_sdk::abi::{self, CPiece, CPlacement, Table};
-use tetris_sdk::{Cells, Move};
+use tetris_sdk::abi::{self, CBatch, CHost, CPiece, CPlacement, Table};
+use tetris_sdk::{Cells, Feature, Move};
 
 /// How a Rust type is written in C. The match is by type, so a change on the Rust side shows.
 trait InC {
@@ -29,6 +29,8 @@ in_c! {
     c_long => "long",
     f64 => "double",
     CPlacement => "Placement",
+    *const CHost => "const TetrisHost *",
+    *const CBatch => "const TetrisBatch *",
     *const c_char => "const char *",
     *const CPiece => "const char (*)[7][7]",
     *const Cells => "const char (*)[256]",
@@ -46,7 +48,7 @@ macro_rules! function_in_c {
     )*};
 }
 
-function_in_c!(() (A B) (A B C D) (A B C D E));
+function_in_c!(() (A) (A B) (A B C D) (A B C D E));
 
 impl<T: InC> InC for Option<T> {
     fn in_c() -> String {
@@ -54,7 +56,7 @@ impl<T: InC> InC for Option<T> {
     }
 }
 
-fn field_in_c<T: InC>(_: fn(Table) -> T) -> String {
+fn field_in_c<S, T: InC>(_: fn(S) -> T) -> String {
     T::in_c()
 }
 
@@ -90,6 +92,13 @@ fn sizes_and_values_are_the_same() {
         ("_Alignof(Placement)", align_of::<CPlacement>()),
         ("offsetof(Placement, turns)", offset_of!(CPlacement, turns)),
         ("offsetof(Placement, column)", offset_of!(CPlacement, column)),
+        ("sizeof(TetrisHost)", size_of::<CHost>()),
+        ("offsetof(TetrisHost, measure)", offset_of!(CHost, measure)),
+        ("sizeof(TetrisBatch)", size_of::<CBatch>()),
+        ("offsetof(TetrisBatch, count)", offset_of!(CBatch, count)),
+        ("offsetof(TetrisBatch, stride)", offset_of!(CBatch, stride)),
+        ("offsetof(TetrisBatch, placements)", offset_of!(CBatch, placements)),
+        ("offsetof(TetrisBatch, heights)", offset_of!(CBatch, heights)),
         ("kNoMove", Move::None as usize),
         ("kMoveLeft", Move::Left as usize),
         ("kMoveRight", Move::Right as usize),
@@ -102,17 +111,31 @@ fn sizes_and_values_are_the_same() {
 }
 
 #[test]
+fn a_batch_has_a_field_for_each_feature_in_order() {
+    let claims = Feature::ALL.iter().enumerate().map(|(index, feature)| {
+        let mut words = feature.name().split('_');
+        let first = words.next().unwrap();
+        let rest: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        let offset = offset_of!(CBatch, landing_height) + index * size_of::<usize>();
+        format!("offsetof(TetrisBatch, {first}{rest}) == {offset}")
+    });
+    check(&claims.collect::<Vec<_>>()).unwrap();
+}
+
+#[test]
 fn signatures_are_the_same() {
     // Rust takes a move as any `int`, as a contestant may return one that is no `MoveType`.
-    let tetris = field_in_c(|table| table.tetris).replacen("int", "MoveType", 1);
+    let tetris = field_in_c(|table: Table| table.tetris).replacen("int", "MoveType", 1);
     check(&[
-        has_type("InitTetris", &field_in_c(|table| table.init)),
+        has_type("InitTetris", &field_in_c(|table: Table| table.init)),
         has_type("Tetris", &tetris),
-        has_type("TermTetris", &field_in_c(|table| table.term)),
-        has_type("PlaceTetris", &field_in_c(|table| table.place)),
-        has_type("ConfigureTetris", &field_in_c(|table| table.configure)),
-        has_type("TetrisError", &field_in_c(|table| table.error)),
-        has_type("RateTetris", &field_in_c(|table| table.rate)),
+        has_type("TermTetris", &field_in_c(|table: Table| table.term)),
+        has_type("PlaceTetris", &field_in_c(|table: Table| table.place)),
+        has_type("ConfigureTetris", &field_in_c(|table: Table| table.configure)),
+        has_type("TetrisError", &field_in_c(|table: Table| table.error)),
+        has_type("RateTetris", &field_in_c(|table: Table| table.rate)),
+        has_type("ConnectTetris", &field_in_c(|table: Table| table.connect)),
+        has_type("*((TetrisHost *)0)->measure", &field_in_c(|host: CHost| host.measure)),
         has_type("TetrisAbiVersion", "int (*)(void)"),
     ])
     .unwrap();

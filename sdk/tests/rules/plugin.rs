@@ -132,3 +132,24 @@ fn a_panic_comes_out_as_the_error() {
     let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
     assert_eq!(host(table!(place: Panics), game), Err("panicked: no idea at 0 points".into()));
 }
+
+#[test]
+fn an_unknown_rule_set_is_refused_and_not_played() {
+    let table = table!(place: Witness);
+    let bar: CPiece =
+        Setup::standard(Rules::Research).pieces()[0].to_box().map(|row| row.map(i8::from));
+    let key = CString::new(abi::RULES_KEY).unwrap();
+    // SAFETY: these are the calls of `tetris.h`, in its order, on one thread.
+    unsafe {
+        let error = || CStr::from_ptr(table.error.unwrap()()).to_string_lossy().into_owned();
+        assert_eq!(table.configure.unwrap()(key.as_ptr(), c"marathon".as_ptr()), 1);
+        assert!(error().starts_with("`marathon` is not a rule set"), "{}", error());
+        (table.init)(10, 20, 1, &bar, abi::UNTIMED);
+        assert!(error().starts_with("`marathon` is not a rule set"), "{}", error());
+        let answer = table.place.unwrap()(&*Cells::empty(), 0, -1, 0, abi::UNTIMED);
+        assert_eq!(answer.to_placement(), None);
+        (table.term)();
+    }
+    let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1).with_max_pieces(3);
+    assert_eq!(host(table, game).map(|score| score.pieces), Ok(3));
+}

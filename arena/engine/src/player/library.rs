@@ -54,6 +54,7 @@ impl Library {
             table.configure = self.find("ConfigureTetris", "PKcS0_");
             table.error = self.find("TetrisError", "v");
             table.rate = self.find("RateTetris", "PA256_?ss9Placement");
+            table.connect = self.find("ConnectTetris", "PK10TetrisHost");
             if table.tetris.is_none() && table.place.is_none() {
                 return Err(missing("Tetris` or `PlaceTetris"));
             }

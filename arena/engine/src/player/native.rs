@@ -4,7 +4,7 @@
 
 use std::ffi::{CStr, CString, c_long, c_short};
 
-use tetris_sdk::abi::{AnswerFn, CPiece, RULES_KEY, Table};
+use tetris_sdk::abi::{AnswerFn, CPiece, Host, RULES_KEY, Table};
 use tetris_sdk::{Game, Lock, Move, PieceIndex, Placement, Rules};
 
 use super::SharedBoard;
@@ -21,6 +21,8 @@ pub struct Native<'a> {
     /// These two are kept because an entry may hold on to the pointers that it was given.
     pieces: Vec<CPiece>,
     texts: Vec<CString>,
+    /// Only if the contestant has `ConnectTetris`.
+    host: Option<Host>,
 }
 
 /// Where a table comes from.
@@ -42,7 +44,14 @@ impl<'a> Native<'a> {
             Code::Builtin(builtin) => ((builtin.table)(), None),
             Code::Library(library) => (library.table()?, Some(library)),
         };
-        let mut native = Self { table, _library, board, pieces: Vec::new(), texts: Vec::new() };
+        let host = table.connect.map(|connect| {
+            let host = Host::default();
+            // SAFETY: the game's first call. The host stays at its address until the game is over.
+            unsafe { connect(host.as_ptr()) };
+            host
+        });
+        let mut native =
+            Self { table, _library, board, pieces: Vec::new(), texts: Vec::new(), host };
         let _ = native.configure(RULES_KEY, rules.name());
         for (key, value) in params {
             native.configure(key, value).map_err(|reason| Refusal::of_param(key, &reason))?;
@@ -112,6 +121,9 @@ impl Player for Native<'_> {
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
         let setup = game.view().setup();
         self.board.cells().fill(game.board(), PieceIndex::default());
+        if let Some(host) = &mut self.host {
+            host.start(setup);
+        }
         self.pieces = setup
             .pieces()
             .iter()

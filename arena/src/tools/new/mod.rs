@@ -3,10 +3,10 @@
 //! The folder's name appears in none of its files, so no name can upset a compiler.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use tetris_engine::bad_input;
 use tetris_engine::build::homework::starter;
 use tetris_engine::build::support;
@@ -92,10 +92,40 @@ pub fn write(mut files: Vec<File>, folder: &str) -> Result<()> {
             "`{shown}` already exists, and is left as it is; choose another name"
         ));
     }
-    fs::create_dir_all(path)
-        .map_err(|error| bad_input!("cannot make the folder `{shown}`: {error}"))?;
     files.retain(|file| path.join(&file.name).symlink_metadata().is_err());
-    support::write(&files, path)
+    write_all_or_nothing(&files, path)
+}
+
+/// Writes the files into a temporary folder, and moves them into place once all are complete.
+fn write_all_or_nothing(files: &[File], folder: &Path) -> Result<()> {
+    let cannot_make =
+        |why: ErrorKind| bad_input!("cannot make the folder `{}`: {why}", folder.display());
+    let full = std::path::absolute(folder)?;
+    let base = full.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&full);
+    let missing = full.strip_prefix(base)?;
+    if missing.components().any(|part| part == Component::ParentDir) {
+        return Err(cannot_make(ErrorKind::NotFound));
+    }
+    let staging = tempfile::tempdir_in(base).map_err(|error| cannot_make(error.kind()))?;
+    // The error names a temporary file, which means nothing to the user.
+    support::write(files, &staging.path().join(missing)).map_err(|error| {
+        anyhow!(
+            "cannot write `{}`, so nothing was changed: {}",
+            folder.display(),
+            error.root_cause()
+        )
+    })?;
+    let names = fs::read_dir(&staging)?.map(|entry| Ok(entry?.file_name()));
+    let names = names.collect::<io::Result<Vec<_>>>()?;
+    for (moved, name) in names.iter().enumerate() {
+        if let Err(error) = fs::rename(staging.path().join(name), base.join(name)) {
+            for name in &names[..moved] {
+                fs::rename(base.join(name), staging.path().join(name))?;
+            }
+            return Err(cannot_make(error.kind()));
+        }
+    }
+    Ok(())
 }
 
 fn check_name(folder: &str) -> Result<()> {

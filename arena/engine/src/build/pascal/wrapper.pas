@@ -146,5 +146,11 @@ begin
 end;
 exports ArenaError name 'TetrisError';
 
+procedure ArenaConnect(host: Pointer); cdecl;
+begin
+  TetrisArena.ConnectTetris(host);
+end;
+exports ArenaConnect name 'ConnectTetris';
+
 begin
 end.

@@ -10,7 +10,7 @@ pub(super) const MAX_WIDTH: usize = 10;
 pub(super) const MAX_SIDE: usize = 4;
 /// How many placements have a lane each. Up to two more are measured as a pair.
 pub(super) const LANES: usize = 32;
-/// So many placements are rated in one vector of floats.
+/// This many placements are rated in one vector of floats.
 pub(super) const PART: usize = 8;
 /// Higher than any column, and negative as an index.
 const NONE: u8 = 0x80;
