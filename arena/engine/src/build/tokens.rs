@@ -33,6 +33,12 @@ pub fn contains(tokens: &[&str], run: &[&str]) -> bool {
     tokens.windows(run.len()).any(|window| window == run)
 }
 
+/// Whether a word is in a list that is separated by spaces.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    // The first test is the quick one, and most words fail it.
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
+}
+
 /// Where a slice of `text` lies in it.
 pub fn range_in(text: &str, part: &str) -> std::ops::Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();

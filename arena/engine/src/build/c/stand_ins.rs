@@ -1,6 +1,7 @@
 //! The headers that the arena supplies: `tetris.h`, the Mac Toolbox's, and those of C++ before 1998.
 
 use crate::build::sources::file_name;
+use crate::build::tokens::is_listed;
 use crate::model::program::File;
 
 /// Where they lie in a build.
@@ -25,12 +26,8 @@ const MACROS: [&str; 2] = ["DebugStr", "SysBeep"];
 const TOOLBOX_TYPES: &str = "Boolean Byte SignedByte Ptr Handle OSErr SInt8 SInt16 SInt32 SInt64 \
     UInt8 UInt16 UInt32 UInt64 Point Rect Size nil noErr true false";
 
-fn lists(list: &str, word: &str) -> bool {
-    word.len() > 2 && list.contains(word) && list.split(' ').any(|listed| listed == word)
-}
-
 pub fn is_toolbox_call(word: &str) -> bool {
-    lists(TOOLBOX_CALLS, word)
+    is_listed(TOOLBOX_CALLS, word)
 }
 
 /// Whether a compiler's errors name one of the Toolbox's types or constants.
@@ -38,12 +35,12 @@ pub fn misses_toolbox(message: &str) -> bool {
     let errors = message.lines().filter_map(|line| Some(line.split_once("error: ")?.1));
     let mut words =
         errors.flat_map(|error| error.split(|sign: char| !sign.is_ascii_alphanumeric()));
-    message.contains("pascal ") || words.any(|word| lists(TOOLBOX_TYPES, word))
+    message.contains("pascal ") || words.any(|word| is_listed(TOOLBOX_TYPES, word))
 }
 
 /// Whether this is a header of the C or C++ library, spelled as the system spells it.
 pub fn is_standard(path: &str) -> bool {
-    path.strip_suffix(".h").map_or(!path.contains('.'), |stem| lists(C_HEADERS, stem))
+    path.strip_suffix(".h").map_or(!path.contains('.'), |stem| is_listed(C_HEADERS, stem))
 }
 
 /// The Toolbox's header, without the functions that the entry defines itself. On the Mac each was
@@ -70,8 +67,10 @@ pub fn header(path: &str) -> Option<File> {
         }
         _ if is_standard(path) => return None,
         "" | "Carbon/" | "CoreServices/" if is_toolbox => format!("#include <{TOOLBOX}>\n"),
-        "" if lists(C_HEADERS, stem) => format!("#include <{lower}>\n"),
-        "" if lists(OLD_CPP_HEADERS, stem) => format!("#include <{stem}>\nusing namespace std;\n"),
+        "" if is_listed(C_HEADERS, stem) => format!("#include <{lower}>\n"),
+        "" if is_listed(OLD_CPP_HEADERS, stem) => {
+            format!("#include <{stem}>\nusing namespace std;\n")
+        }
         _ => return None,
     };
     Some(File { name: format!("old_{lower}"), bytes: text.into() })

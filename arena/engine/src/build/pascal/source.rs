@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::build::tokens::{self, Syntax};
+use crate::build::tokens::{self, Syntax, is_listed};
 
 const SYNTAX: Syntax =
     Syntax { skipped: &[("{", "}"), ("(*", "*)"), ("//", "\n"), ("'", "'")], has_escapes: false };
@@ -30,10 +30,6 @@ pub struct Source<'a> {
     /// The same bytes at the same offsets, but for letter case.
     lower: String,
     tokens: Vec<Range<usize>>,
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 impl<'a> Source<'a> {
@@ -75,8 +71,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn uses_toolbox(&self) -> bool {
-        self.used_units().iter().any(|unit| lists(TOOLBOX_UNITS, unit) && *unit != "memory")
-            || self.words().iter().any(|word| lists(TOOLBOX_WORDS, word))
+        self.used_units().iter().any(|unit| is_listed(TOOLBOX_UNITS, unit) && *unit != "memory")
+            || self.words().iter().any(|word| is_listed(TOOLBOX_WORDS, word))
     }
 
     /// Puts `ArenaToolbox` in the place of the Toolbox's units. THINK Pascal needed no `uses` for
@@ -84,7 +80,7 @@ impl<'a> Source<'a> {
     pub fn toolbox_edits(&self, is_own: impl Fn(&str) -> bool) -> Vec<Edit> {
         let (words, uses_toolbox) = (self.words(), self.uses_toolbox());
         let is_toolbox = |unit: &str| {
-            (lists(TOOLBOX_UNITS, unit) || unit == "types" && uses_toolbox) && !is_own(unit)
+            (is_listed(TOOLBOX_UNITS, unit) || unit == "types" && uses_toolbox) && !is_own(unit)
         };
         let heading_end = match self.form() {
             _ if !uses_toolbox && !self.used_units().into_iter().any(is_toolbox) => None,

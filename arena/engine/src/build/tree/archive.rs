@@ -13,7 +13,7 @@ use super::junk::is_junk_name;
 use super::{Links, MAX_MEMBERS, list, stays_inside, too_many_members};
 use crate::bad_input;
 use crate::build::shortage::{is_shortage, read_error};
-use crate::build::sources::{MAX_BYTES, file_name};
+use crate::build::sources::{MAX_BYTES, below, file_name};
 use crate::common::text;
 
 const MAX_LINK_BYTES: u64 = 4096;
@@ -61,21 +61,23 @@ pub(super) fn stem(name: &str) -> Option<&str> {
     split(name).map(|(stem, _)| stem)
 }
 
-/// Unpacks one archive into an empty folder as it is, but for junk.
+/// Unpacks one archive into an empty folder as it is, but for the metadata that macOS adds.
 pub fn unpack_archive(archive: &Path, into: &Path, limits: ArchiveLimits) -> Result<()> {
-    unpack(archive, archive, into, limits)?;
+    unpack(archive, archive, into, limits, |name| name == "__MACOSX" || name.starts_with("._"))?;
     list(into, archive, Links::Inside, limits.members).map(drop)
 }
 
-/// The caller checks where symbolic links lead.
+/// Leaves out the files and folders whose name `is_skipped`. The caller checks where links lead.
 pub(super) fn unpack(
     archive: &Path,
     shown: &Path,
     into: &Path,
     limits: ArchiveLimits,
+    is_skipped: fn(&str) -> bool,
 ) -> Result<()> {
     let file = fs::File::open(archive).map_err(|error| read_error(shown, &error))?;
-    let mut unpacker = Unpacker { shown, into, limits, members: 0, bytes: 0, links: Vec::new() };
+    let mut unpacker =
+        Unpacker { shown, into, limits, is_skipped, members: 0, bytes: 0, links: Vec::new() };
     let file = BufReader::new(file);
     let unpacked = match split(&file_name(archive)).expect("the caller checked the name").1 {
         Format::Zip => unpacker.zip(file),
@@ -98,6 +100,7 @@ struct Unpacker<'a> {
     shown: &'a Path,
     into: &'a Path,
     limits: ArchiveLimits,
+    is_skipped: fn(&str) -> bool,
     members: usize,
     bytes: u64,
     /// Each link's path and target. They are created last, so that nothing is written through one.
@@ -160,7 +163,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    /// Where a member goes; `None` for junk.
+    /// Where a member goes; `None` if it is skipped.
     fn place(&mut self, name: &[u8]) -> Result<Option<PathBuf>> {
         self.count(usize::from(!name.ends_with(b"/")))?;
         // Some Windows tools separate folders with backslashes.
@@ -173,8 +176,8 @@ impl Unpacker<'_> {
                 text::printable(&name)
             ));
         }
-        let is_junk = name.split('/').any(|part| part != "." && is_junk_name(part));
-        Ok((!is_junk && !name.ends_with('/')).then(|| self.into.join(name)))
+        let is_skipped = name.split('/').any(|part| part != "." && (self.is_skipped)(part));
+        Ok((!is_skipped && !name.ends_with('/')).then(|| self.into.join(name)))
     }
 
     /// `declared` is the size that the archive states, which may be false.
@@ -203,7 +206,9 @@ impl Unpacker<'_> {
     }
 
     fn create_links(&mut self) -> Result<()> {
-        let links = std::mem::take(&mut self.links);
+        let mut links = std::mem::take(&mut self.links);
+        // Nothing checks where a link among junk leads.
+        links.retain(|(path, _)| !below(self.into, path).split('/').any(is_junk_name));
         // With every folder made first, a link cannot take the place of another link's folder.
         for (path, _) in &links {
             self.create_folder_of(path)?;

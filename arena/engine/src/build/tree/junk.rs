@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::build::language::Language;
 use crate::build::sources::file_name;
+use crate::build::tokens::is_listed;
 
 /// All names and extensions here are in lower case.
 const JUNK_NAMES: &str =
@@ -19,10 +20,6 @@ const NOT_DATA_NAMES: &str = "entry.yaml entry.yml match.yaml pom.xml build.xml 
 const NOT_DATA_EXTENSIONS: &str = "h hh hpp hxx inc pyi md rst pdf doc docx odt rtf html log \
     o a d obj ppu class jar dll exe mk cmake gradle kts iml sln vcxproj lpi lps mcp";
 
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 /// Whether no entry needs this file or folder.
 pub fn is_junk(path: &Path) -> bool {
     is_junk_name(&file_name(path))
@@ -36,15 +33,15 @@ pub(super) fn is_junk_name(name: &str) -> bool {
         || name.starts_with("~$")
         || name.ends_with('~')
         || name.starts_with('#') && name.ends_with('#')
-        || has(JUNK_NAMES, &name)
-        || name.rsplit_once('.').is_some_and(|(_, extension)| has(JUNK_EXTENSIONS, extension))
+        || is_listed(JUNK_NAMES, &name)
+        || name.rsplit_once('.').is_some_and(|(_, extension)| is_listed(JUNK_EXTENSIONS, extension))
 }
 
 pub(super) fn is_data(path: &str) -> bool {
     let name = file_name(path.as_ref()).to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     Language::by_name(path.as_ref()).is_none()
-        && !has(NOT_DATA_STEMS, stem)
-        && !has(NOT_DATA_NAMES, &name)
-        && !has(NOT_DATA_EXTENSIONS, extension)
+        && !is_listed(NOT_DATA_STEMS, stem)
+        && !is_listed(NOT_DATA_NAMES, &name)
+        && !is_listed(NOT_DATA_EXTENSIONS, extension)
 }

@@ -68,9 +68,14 @@ impl SourceTree {
     /// The tree of an archive in this one.
     pub(super) fn unpack(&self, name: &str) -> Result<Self> {
         let (unpacked, shown) = (Workshop::new()?, self.shown_entry(name));
-        let inner =
-            archive::unpack(&self.path(name), &shown, unpacked.path(), ArchiveLimits::ONE_ENTRY)
-                .and_then(|()| Self::of_folder(unpacked.path(), &shown, Links::Inside));
+        let inner = archive::unpack(
+            &self.path(name),
+            &shown,
+            unpacked.path(),
+            ArchiveLimits::ONE_ENTRY,
+            junk::is_junk_name,
+        )
+        .and_then(|()| Self::of_folder(unpacked.path(), &shown, Links::Inside));
         unpacked.ensure_intact()?;
         Ok(Self { origin: self.origin.clone(), unpacked: Some(unpacked), ..self.checked(inner)? })
     }

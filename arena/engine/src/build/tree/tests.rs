@@ -133,6 +133,17 @@ fn a_lone_archive_in_a_folder_is_unpacked() {
 }
 
 #[test]
+fn unpacking_alone_keeps_wrappers_and_backups() {
+    let dir = TempDir::new().unwrap();
+    let members = [("a/B.java.bak", "x"), ("a/._B.java", "x"), ("a/.link", "-> ../../missing")];
+    for archive in archives(&dir, &members) {
+        let into = TempDir::new().unwrap();
+        unpack_archive(&archive, into.path(), ArchiveLimits::ONE_ENTRY).unwrap();
+        assert_eq!(sources::names_in(&into.path().join("a")), ["B.java.bak"]);
+    }
+}
+
+#[test]
 fn a_path_that_escapes_is_refused() {
     let dir = TempDir::new().unwrap();
     let absolute = dir.path().join("escaped");
