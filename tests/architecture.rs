@@ -102,12 +102,3 @@ fn the_sources_hold_no_symbolic_link() {
         }
     }
 }
-
-/// A crate can embed only its own files, so the engine has copies of these examples.
-#[test]
-fn the_embedded_homework_solutions_are_the_examples() {
-    for name in ["Solution.java", "solution.rhai"] {
-        let read = |folder: &str| fs::read_to_string(checkout(folder).join(name)).unwrap();
-        assert_eq!(read("arena/engine/assets/homework/solution"), read("plugins/homework"));
-    }
-}

@@ -1,13 +1,19 @@
 //! `arena grade`, and students' solutions in automatic play.
 
+mod course;
+mod downloads;
 mod java;
+mod machine;
+mod marks;
+mod mutations;
+mod output;
 mod submissions;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use self::submissions::{RHAI_SLIPS, Slip, edited, rhai};
+use self::submissions::{RHAI_MUTATIONS, edited, rhai};
 use crate::support::{TestDir, assert_has, code_blocks, exact};
 
 /// The rows of `arena grade ARGUMENTS --json`, by student.
@@ -27,25 +33,8 @@ fn notes(row: &Value) -> &str {
     row["notes"].as_str().unwrap_or_default()
 }
 
-/// Each slip costs marks under its own property, and in no other method.
-fn assert_caught(solution: &str, extension: &str, slips: &[Slip]) {
-    let dir = TestDir::new();
-    for (name, old, new, _) in slips {
-        dir.write(&format!("class/{name}.{extension}"), edited(solution, old, new));
-    }
-    let rows = grade(&dir, "class --games 0");
-    assert!(rows.len() >= 15);
-    for (name, _, _, property) in slips {
-        let row = &rows[*name];
-        let full = marks(row).into_iter().zip([20, 25, 30]).filter(|(marks, worth)| marks == worth);
-        assert_eq!(full.count(), 2, "{row}");
-        assert_has(notes(row), &[&format!(" {property}"), " ["]);
-    }
-}
-
-#[test]
-fn subtly_wrong_scripts_are_caught() {
-    assert_caught(&rhai(), "rhai", RHAI_SLIPS);
+fn total(row: &Value) -> u64 {
+    row["total"].as_u64().unwrap()
 }
 
 #[test]
@@ -114,7 +103,6 @@ fn a_broken_script_loses_only_its_own_marks() {
     let rows = grade(&dir, "class --games 1 --max-pieces 3 --time 1h");
     for (student, expected, note) in [
         ("fine", [20, 25, 30], ""),
-        ("hangs", [20, 25, 14], "did not return"),
         ("lacks", [20, 25, 0], "compute_move_quality"),
         ("syntax", [0, 0, 0], "syntax.rhai"),
         ("throws", [20, 25, 0], "ended crashed"),
@@ -123,6 +111,8 @@ fn a_broken_script_loses_only_its_own_marks() {
         assert_eq!(marks(&rows[student]), expected, "{}", rows[student]);
         assert_has(notes(&rows[student]), &[note]);
     }
+    assert!((65..75).contains(&total(&rows["hangs"])), "{}", rows["hangs"]);
+    assert_has(notes(&rows["hangs"]), &["did not return"]);
     assert_eq!((&rows["fine"]["mean"], &rows["hangs"]["mean"]), (&json!(3.0), &Value::Null));
 }
 
@@ -130,8 +120,8 @@ fn a_broken_script_loses_only_its_own_marks() {
 fn the_manual_shows_what_the_grader_prints() {
     let dir = TestDir::new();
     dir.write("submissions/ann.rhai", rhai());
-    for (student, slip) in [("bo", "one_run"), ("cy", "mirrored")] {
-        let (_, old, new, _) = RHAI_SLIPS.iter().find(|one| one.0 == slip).unwrap();
+    for (student, mutation) in [("bo", "one_row"), ("cy", "floor")] {
+        let (_, _, old, new, _) = RHAI_MUTATIONS.iter().find(|one| one.0 == mutation).unwrap();
         dir.write(&format!("submissions/{student}/student.rhai"), edited(&rhai(), old, new));
     }
     let shown = &code_blocks("docs/homework.md", "text")[0];

@@ -1,14 +1,10 @@
 //! The same for Java, with the real compiler.
 
-use super::submissions::{JAVA_SLIPS, RIGHT_JAVA, edited, java, java_challenge, read, right_java};
-use super::{assert_caught, grade, marks, notes};
+use super::submissions::{
+    JAVA_MUTATIONS, RIGHT_JAVA, edited, java, java_challenge, read, right_java,
+};
+use super::{grade, marks, notes, total};
 use crate::support::{TestDir, assert_has, exact};
-
-#[test]
-#[ignore = "needs a JDK"]
-fn subtly_wrong_classes_are_caught() {
-    assert_caught(&java(), "java", JAVA_SLIPS);
-}
 
 #[test]
 #[ignore = "needs a JDK"]
@@ -33,8 +29,9 @@ fn a_class_plays_as_it_is_with_or_without_a_package_under_any_rules() {
     dir.write("plain.java", java());
     dir.write("project/src/cs1/homework4/Percent.java", right_java("Percent"));
     for rules in ["homework", "research", "challenge"] {
-        let games =
-            dir.games(&format!("plain.java project lowest --rules {rules} --games 1 --time none"));
+        let games = dir.games(&format!(
+            "plain.java project lowest --rules {rules} --games 1 --time none --startup 60s"
+        ));
         assert_eq!(
             [exact(&games[0]), exact(&games[1])],
             [exact(&games[2]), exact(&games[2])],
@@ -58,7 +55,8 @@ fn a_classs_own_three_methods_drive_its_game() {
             "int row = 0; if (position.getColumn() > 8) { return 9; }",
         ),
     );
-    let games = dir.games("never.java null.java outside.java --rules homework --games 1");
+    let games =
+        dir.games("never.java null.java outside.java --rules homework --games 1 --startup 60s");
     assert_has(games[0]["detail"].as_str().unwrap(), &["isLegalPosition allows no move"]);
     assert_has(games[1]["detail"].as_str().unwrap(), &["collapseRows returned null"]);
     assert_eq!(games[2]["end"], "illegal_placement");
@@ -84,17 +82,18 @@ fn a_broken_class_loses_only_its_own_marks() {
         "class/recurses.java",
         quality("computeMoveQuality(board, piece, position, nextPiece);"),
     );
-    dir.write("class/starter.java", read("arena/engine/assets/homework/Student.java"));
+    dir.write("class/starter.java", read("arena/engine/assets/homework/Tetris.java"));
     dir.write("class/syntax.java", edited(&java(), "int top = 0;", "int top = 0"));
     dir.write("class/throws.java", quality("board[-1] = null;"));
     dir.write("class/unrelated.java", "class Hello {}");
     let rows = grade(&dir, "class --games 1");
+    assert!((65..75).contains(&total(&rows["hangs"])), "{}", rows["hangs"]);
+    assert_has(notes(&rows["hangs"]), &["did not return"]);
     for (student, expected, note) in [
         ("constructor", [0, 0, 0], "ArithmeticException: / by zero (constructor.java, line 2)"),
         ("empty", [0, 0, 0], "it has no class"),
         ("exits", [20, 25, 0], "exited with status 3"),
         ("fine", [20, 25, 30], ""),
-        ("hangs", [20, 25, 14], "did not return"),
         ("recurses", [20, 25, 0], "StackOverflowError"),
         ("starter", [0, 0, 0], "should return false"),
         ("syntax", [0, 0, 0], "syntax.java:52: error: ';' expected"),
@@ -132,7 +131,8 @@ fn a_folder_may_hold_helpers_tests_and_edited_copies_of_our_classes() {
 #[ignore = "needs a JDK"]
 fn the_challenge_is_judged_by_its_play() {
     let dir = TestDir::new();
-    let (_, old, new, _) = JAVA_SLIPS.iter().find(|slip| slip.0 == "next_piece").unwrap();
+    let (_, _, old, new, _) =
+        JAVA_MUTATIONS.iter().find(|mutation| mutation.0 == "next_piece").unwrap();
     dir.write("class/pretends.java", edited(&java(), old, new));
     dir.write("class/solves.java", java_challenge());
     let rows = grade(&dir, "class --games 2 --max-pieces 200");

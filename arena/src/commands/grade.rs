@@ -1,25 +1,71 @@
 //! `arena grade`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anyhow::Result;
 use tetris_engine::common::machine;
 use tetris_engine::manifest::{count, duration};
 use tetris_engine::model::spec::SEED_LIMIT;
 
-use crate::output::FormatFlags;
-use crate::tools::grade::{Class, Games};
+use crate::console::Console;
+use crate::output::Format;
+use crate::tools::grade::output::autograder;
+use crate::tools::grade::{Games, Grader, Rubric, System, java_files};
 
 /// Mark homework submissions in Java or Rhai, and play each in automatic mode
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  arena grade submissions --format csv > marks.csv")]
+#[command(
+    after_help = "Examples:\n  arena grade submissions.zip --feedback feedback --gradebook marks.csv\n  \
+                        arena grade --print-rubric > rubric.yaml\n  \
+                        arena grade --autograder autograder.zip --rubric rubric.yaml"
+)]
 pub struct Args {
-    /// A .java or .rhai file, a student's folder, or a folder of those
-    #[arg(value_name = "PATH", required = true)]
+    /// A Canvas, Moodle or Blackboard download; a .java or .rhai file; a student's folder or
+    /// archive; or a folder of those
+    #[arg(value_name = "PATH", required_unless_present_any = ["print_rubric", "autograder"])]
     paths: Vec<PathBuf>,
 
-    /// Automatic games for each submission; 0 plays none
+    /// Your course's Java classes, to use in place of the arena's: a file, a folder or an archive.
+    /// May be repeated
+    #[arg(long, value_name = "PATH")]
+    framework: Vec<PathBuf>,
+
+    /// A YAML file with the marks for each property
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
+
+    /// Print the rubric, to be saved and edited
+    #[arg(long, conflicts_with_all = ["paths", "autograder"])]
+    print_rubric: bool,
+
+    /// Mark Blackboard attempts after this time as late, such as "2026-03-01 23:59"
+    #[arg(long, value_name = "TIME", value_parser = due)]
+    due: Option<u64>,
+
+    /// Write one feedback file for each student into this folder
+    #[arg(long, value_name = "FOLDER", requires = "paths")]
+    feedback: Option<PathBuf>,
+
+    /// Write a CSV file to import into the system that the download came from
+    #[arg(long, value_name = "FILE", requires = "paths")]
+    gradebook: Option<PathBuf>,
+
+    /// The heading of the gradebook's column
+    #[arg(long, value_name = "NAME", default_value = "Tetris")]
+    assignment: String,
+
+    /// Write a Gradescope autograder that uses this framework, rubric and games
+    #[arg(long, value_name = "ZIP", conflicts_with = "paths")]
+    autograder: Option<PathBuf>,
+
+    /// The Linux build of the arena to put in the autograder [default: this one]
+    #[arg(long, value_name = "FILE", requires = "autograder")]
+    arena_binary: Option<PathBuf>,
+
+    /// Automatic games for each submission's mean; 0 plays none. No game flag changes a mark
     #[arg(long, value_name = "N", default_value = "5", value_parser = |text: &str| count(text, 0..=100_000))]
     games: u64,
 
@@ -35,18 +81,87 @@ pub struct Args {
     #[arg(long, default_value = "10s", value_parser = duration)]
     time: Duration,
 
-    /// Submissions to mark, and games to play, at once [default: the physical cores]
+    /// Submissions to mark at once [default: the physical cores]
     #[arg(short, long, value_name = "N", value_parser = |text: &str| count(text, 1..=1024))]
     jobs: Option<u64>,
 
-    #[command(flatten)]
-    format: FormatFlags,
+    /// How to print the results
+    #[arg(long, value_name = "FORMAT", default_value = "table", ignore_case = true)]
+    format: Output,
+
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { games, seed, max_pieces, time, .. } = args;
-    let games = Games { count: games, first_seed: seed, max_pieces, time };
-    let jobs = args.jobs.map_or_else(machine::cores, |jobs| jobs as usize);
-    Class::grade(&args.paths, games, jobs)?.print(args.format.format())?;
-    Ok(ExitCode::SUCCESS)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Gradescope,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let rubric = args.rubric.as_deref().map_or_else(|| Ok(Rubric::default()), Rubric::read)?;
+    if args.print_rubric {
+        io::stdout().write_all(rubric.to_yaml().as_bytes())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let games = Games {
+        count: args.games,
+        first_seed: args.seed,
+        max_pieces: args.max_pieces,
+        time: args.time,
+    };
+    let framework = java_files(&args.framework)?;
+    let grader = Grader::new(rubric.clone(), framework.clone(), games, args.due)?;
+    if let Some(path) = &args.autograder {
+        let arena = args.arena_binary.map_or_else(std::env::current_exe, Ok)?;
+        autograder::write(path, &arena, &rubric, &framework, games)?;
+        crate::note!("wrote {}; upload it under Configure Autograder", path.display());
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    tetris_engine::sandbox::warn_of_missing_guards(&Console);
+    let class = match args.format {
+        Output::Gradescope => grader.grade_one(&args.paths)?,
+        _ => grader
+            .grade(&args.paths, args.jobs.map_or_else(machine::cores, |jobs| jobs as usize))?,
+    };
+    // A closed standard output must not lose the files, nor a full disk the printed marks.
+    let feedback = args.feedback.map_or(Ok(()), |folder| class.write_feedback(&folder));
+    let gradebook =
+        args.gradebook.map_or(Ok(()), |file| class.write_gradebook(&file, &args.assignment));
+    let for_system = |system| class.gradebook(io::stdout().lock(), system, &args.assignment);
+    let printed = match if args.json { Output::Json } else { args.format } {
+        Output::Table => class.print(Format::Table),
+        Output::Json => class.print(Format::Json),
+        Output::Csv => class.print(Format::Csv),
+        Output::Markdown => class.print(Format::Markdown),
+        Output::Canvas => for_system(System::Canvas),
+        Output::Moodle => for_system(System::Moodle),
+        Output::Blackboard => for_system(System::Blackboard),
+        Output::Gradescope => class.print_gradescope(),
+    };
+    feedback.and(gradebook).and(printed).map(|()| ExitCode::SUCCESS)
+}
+
+/// As YYYYMMDDHHMMSS. A day or a minute is due at its end.
+fn due(typed: &str) -> Result<u64, String> {
+    let typed = typed.trim();
+    let whole = format!("{typed}{}", "0000-00-00 23:59:59".get(typed.len()..).unwrap_or_default());
+    let digits = whole.replace(|sign: char| !sign.is_ascii_digit(), "");
+    let is_time =
+        typed.len() >= 10 && digits.len() == 14 && humantime::parse_rfc3339_weak(&whole).is_ok();
+    digits
+        .parse()
+        .ok()
+        .filter(|_| is_time)
+        .ok_or_else(|| "expected a time such as 2026-03-01 or \"2026-03-01 23:59\"".into())
 }

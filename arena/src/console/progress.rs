@@ -14,6 +14,8 @@ const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 pub struct Progress {
     bar: Option<ProgressBar>,
+    /// What is counted, in the plural.
+    noun: &'static str,
     total: u64,
     done: u64,
     started: Instant,
@@ -24,11 +26,16 @@ pub struct Progress {
 impl Progress {
     /// For `total` games. The bar goes when this is dropped.
     pub fn new(total: u64) -> Self {
+        Self::counting(total, "games")
+    }
+
+    /// For other things than games.
+    pub fn counting(total: u64, noun: &'static str) -> Self {
         let stderr = std::io::stderr();
         let bar = (can_redraw(&stderr) && total > 0).then(|| {
             let colour = if has_colour(&stderr) { ":.cyan" } else { "" };
             let template = format!(
-                "{{wide_bar{colour}}} {{human_pos}}/{{human_len}} games, {{elapsed}}{{msg}}"
+                "{{wide_bar{colour}}} {{human_pos}}/{{human_len}} {noun}, {{elapsed}}{{msg}}"
             );
             let style = ProgressStyle::with_template(&template).expect("the template is sound");
             // Redrawing takes time from the contestants, so it is seldom.
@@ -40,7 +47,7 @@ impl Progress {
             bar
         });
         let now = Instant::now();
-        Self { bar, total, done: 0, started: now, last_line: (now, 0) }
+        Self { bar, noun, total, done: 0, started: now, last_line: (now, 0) }
     }
 
     /// Says what there is to play, and follows that.
@@ -79,7 +86,7 @@ impl Progress {
             && self.last_line.0.elapsed() >= BETWEEN_LINES
         {
             let (done, total) = (grouped(self.done), grouped(self.total));
-            Self::say(&format!("{done} of {total} games, about {left} left"));
+            Self::say(&format!("{done} of {total} {}, about {left} left", self.noun));
             self.last_line = (Instant::now(), tenth);
         }
     }

@@ -15,7 +15,7 @@ mod keys;
 mod lists;
 mod numbers;
 mod packages;
-mod problem;
+pub mod problem;
 mod read;
 mod resolve;
 mod schema;
@@ -23,7 +23,7 @@ mod schema;
 mod tests;
 mod tree;
 pub mod values;
-mod yaml;
+pub mod yaml;
 
 use std::path::Path;
 

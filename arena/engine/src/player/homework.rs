@@ -1,6 +1,6 @@
 //! Automatic play, driven by a student's own three functions.
 
-use tetris_sdk::{Board, Game, Move, Piece, Placement, Position, Rules, Shape, Turn, View};
+use tetris_sdk::{Board, Game, Move, Piece, Placement, Position, Shape, Turn, View};
 
 use crate::player::{Abilities, Clock, Fault, Player};
 
@@ -24,6 +24,47 @@ pub trait Logic {
     ) -> Result<f64, Fault>;
 }
 
+/// Chooses a move with the student's functions, and makes it on their board.
+pub fn play_piece(
+    logic: &mut dyn Logic,
+    board: &mut Board,
+    piece: &Piece,
+    next_piece: Option<&Piece>,
+) -> Result<Placement, Fault> {
+    let mut best: Option<(Placement, f64)> = None;
+    for turns in Turn::ALL {
+        let shape = piece.shape(turns);
+        for column in 0..board.width() {
+            let position = Position::new(0, column as i32);
+            if !logic.is_legal_position(board, shape, position)? {
+                continue;
+            }
+            let rating = logic.compute_move_quality(board, shape, position, next_piece)?;
+            if best.is_none_or(|(_, most)| rating > most || most.is_nan() && !rating.is_nan()) {
+                best = Some((Placement::new(turns, column), rating));
+            }
+        }
+    }
+    let (placement, _) = best.ok_or_else(|| {
+        Fault("is_legal_position allows no move, although the new piece fits".into())
+    })?;
+
+    let (shape, column) = (piece.shape(placement.turns), placement.column as i32);
+    let mut row = 0;
+    while logic.is_legal_position(board, shape, Position::new(row + 1, column))?
+        && row as usize + shape.height() < board.height()
+    {
+        row += 1;
+    }
+    board.add_piece(shape, Position::new(row, column));
+    let collapsed = logic.collapse_rows(board)?;
+    if (collapsed.width(), collapsed.height()) != (board.width(), board.height()) {
+        return Err(Fault("collapse_rows returned a board of another size".into()));
+    }
+    *board = collapsed;
+    Ok(placement)
+}
+
 /// Under `homework` the student's functions find the legal moves, rate them, and keep the board
 /// that the next move is chosen on; the referee keeps the true one, and the score. The other rule
 /// sets move pieces in ways that those functions do not describe, and so use only the rating.
@@ -39,40 +80,8 @@ impl Automatic {
     }
 
     fn play_homework(&mut self, view: &View) -> Result<Placement, Fault> {
-        let mut board = self.board.take().unwrap_or_else(|| view.board().clone());
-        let mut best: Option<(Placement, f64)> = None;
-        for turns in Turn::ALL {
-            let shape = view.piece().shape(turns);
-            for column in 0..board.width() {
-                let position = Position::new(0, column as i32);
-                if !self.logic.is_legal_position(&board, shape, position)? {
-                    continue;
-                }
-                let rating =
-                    self.logic.compute_move_quality(&board, shape, position, view.next_piece())?;
-                if best.is_none_or(|(_, most)| rating > most || most.is_nan() && !rating.is_nan()) {
-                    best = Some((Placement::new(turns, column), rating));
-                }
-            }
-        }
-        let (placement, _) = best.ok_or_else(|| {
-            Fault("is_legal_position allows no move, although the new piece fits".into())
-        })?;
-
-        let (shape, column) = (view.piece().shape(placement.turns), placement.column as i32);
-        let mut row = 0;
-        while self.logic.is_legal_position(&board, shape, Position::new(row + 1, column))?
-            && row as usize + shape.height() < board.height()
-        {
-            row += 1;
-        }
-        board.add_piece(shape, Position::new(row, column));
-        let collapsed = self.logic.collapse_rows(&board)?;
-        if (collapsed.width(), collapsed.height()) != (board.width(), board.height()) {
-            return Err(Fault("collapse_rows returned a board of another size".into()));
-        }
-        self.board = Some(collapsed);
-        Ok(placement)
+        let board = self.board.get_or_insert_with(|| view.board().clone());
+        play_piece(&mut *self.logic, board, view.piece(), view.next_piece())
     }
 
     fn choose(&mut self, view: &View) -> Result<Placement, Fault> {
@@ -106,9 +115,12 @@ impl Player for Automatic {
 
     fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
         let view = game.view();
-        let placement = clock.charge(|| match view.setup().rules() {
-            Rules::Homework => self.play_homework(&view),
-            _ => self.choose(&view),
+        let placement = clock.charge(|| {
+            if view.setup().rules().starts_on_board() {
+                self.play_homework(&view)
+            } else {
+                self.choose(&view)
+            }
         })?;
         Ok([placement.turns.get() as i64, placement.column as i64])
     }

@@ -43,6 +43,11 @@ impl Confined {
         Ok(Self { stdin, stdout, keeper, memory, _scratch: scratch })
     }
 
+    /// The id of the keeper's process, whose child the command is.
+    pub fn keeper_id(&self) -> u32 {
+        self.keeper.id()
+    }
+
     /// How the command ended, to be read after a subject; `None` if it still runs after `patience`.
     pub fn exit(&mut self, patience: Duration) -> Option<String> {
         let since = Instant::now();

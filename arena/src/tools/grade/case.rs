@@ -4,6 +4,15 @@ use std::fmt;
 
 use tetris_sdk::{Board, Piece, Position, Shape, Turn};
 
+/// The width and the height of the assignment's board.
+pub const STANDARD_SIZE: (usize, usize) = (10, 20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Java,
+    Rhai,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     IsLegalPosition,
@@ -19,8 +28,13 @@ impl Method {
         ["is_legal_position", "collapse_rows", "compute_move_quality"][self as usize]
     }
 
-    pub fn java_name(self) -> &'static str {
-        ["isLegalPosition", "collapseRows", "computeMoveQuality"][self as usize]
+    pub fn name_in(self, language: Language) -> &'static str {
+        match language {
+            Language::Java => {
+                ["isLegalPosition", "collapseRows", "computeMoveQuality"][self as usize]
+            }
+            Language::Rhai => self.name(),
+        }
     }
 }
 
@@ -39,6 +53,10 @@ impl Case {
             (Some(_), None) => Method::IsLegalPosition,
             (Some(_), Some(_)) => Method::ComputeMoveQuality,
         }
+    }
+
+    pub fn size(&self) -> (usize, usize) {
+        (self.board.width(), self.board.height())
     }
 
     /// The h of the assignment once the piece has fallen, and the rows that it clears.
@@ -63,12 +81,17 @@ impl Case {
 /// `BOARD [PIECE ROW COLUMN [NEXT]]`, with `/` between the rows of a drawing.
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.board.to_string().replace('\n', "/"))?;
+        f.write_str(&drawing(&self.board))?;
         self.piece
             .iter()
             .try_for_each(|(shape, at)| write!(f, " {shape} {} {}", at.row, at.column))?;
         self.next.iter().try_for_each(|next| write!(f, " {}", next.shape(Turn::NONE)))
     }
+}
+
+/// A board on one line, with `/` between its rows.
+pub fn drawing(board: &Board) -> String {
+    board.to_string().replace('\n', "/")
 }
 
 pub fn shape(drawing: &str) -> Option<Shape> {

@@ -1,108 +1,173 @@
-//! The homework: its starters, automatic play by a student's own functions, and the grader.
+//! The homework's grader: course downloads in, marks and feedback out.
 
 mod case;
-mod counterexample;
-mod examinee;
-mod marking;
-mod mend;
-mod paper;
-mod play;
-mod report;
-mod rubric;
-mod shrink;
-mod submission;
+mod class;
+mod games;
+mod marks;
+pub mod output;
+mod own_rules;
+mod patch;
+mod script;
+mod solution;
 mod work;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow};
-use tetris_engine::build::homework;
-use tetris_engine::model::program::{Program, Version};
-use tetris_engine::runner::Workers;
+use anyhow::Result;
+use tetris_engine::bad_input;
+use tetris_engine::build::homework::{self, Compiler, Framework, JavaFile};
+use tetris_engine::common::text;
+use tetris_engine::host_failure;
+use tetris_engine::model::program::File;
 
-pub use examinee::{ROLE, serve};
-pub use play::Games;
+pub use class::{System, java_files};
+pub use games::Games;
+pub use marks::Rubric;
+pub use own_rules::{Disagreement, OwnRules};
+pub use script::{ROLE, serve};
 
-use self::case::Method;
-use self::paper::Paper;
-use self::submission::Submission;
+use self::class::{Code, Found, Submission};
+use self::marks::TestSuite;
 use self::work::Work;
-use crate::console::Console;
-
-/// How many times the reference's mean solves the challenge problem. Luck does not give that much.
-const CHALLENGE_RATIO: f64 = 1.5;
+use crate::console::Progress;
 
 /// Every submission, marked.
 pub struct Class {
     works: Vec<Work>,
     /// The mean score of the reference solution.
     reference: Option<f64>,
+    /// The marks that a submission can get.
+    worth: marks::Marks,
 }
 
-impl Class {
-    pub fn grade(paths: &[PathBuf], games: Games, jobs: usize) -> Result<Self> {
-        let submissions = submission::find(paths)?;
-        tetris_engine::sandbox::warn_of_missing_guards(&Console);
+pub struct Grader {
+    suite: TestSuite,
+    rubric: Rubric,
+    framework: Framework,
+    games: Games,
+    /// As YYYYMMDDHHMMSS.
+    due: Option<u64>,
+    compiler: Compiler,
+    /// Empty until a Java solution needs them.
+    adaptors: Mutex<Vec<File>>,
+}
+
+impl Grader {
+    /// `framework` holds the teacher's sources, if there are any.
+    pub fn new(
+        rubric: Rubric,
+        framework: Vec<JavaFile>,
+        games: Games,
+        due: Option<u64>,
+    ) -> Result<Self> {
+        let is_teachers = !framework.is_empty();
+        let (suite, framework) = (TestSuite::new(), Framework::new(framework));
+        let grader = Self {
+            suite,
+            rubric,
+            framework,
+            games,
+            due,
+            compiler: Compiler::default(),
+            adaptors: Mutex::default(),
+        };
+        if is_teachers {
+            grader.check_framework()?;
+        }
+        Ok(grader)
+    }
+
+    /// A fault in the teacher's files must not become a mark of 0 for every student.
+    fn check_framework(&self) -> Result<()> {
+        let probe = "class ArenaProbe { TetrisLogic logic; TetrisFrame frame; \
+                     boolean isLegalPosition(Cell[][] a, Cell[][] b, Position c) { return true; } }";
+        let loaded =
+            work::load(&Code::Java(vec![JavaFile::new("ArenaProbe.java", probe)]), &[], self)?;
+        loaded.map(drop).map_err(|why| bad_input!("the framework cannot be used: {why}"))
+    }
+
+    fn adaptors(&self) -> Result<Vec<File>> {
+        let mut adaptors = self.adaptors.lock().unwrap_or_else(PoisonError::into_inner);
+        if adaptors.is_empty() {
+            *adaptors = homework::adaptors(&self.compiler)?;
+        }
+        Ok(adaptors.clone())
+    }
+
+    /// Finds the students in these paths, and marks each.
+    pub fn grade(&self, paths: &[PathBuf], jobs: usize) -> Result<Class> {
+        let Found { submissions, strays } = class::find(paths, &self.framework)?;
+        let has_work =
+            |one: &Submission| one.account.is_some() || one.select(&self.framework).code.is_ok();
+        if !submissions.iter().any(has_work) {
+            return Err(bad_input!(
+                "found no homework in {}; give a course download, .java files that implement TetrisLogic, \
+                 .rhai files, or folders or archives of them",
+                paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+            ));
+        }
+        for stray in strays {
+            crate::warn!(
+                "{} belongs to no student, and is not graded",
+                text::printable(&stray.display().to_string())
+            );
+        }
+        let is_blackboard = |one: &Submission| {
+            one.account.as_ref().is_some_and(|account| account.system == System::Blackboard)
+        };
+        if self.due.is_some() && !submissions.iter().any(is_blackboard) {
+            crate::warn!(
+                "--due is ignored, since only Blackboard's file names give the time of an attempt"
+            );
+        }
         if submissions.len() > 1 {
             crate::note!("marking {} submissions", submissions.len());
         }
-        let mut class = Self { works: mark_all(&submissions, jobs)?, reference: None };
-        if games.count > 0 {
-            class.play(games, Workers { jobs, in_process: false, host: &Console })?;
-        }
-        Ok(class)
+        self.mark_all(&submissions, jobs)
     }
 
-    fn play(&mut self, games: Games, workers: Workers) -> Result<()> {
-        let lowest = tetris_bots::find("lowest").context("the reference is not built in")?;
-        let mut versions = vec![Arc::new(Version::new(Program::builtin(lowest), Vec::new()))];
-        versions.extend(self.works.iter().filter_map(|work| work.version.clone()));
-        let played = games.play(&versions, workers)?;
-        let reference = *self.reference.insert(played[0].mean);
-        let players = self.works.iter_mut().filter(|work| work.version.is_some());
-        for (work, played) in players.zip(&played[1..]) {
-            work.mean = Some(played.mean);
-            if let Some((seed, end, detail)) = &played.mishap {
-                let detail =
-                    detail.as_ref().map_or_else(|| ".".into(), |detail| format!(": {detail}"));
-                work.notes.push(format!("Its game with the seed {seed} ended {end}{detail}"));
-            }
-            let solves_challenge =
-                work.uses_next_piece && played.mean >= CHALLENGE_RATIO * reference;
-            if solves_challenge
-                && work.verdicts[Method::ComputeMoveQuality as usize].forgive_order()
-            {
-                work.notes.push(
-                    "It solves the challenge problem, so its qualities are judged by its play."
-                        .into(),
-                );
-            }
+    /// Marks all that these paths hold as the work of one student.
+    pub fn grade_one(&self, paths: &[PathBuf]) -> Result<Class> {
+        let has_several =
+            |found: Found| found.submissions.iter().filter(|one| one.account.is_some()).count() > 1;
+        if class::find(paths, &self.framework).is_ok_and(has_several) {
+            return Err(bad_input!(
+                "this download has several students; --format gradescope is for one submission"
+            ));
         }
-        Ok(())
+        self.mark_all(&[class::find_one(paths)?], 1)
     }
-}
 
-/// In the order given.
-fn mark_all(submissions: &[Submission], jobs: usize) -> Result<Vec<Work>> {
-    let (paper, compiler) = (Paper::new(), homework::Compiler::default());
-    let (waiting, queue) = crossbeam_channel::unbounded();
-    submissions.iter().enumerate().for_each(|one| _ = waiting.send(one));
-    let mark_some = || -> Result<Vec<_>> {
-        queue
-            .try_iter()
-            .map(|(index, one)| Ok((index, Work::mark(one, &paper, &compiler)?)))
-            .collect()
-    };
-    let mut works = Vec::new();
-    std::thread::scope(|scope| {
-        let markers: Vec<_> =
-            (0..jobs.min(submissions.len())).map(|_| scope.spawn(mark_some)).collect();
-        markers.into_iter().try_for_each(|marker| {
-            works.extend(marker.join().map_err(|_| anyhow!("a marker panicked"))??);
+    fn mark_all(&self, submissions: &[Submission], jobs: usize) -> Result<Class> {
+        let (next, (done, results)) = (AtomicUsize::new(0), crossbeam_channel::unbounded());
+        let mut works: Vec<_> = submissions.iter().map(|_| None).collect();
+        std::thread::scope(|scope| {
+            for _ in 0..jobs.min(submissions.len()) {
+                let (next, done) = (&next, done.clone());
+                let mark = move || {
+                    let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                    let mut queue =
+                        indices.map_while(|index| Some((index, submissions.get(index)?)));
+                    let _ = queue.try_for_each(|(index, one)| {
+                        done.send((index, Work::mark(one, self))).ok()
+                    });
+                };
+                std::thread::Builder::new().spawn_scoped(scope, mark).map_err(|error| {
+                    host_failure!("cannot start a thread: {error}; raise `ulimit -u`")
+                })?;
+            }
+            drop(done);
+            let mut progress = Progress::counting(submissions.len() as u64, "submissions");
+            // An error drops the receiver, which stops the other threads.
+            for (index, work) in results {
+                works[index] = Some(work?);
+                progress.advance();
+            }
             anyhow::Ok(())
-        })
-    })?;
-    works.sort_by_key(|(index, _)| *index);
-    Ok(works.into_iter().map(|(_, work)| work).collect())
+        })?;
+        let works = works.into_iter().flatten().collect();
+        Ok(Class { works, reference: self.games.reference(), worth: self.rubric.total() })
+    }
 }

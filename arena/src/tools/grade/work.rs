@@ -1,96 +1,190 @@
-//! One student's work: loaded, and marked method by method.
-
-use std::sync::Arc;
+//! One student's work: loaded, marked method by method, and played.
 
 use anyhow::Result;
-use tetris_engine::build::file_name;
-use tetris_engine::build::homework::{self, Compiler, MAX_BYTES, has_extension};
-use tetris_engine::common::text;
-use tetris_engine::model::program::{File, Kind, Program, Version};
+use tetris_engine::build::homework::{self, JavaFile};
 
-use super::case::Method;
-use super::examinee::{Examinee, ROLE};
-use super::marking::{Verdict, uses_next_piece};
-use super::mend::mended;
-use super::paper::Paper;
-use super::submission::Submission;
+use super::Grader;
+use super::case::{Language, Method};
+use super::class::{Account, Code, Selection, Submission};
+use super::marks::challenge::{self, GoodPlay};
+use super::marks::{Marks, MethodResult};
+use super::patch::patched;
+use super::solution::Solution;
 
-#[derive(Default)]
 pub struct Work {
     pub student: String,
-    pub is_java: bool,
-    /// One a method; none if the submission does not load.
-    pub verdicts: Vec<Verdict>,
-    /// What plays its automatic games, if it is fit to.
-    pub version: Option<Arc<Version>>,
-    /// Found out only if its quality has lost marks.
-    pub uses_next_piece: bool,
+    pub account: Option<Account>,
+    /// See [`Selection::order`].
+    pub upload: u64,
+    pub is_late: Option<bool>,
+    /// Each file, and what was done with it.
+    pub files: Vec<(String, &'static str)>,
+    pub language: Language,
+    pub has_solution: bool,
+    /// One for each method.
+    pub results: Vec<MethodResult>,
     pub mean: Option<f64>,
     pub notes: Vec<String>,
+    /// These are not shown to the student.
+    pub teacher_notes: Vec<String>,
 }
 
 impl Work {
-    pub fn mark(submission: &Submission, paper: &Paper, compiler: &Compiler) -> Result<Self> {
-        let is_java = submission.main.as_ref().is_some_and(|main| has_extension(main, "java"));
-        let mut work = Self { student: submission.student.clone(), is_java, ..Self::default() };
-        let (program, mut examinee) = match load(submission, &[], compiler)? {
-            Ok(loaded) => loaded,
-            Err(why) => return Ok(Self { notes: vec![format!("No marks: {why}")], ..work }),
+    pub fn total(&self) -> Marks {
+        self.results.iter().map(MethodResult::earned).sum()
+    }
+
+    /// An error is a failure of the machine. Whatever is the student's fault becomes a note.
+    pub fn mark(submission: &Submission, grader: &Grader) -> Result<Self> {
+        let selection = submission.select(&grader.framework);
+        let is_late = submission.is_late(&selection, grader.due);
+        let Selection { code, files, mut notes, changed_copies, order } = selection;
+        notes.splice(..0, (is_late == Some(true)).then(|| "Handed in late.".into()));
+        let mut work = Self {
+            student: submission.student.clone(),
+            account: submission.account.clone(),
+            upload: order,
+            is_late,
+            files,
+            language: if let Ok(Code::Rhai { .. }) = code {
+                Language::Rhai
+            } else {
+                Language::Java
+            },
+            has_solution: code.is_ok(),
+            results: Method::ALL
+                .map(|method| MethodResult::untested(method, &grader.rubric))
+                .into(),
+            mean: None,
+            notes,
+            teacher_notes: Vec::new(),
         };
-        let mut wrong = Vec::new();
-        for method in [Method::IsLegalPosition, Method::CollapseRows] {
-            let verdict = Verdict::of(method, paper, &mut examinee)?;
-            wrong.extend(verdict.failures.first().map(|_| method));
-            work.verdicts.push(verdict);
-        }
-
-        let rate = |examinee: &mut _| Verdict::of(Method::ComputeMoveQuality, paper, examinee);
-        let mut quality = rate(&mut examinee)?;
-        if !quality.failures.is_empty()
-            && !wrong.is_empty()
-            && let Ok((_, mut mended)) = load(submission, &wrong, compiler)?
-        {
-            quality = std::cmp::max_by_key(quality, rate(&mut mended)?, Verdict::marks);
-        }
-        work.uses_next_piece = !quality.failures.is_empty()
-            && !examinee.has_hung()
-            && uses_next_piece(paper, &mut examinee)?;
-        work.verdicts.push(quality);
-
-        if examinee.has_hung() {
-            work.notes.push("It hangs, so it played no automatic games.".into());
-        } else {
-            work.version = Some(Arc::new(Version::new(program, Vec::new())));
+        let failure = match code {
+            Ok(code) => work.test(&code, grader)?.err(),
+            Err(why) => Some(why),
+        };
+        if let Some(why) = failure {
+            work.notes.push(format!("No marks: {why}"));
+            if work.has_solution && !changed_copies.is_empty() {
+                work.teacher_notes.push(format!(
+                    "Its own {} was ignored. If that is the course's version, name it with --framework.",
+                    changed_copies.join(", ")
+                ));
+            }
         }
         Ok(work)
     }
+
+    /// The inner error says why the solution cannot be run.
+    fn test(&mut self, code: &Code, grader: &Grader) -> Result<Result<(), String>> {
+        let mut solution = match load(code, &[], grader)? {
+            Ok(solution) => solution,
+            Err(why) => return Ok(Err(why)),
+        };
+        if matches!(code, Code::Java(files) if !files.iter().any(|file| file.implements_logic)) {
+            self.notes.push(
+                "Its class does not say `implements TetrisLogic`, so it was marked by its methods."
+                    .into(),
+            );
+        }
+        let test = |method, solution: &mut _| {
+            MethodResult::test(method, &grader.suite, &grader.rubric, solution)
+        };
+        let first_two = [
+            test(Method::IsLegalPosition, &mut solution)?,
+            test(Method::CollapseRows, &mut solution)?,
+        ];
+        let wrong: Vec<_> = first_two
+            .iter()
+            .filter(|result| result.has_failures())
+            .map(|result| result.method)
+            .collect();
+
+        let mut quality = test(Method::ComputeMoveQuality, &mut solution)?;
+        let mut with_patch = None;
+        if quality.has_failures() && !wrong.is_empty() {
+            with_patch = load(code, &wrong, grader)?.ok();
+        }
+        if let Some(patched) = &mut with_patch {
+            quality = std::cmp::max_by_key(
+                quality,
+                test(Method::ComputeMoveQuality, patched)?,
+                MethodResult::earned,
+            );
+        }
+        let player = with_patch.as_mut().unwrap_or(&mut solution);
+        if quality.has_wrong_answers()
+            && !quality.is_understood
+            && !quality.is_constant
+            && !player.has_hung()
+            && let Some(play) = challenge::judge(player)?
+        {
+            self.credit(play, &mut quality, grader);
+        }
+        drop(with_patch);
+        self.results = first_two.into_iter().chain([quality]).collect();
+
+        if solution.has_hung() {
+            self.notes.push("It hangs, so it played no automatic games.".into());
+        } else if grader.games.count > 0 {
+            // The trials on other sizes may have left something in its static fields.
+            if self.results.iter().any(MethodResult::has_failures) {
+                solution.stop();
+            }
+            let (mean, note) = grader.games.play(&mut solution)?;
+            self.mean = Some(mean);
+            self.notes.extend(note);
+        }
+        Ok(Ok(()))
+    }
+
+    fn credit(
+        &mut self,
+        GoodPlay { ratio, uses_next_piece }: GoodPlay,
+        quality: &mut MethodResult,
+        grader: &Grader,
+    ) {
+        quality.credit_play(
+            if uses_next_piece { 1.0 } else { grader.rubric.good_play_share() },
+            &grader.rubric,
+        );
+        if uses_next_piece {
+            self.notes.push(format!(
+                "It solves the challenge problem, so its qualities are judged by its play: the next piece \
+                 changes its moves, and it scored {ratio:.2} times the reference on the fixed games."
+            ));
+        } else {
+            self.notes.push(format!(
+                "Its quality does not order moves by h, but it scored {ratio:.2} times the reference on the \
+                 fixed games, so it keeps most of those marks. The challenge problem also asks that the next \
+                 piece changes the moves."
+            ));
+            self.teacher_notes.push("It plays well without using the next piece; you may want to review its quality marks.".into());
+        }
+    }
 }
 
-/// With the reference's methods in place of the `wrong` ones. The inner error is the submission's
-/// fault.
-fn load(
-    submission: &Submission,
-    wrong: &[Method],
-    compiler: &Compiler,
-) -> Result<Result<(Program, Examinee), String>> {
-    let Some(main) = &submission.main else {
-        let why = "it has no class that implements TetrisLogic and no .rhai file; \
-                   if it is an archive, unpack it";
-        return Ok(Err(why.into()));
-    };
-    let (program, words) = if has_extension(main, "java") {
-        match homework::build(&submission.path, main, |text| mended(text, wrong, true), compiler)? {
-            Ok(built) => (built.program, built.examinee),
-            Err(why) => return Ok(Err(why)),
+/// With correct methods in place of the `wrong` ones. The inner error is the student's fault.
+pub fn load(code: &Code, wrong: &[Method], grader: &Grader) -> Result<Result<Solution, String>> {
+    let mut solution = match code {
+        Code::Rhai { name, text } => {
+            Solution::rhai(name, patched(text, wrong, Language::Rhai).into())?
         }
-    } else {
-        let bytes = match text::read(main, MAX_BYTES) {
-            Ok(source) => mended(&source, wrong, false).into(),
-            Err(error) => return Ok(Err(error.to_string())),
-        };
-        let program = Program::stage(Kind::Script, vec![File { name: file_name(main), bytes }])?;
-        let arena = std::env::current_exe()?.to_string_lossy().into_owned();
-        (program, vec![arena, ROLE.into(), file_name(main)])
+        Code::Java(files) => {
+            let patch = |file: &JavaFile| {
+                JavaFile::new(&file.name, patched(&file.text, wrong, Language::Java))
+            };
+            let files: Vec<_> = files.iter().map(patch).collect();
+            let adaptors = grader.adaptors()?;
+            match homework::compile(
+                &files.iter().collect::<Vec<_>>(),
+                &grader.framework,
+                &grader.compiler,
+            )? {
+                Ok(classes) => Solution::java([adaptors, vec![classes]].concat()),
+                Err(why) => return Ok(Err(why)),
+            }
+        }
     };
-    Ok(Examinee::start(words, program.folder.clone())?.map(|examinee| (program, examinee)))
+    Ok(solution.load()?.map(|()| solution))
 }

@@ -23,11 +23,11 @@ import javax.tools.ToolProvider;
 /**
  * Compiles one submission after another in memory, which is far quicker than starting javac
  * for each. A question is a line of file names and texts in turn. The answer is {@code =} and
- * class files likewise, or {@code !} and the errors. Each of those words is in base 64.
+ * classes' names and bytes likewise, or {@code !} and the errors. Each of those words is in base 64.
  */
 public final class ArenaCompiler {
     private static final List<String> OPTIONS = List.of(
-            "-g", "-nowarn", "-proc:none", "-XDstringConcat=inline", "-Xmaxerrs", "3", "-cp", ".");
+            "-g", "-nowarn", "-proc:none", "-XDstringConcat=inline", "-Xmaxerrs", "3", "-cp", ".", "-implicit:none");
 
     private ArenaCompiler() {}
 
@@ -95,7 +95,7 @@ public final class ArenaCompiler {
         public JavaFileObject getJavaFileForOutput(
                 Location location, String className, JavaFileObject.Kind kind, FileObject sibling) {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            classes.put(className.replace('.', '/') + ".class", bytes);
+            classes.put(className, bytes);
             return new SimpleJavaFileObject(URI.create("memory:/output"), kind) {
                 @Override
                 public OutputStream openOutputStream() {

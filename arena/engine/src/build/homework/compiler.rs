@@ -1,4 +1,4 @@
-//! One Java compiler for many submissions, started only if the cache lacks one.
+//! One confined Java compiler for many solutions, started only if the cache lacks a result.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -6,67 +6,77 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::conversation::{Conversation, Silence};
+use super::starter::COMPILER;
 use crate::build::cache::Key;
-use crate::build::homework::conversation::{Conversation, Silence};
-use crate::build::homework::starter::COMPILER;
 use crate::build::{java, tool};
-use crate::model::program::{File, Kind, Program};
+use crate::model::program::File;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct Compiler(Mutex<Option<Conversation>>);
 
 impl Compiler {
-    /// The class files of these sources, which may use `client`. The inner error is the compiler's
-    /// message.
-    pub fn compile(&self, sources: &[File], client: &[File]) -> Result<Result<Vec<File>, String>> {
-        let (name, text) = COMPILER;
-        let key =
-            Key::new([&java::java()?.identity(), text]).with_files(sources).with_files(client);
-        let answer = match key.load()? {
-            Some(answer) => String::from_utf8(answer)?,
-            None => {
-                let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-                let mut conversation = match idle.take() {
-                    Some(conversation) => conversation,
-                    None => start(File { name: name.into(), bytes: text.into() }, client)?,
-                };
-                let parts = sources.iter().flat_map(|file| [file.name.as_bytes(), &file.bytes]);
-                let words: Vec<_> = parts.map(|part| BASE64_STANDARD.encode(part)).collect();
-                let answer = match conversation.ask(&words.join(" "), PATIENCE) {
-                    Ok(answer) => answer,
-                    Err(Silence::TimedOut) => {
-                        return Ok(Err(format!("the compiler took over {PATIENCE:?}")));
-                    }
-                    Err(Silence::Ended(how)) => return Ok(Err(format!("the compiler {how}"))),
-                };
-                *idle = Some(conversation);
-                key.keep_bytes(answer.as_bytes())?;
-                answer
+    /// The classes of these sources, each under its name, such as `homework.Cell`. The inner error
+    /// is the compiler's message.
+    pub fn compile(&self, sources: &[File]) -> Result<Result<Vec<File>, String>> {
+        let key = Key::new([java::identity()?.as_str(), COMPILER.1]).with_files(sources);
+        if let Ok(Some(answer)) = key.load()
+            && let Some(result) = read(&String::from_utf8_lossy(&answer))
+        {
+            return Ok(result);
+        }
+        let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // A compiler can die of what came before, so a solution is blamed only by a new one.
+        let mut tries = 0;
+        let answer = loop {
+            let mut conversation = idle.take().map_or_else(start, Ok)?;
+            tries += 1;
+            match conversation.ask(&question(sources), TIME_LIMIT)? {
+                Ok(answer) => {
+                    *idle = Some(conversation);
+                    break answer;
+                }
+                Err(Silence::TimedOut) => {
+                    return Ok(Err(format!("the compiler took over {TIME_LIMIT:?}")));
+                }
+                Err(Silence::Ended(how)) if tries > 1 => {
+                    return Ok(Err(format!("the compiler {how}")));
+                }
+                Err(Silence::Ended(_)) => {}
             }
         };
+        // The cache only saves time, so a deleted one is no reason to stop.
+        let _ = key.keep_bytes(answer.as_bytes());
         read(&answer).context("cannot read the Java compiler's answer")
     }
 }
 
-/// Java runs a source file as it is, and compiling that one warms the compiler up.
-fn start(source: File, client: &[File]) -> Result<Conversation> {
-    let words = super::words(&source.name);
-    let files = client.iter().cloned().chain([source]).collect();
-    let program = Program::stage(Kind::Command { words: words.clone() }, files)?;
-    Conversation::start(&words, &program.folder)
+/// Java runs a source file as it is, and compiling that file warms the compiler up.
+fn start() -> Result<Conversation> {
+    let (name, text) = COMPILER;
+    let sample =
+        File { name: "A.java".into(), bytes: "class A { java.util.List<String> a; }".into() };
+    let server = File { name: name.into(), bytes: text.into() };
+    Conversation::start(&super::words(name), &[server], &question(&[sample]))
+}
+
+fn question(sources: &[File]) -> String {
+    let parts = sources.iter().flat_map(|file| [file.name.as_bytes(), &file.bytes]);
+    parts.map(|part| BASE64_STANDARD.encode(part)).collect::<Vec<_>>().join(" ")
 }
 
 fn read(answer: &str) -> Option<Result<Vec<File>, String>> {
     let mut words = answer.split(' ');
     let (outcome, mut parts) = (words.next()?, words.map(|word| BASE64_STANDARD.decode(word).ok()));
     if outcome == "!" {
-        return Some(Err(tool::shortened(&String::from_utf8_lossy(&parts.next()??))));
+        let message = String::from_utf8_lossy(&parts.next()??).into_owned();
+        return Some(Err(tool::shortened(&message)));
     }
     let mut classes = Vec::new();
     while let Some(name) = parts.next() {
         classes.push(File { name: String::from_utf8(name?).ok()?, bytes: parts.next()?? });
     }
-    Some(Ok(classes))
+    (outcome == "=").then_some(Ok(classes))
 }

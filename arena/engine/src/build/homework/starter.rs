@@ -7,30 +7,39 @@ macro_rules! asset {
     };
 }
 
-/// The classes that every Java submission is compiled with.
-pub const CLASSES: [(&str, &str); 4] = [
+/// The classes that a Java solution is compiled with, unless the teacher has others.
+pub const FRAMEWORK: [(&str, &str); 4] = [
     asset!("Cell.java"),
     asset!("Position.java"),
     asset!("TetrisFrame.java"),
     asset!("TetrisLogic.java"),
 ];
 
-/// What connects a Java submission to the arena.
-pub const ADAPTORS: [(&str, &str); 3] = [
-    asset!("ArenaExaminee.java" in "adaptors"),
-    asset!("ArenaPlayer.java" in "adaptors"),
-    asset!("ArenaSubmission.java" in "adaptors"),
+/// What a patched solution calls.
+pub const REFERENCE: [(&str, &str); 3] = [
+    asset!("Fault.java" in "adaptors"),
+    asset!("Framework.java" in "adaptors"),
+    asset!("Reference.java" in "adaptors"),
+];
+
+/// With [`REFERENCE`], what connects a Java solution to the arena.
+pub const ADAPTORS: [(&str, &str); 4] = [
+    asset!("Automatic.java" in "adaptors"),
+    asset!("Player.java" in "adaptors"),
+    asset!("Session.java" in "adaptors"),
+    asset!("Solution.java" in "adaptors"),
 ];
 
 pub const COMPILER: (&str, &str) = asset!("ArenaCompiler.java" in "adaptors");
 
-pub const JAVA_SOLUTION: &str = asset!("Solution.java" in "solution").1;
-pub const RHAI_SOLUTION: &str = asset!("solution.rhai" in "solution").1;
+pub const JAVA_STARTER: (&str, &str) = asset!("Tetris.java");
+pub const RHAI_STARTER: (&str, &str) = asset!("student.rhai");
 
+/// The student's file comes first.
 pub fn java_starter() -> Vec<(&'static str, &'static str)> {
-    [asset!("Student.java")].into_iter().chain(CLASSES).collect()
+    [JAVA_STARTER].into_iter().chain(FRAMEWORK).collect()
 }
 
 pub fn rhai_starter() -> Vec<(&'static str, &'static str)> {
-    vec![asset!("student.rhai")]
+    vec![RHAI_STARTER]
 }

@@ -1,0 +1,19 @@
+//! What marks are given for, and how a method earns them.
+
+mod causes;
+pub mod challenge;
+mod counterexample;
+mod generate;
+mod mistakes;
+mod property;
+mod rubric;
+mod run;
+mod score;
+mod shrink;
+mod suite;
+
+pub use counterexample::Counterexample;
+pub use property::{Property, room};
+pub use rubric::{Marks, Rubric};
+pub use score::{MethodResult, PropertyResult};
+pub use suite::TestSuite;

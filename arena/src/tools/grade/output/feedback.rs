@@ -1,0 +1,108 @@
+//! One text file for each student, with nothing about anybody else.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use tetris_engine::common::text;
+
+use super::{explanation, write_whole};
+use crate::tools::grade::marks::PropertyResult;
+use crate::tools::grade::work::Work;
+use crate::tools::grade::{Class, System};
+
+/// File systems allow 255 bytes, and a character has up to four.
+const MAX_NAME_CHARACTERS: usize = 45;
+
+pub const LEGEND: &str = "In a drawing, # is a filled cell and o is the piece. X is a cell of the piece that is off\n\
+                          the board or on a filled cell.";
+
+impl Class {
+    pub fn write_feedback(&self, folder: &Path) -> Result<()> {
+        let mut taken = HashSet::new();
+        for work in &self.works {
+            // Some file systems ignore letter case.
+            let mut names = (1..).map(|count| work.feedback_name(count));
+            let name = names
+                .find(|name| taken.insert(name.to_lowercase()))
+                .expect("the names never run out");
+            let text = self.feedback(work).join("\n") + "\n";
+            write_whole(&folder.join(name), |file| {
+                Ok(file.write_all(text::printable_lines(&text).as_bytes())?)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn feedback(&self, work: &Work) -> Vec<String> {
+        let mut lines = vec![format!("Tetris homework: {}", text::printable(&work.student))];
+        lines.push(format!("Total: {} of {}", work.total(), self.worth));
+        lines.extend(self.summary(work));
+        let mut has_drawing = false;
+        for result in work
+            .results
+            .iter()
+            .filter(|result| result.properties.iter().any(|one| one.failed.1 > 0))
+        {
+            lines.extend([String::new(), work.score(result)]);
+            lines.extend(explanation(result).iter().map(|sentence| format!("  {sentence}")));
+            for one in &result.properties {
+                lines.push(format!("  {}: {} of {}", one.property.name(), one.earned, one.worth));
+                lines.extend(details(one).iter().map(|line| format!("    {line}")));
+                has_drawing |= one.counterexample.is_some();
+            }
+        }
+        lines.extend(has_drawing.then(|| format!("\n{LEGEND}")));
+        lines.push("\nFiles".into());
+        lines.extend(
+            work.files.iter().map(|(name, role)| format!("  {}: {role}", text::printable(name))),
+        );
+        lines
+    }
+
+    /// The notes that the student may see, and the mean score.
+    pub(super) fn summary(&self, work: &Work) -> Vec<String> {
+        let means = work.mean.zip(self.reference).map(|(mean, reference)| {
+            format!("Its mean score in automatic play is {mean:.1}. The reference solution scores {reference:.1}.")
+        });
+        work.notes.iter().cloned().chain(means).collect()
+    }
+}
+
+/// What went wrong with one property.
+pub fn details(result: &PropertyResult) -> Vec<String> {
+    let (failed, all) = result.failed;
+    match &result.counterexample {
+        _ if failed == 0 => Vec::new(),
+        Some(example) => {
+            [vec![format!("It failed {failed} of {all} trials. For example:")], example.lines()]
+                .concat()
+        }
+        None => vec![format!(
+            "It failed {failed} of {all} trials, for a mistake that is penalised elsewhere."
+        )],
+    }
+}
+
+impl Work {
+    /// Canvas and Moodle find the student from the ids in the name of an uploaded file.
+    fn feedback_name(&self, count: usize) -> String {
+        let name = self.account.as_ref().map_or(&self.student, |account| &account.name);
+        let is_plain = |character: char| character.is_alphanumeric() || " .-'".contains(character);
+        let name = name
+            .chars()
+            .take(MAX_NAME_CHARACTERS)
+            .map(|character| if is_plain(character) { character } else { '_' });
+        let name: String = name.collect();
+        let name = if name.starts_with(char::is_alphanumeric) { name } else { format!("_{name}") };
+        let copy = if count > 1 { format!("-{count}") } else { String::new() };
+        match self.account.as_ref().map(|account| (account.system, &account.id)) {
+            Some((System::Canvas, id)) => format!("{name}_{id}_{}_feedback{copy}.txt", self.upload),
+            Some((System::Moodle, id)) => {
+                format!("{name}_{id}_assignsubmission_file_feedback{copy}.txt")
+            }
+            Some((System::Blackboard, _)) | None => format!("{name}{copy}.txt"),
+        }
+    }
+}

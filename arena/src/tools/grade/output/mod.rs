@@ -1,0 +1,71 @@
+//! A class's marks in the forms that teachers, students and course systems read.
+
+pub mod autograder;
+mod feedback;
+mod gradebook;
+mod gradescope;
+mod sheet;
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::marks::{Counterexample, MethodResult};
+use super::work::Work;
+
+impl Work {
+    /// For each method that lost marks: on what and why, and the smallest counterexample.
+    fn losses(&self) -> impl Iterator<Item = (Vec<String>, &Counterexample)> {
+        self.results.iter().filter_map(|result| {
+            let lost = || result.properties.iter().filter(|one| one.has_lost());
+            let example = lost()
+                .filter_map(|one| one.counterexample.as_ref())
+                .min_by_key(|example| example.size)?;
+            let names: Vec<_> =
+                lost().filter(|one| one.failed.0 > 0).map(|one| one.property.name()).collect();
+            let heading = format!("{}, fails on: {}.", self.score(result), names.join("; "));
+            Some(([vec![heading], explanation(result)].concat(), example))
+        })
+    }
+
+    fn score(&self, result: &MethodResult) -> String {
+        format!(
+            "{}, {} of {}",
+            result.method.name_in(self.language),
+            result.earned(),
+            result.worth()
+        )
+    }
+}
+
+/// The sentences that say why a method lost marks.
+fn explanation(result: &MethodResult) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if result.is_constant {
+        sentences.push(
+            "It never gives an answer that depends on its arguments, so it earns no marks.".into(),
+        );
+    }
+    if result.earned() < result.worth() {
+        sentences.extend(result.causes.iter().map(|cause| format!("Likely cause: {cause}")));
+    }
+    sentences
+}
+
+/// Replaces a file in one step, so that a failure leaves what was there before.
+fn write_whole(path: &Path, write: impl FnOnce(&mut std::fs::File) -> Result<()>) -> Result<()> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let written = || {
+        std::fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(PermissionsExt::from_mode(0o666))
+            .tempfile_in(folder)?;
+        write(draft.as_file_mut())?;
+        draft.flush()?;
+        anyhow::Ok(drop(draft.persist(path)?))
+    };
+    written().with_context(|| format!("cannot write {}", path.display()))
+}
