@@ -43,9 +43,11 @@ pub fn header_files() -> Vec<File> {
     vec![File { name: "tetris.h".into(), bytes: tetris_sdk::abi::HEADER.into() }]
 }
 
-/// The module `tetris_arena`.
+/// The module `tetris_arena`: the Python package's client, as one file.
 pub fn python_files() -> Vec<File> {
-    client("python")
+    let source =
+        include_bytes!(concat!(env!("TETRIS_SDK_ROOT"), "/python/src/tetris_arena/__init__.py"));
+    vec![File { name: "tetris_arena.py".into(), bytes: source.into() }]
 }
 
 /// The package `arena`.

@@ -15,6 +15,10 @@ It may also define:
 
 What it prints is kept with the game. Parsing is on its clock, so each part of a message is parsed
 when it is first used.
+
+`place` and `tetris` may also return an action of the environments in `tetris_arena.gym`, which
+comes with the installed package. This module needs no installation, and imports numpy only when a
+method that returns arrays is called.
 """
 
 from __future__ import annotations
@@ -28,9 +32,19 @@ from enum import Enum
 from functools import cache, cached_property
 from itertools import repeat
 from types import TracebackType
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# The arena and `arena new` put a copy of this file beside a contestant, where it hides the
+# installed package. This lets `import tetris_arena.gym` find the rest of that package.
+if "__path__" not in globals():
+    __path__ = [os.path.join(folder, "tetris_arena") for folder in sys.path]
 
 __all__ = [
+    "Afterstates",
     "Board",
     "Candidate",
     "Falling",
@@ -103,6 +117,24 @@ class Features(NamedTuple):
         return board._candidates().find(piece, position).features
 
 
+class Afterstates(NamedTuple):
+    """Where every candidate leads, indexed by action: `turns * width + column`.
+
+    An action that is not a candidate has zeros. A batch of positions adds leading axes.
+    """
+
+    mask: NDArray[np.bool_]
+    """`[action]`: the distinct placements that do not top out, or all of them if every one does."""
+    tops_out: NDArray[np.bool_]
+    """`[action]`: whether it ends the game. Its cells above the board are then left out."""
+    boards: NDArray[np.uint8]
+    """`[action, row, column]`: 1 for a filled cell, once full rows have collapsed."""
+    heights: NDArray[np.int16]
+    """`[action, column]`: the heights of those boards."""
+    features: NDArray[np.float32]
+    """`[action, feature]`, in the order of `Features._fields`."""
+
+
 class _Grid:
     def __init__(self, rows: list[str]) -> None:
         self.rows = rows
@@ -113,6 +145,12 @@ class _Grid:
     def is_filled(self, row: int, column: int) -> bool:
         """Whether this cell is filled; one that lies outside is not."""
         return 0 <= row < self.height and 0 <= column < self.width and self.rows[row][column] == "#"
+
+    def _array(self) -> NDArray[np.uint8]:
+        import numpy as np
+
+        text = np.frombuffer("".join(self.rows).encode(), np.uint8)
+        return np.equal(text, ord("#")).astype(np.uint8).reshape(self.height, self.width)
 
     def __str__(self) -> str:
         return "\n".join(self.rows)
@@ -263,6 +301,49 @@ class _Candidates(Sequence[Candidate]):
             raise ValueError(f"no candidate has this shape in column {position.column}")
         return candidate
 
+    @cached_property
+    def actions(self) -> list[int]:
+        width = self._setup.width
+        return [t * width + c for t, c in zip(self.lists["turns"], self.lists["column"])]
+
+    def mask(self) -> NDArray[np.bool_]:
+        import numpy as np
+
+        # The homework rules list turns that look alike.
+        looks = [str(self.piece.shape(turns)) for turns in range(4)]
+        distinct: dict[tuple[str, int], int] = {}
+        for index, (turns, column) in enumerate(zip(self.lists["turns"], self.lists["column"])):
+            distinct.setdefault((looks[turns], column), index)
+        rows, actions = self.lists["landing_row"], self.actions
+        safe = [index for index in distinct.values() if rows[index] >= 0]
+        mask = np.zeros(4 * self._setup.width, np.bool_)
+        mask[[actions[index] for index in safe or distinct.values()]] = True
+        return mask
+
+    def afterstates(self, before: NDArray[np.uint8]) -> Afterstates:
+        import numpy as np
+
+        (height, width), actions = before.shape, np.array(self.actions)
+        lists = _part(self._line, '"features":')
+        features = np.zeros((4 * width, len(Features._fields)), np.float32)
+        features[actions] = np.array([lists[name] for name in Features._fields], np.float32).T
+
+        boards = np.zeros((4 * width, height, width), np.uint8)
+        boards[actions] = before
+        cells = np.array([self.piece.shape(turns).cells for turns in range(4)])[actions // width]
+        rows = cells[..., 0] + np.array(self.lists["landing_row"])[:, None]
+        columns = cells[..., 1] + actions[:, None] % width
+        boards.reshape(-1)[((actions[:, None] * height + rows) * width + columns)[rows >= 0]] = 1
+        for action, cleared in zip(self.actions, lists["rows_cleared"]):
+            if cleared:
+                board = boards[action]
+                board[cleared:] = board[~board.all(axis=1)]
+                board[:cleared] = 0
+        heights = (boards * np.arange(height, 0, -1, dtype=np.int16)[:, None]).max(axis=1)
+        tops_out = np.zeros(4 * width, np.bool_)
+        tops_out[actions] = rows.min(axis=1) < 0
+        return Afterstates(self.mask(), tops_out, boards, heights, features)
+
     def __len__(self) -> int:
         return len(self.lists["turns"])
 
@@ -349,6 +430,34 @@ class View:
                     best, most = candidate, rating
         return (best or self.candidates[0]).placement
 
+    def observation(self) -> dict[str, Any]:
+        """What `TetrisArena/Place-v0` would observe here; in `tetris`, `TetrisArena/Tick-v0`."""
+        import numpy as np
+
+        board, next_piece = self.board._array(), self.next_piece
+        observation: dict[str, Any] = {"board": board, "piece": np.int64(self.piece.index)}
+        if next_piece is not None:
+            observation["next_piece"] = np.int64(next_piece.index)
+        if self._line.startswith('{"type":"tick"'):
+            (turns, position), active = self.falling, np.zeros_like(board)
+            for row, column in self.piece.shape(turns).cells:
+                if position.row + row >= 0:
+                    active[position.row + row, position.column + column] = 1
+            observation.update(active=active, position=np.array(position), turns=np.int64(turns))
+        return observation
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The environment's action mask, as booleans."""
+        import numpy as np
+
+        if self._line.startswith('{"type":"tick"'):
+            return np.ones(len(Move), np.bool_)
+        return self._parsed_candidates().mask()
+
+    def afterstates(self) -> Afterstates:
+        """The board and the features after every candidate, as the environment gives them."""
+        return self._parsed_candidates().afterstates(self.board._array())
+
     def _parsed_candidates(self) -> _Candidates:
         if self._candidates is None:
             self._candidates = _Candidates(self.setup, self._first_line)
@@ -408,7 +517,7 @@ class _Client:
         player, answers, write, first_line = self._player, self._answers, os.write, ""
         for line in self._lines:
             if line.startswith('{"type":"place"'):
-                write(answers, _placement(player.place(View(setup, line, line))))
+                write(answers, _placement(player.place(View(setup, line, line)), setup.width))
             elif line.startswith('{"type":"tick"'):
                 if '"is_new_piece":true' in line:
                     first_line = line
@@ -430,11 +539,21 @@ class _Client:
         ]
 
 
-def _placement(answer: Any) -> bytes:
+def _action(answer: Any) -> int | None:
+    """The answer as an environment's action, if it is one integer."""
+    try:
+        return None if isinstance(answer, bool) else int(answer.__index__())
+    except (TypeError, AttributeError):
+        return None
+
+
+def _placement(answer: Any, width: int) -> bytes:
     try:
         if type(answer) is Candidate:
             lists, index = answer._all.lists, answer._index
             answer = lists["turns"][index], lists["column"][index]
+        elif not isinstance(answer, tuple) and (action := _action(answer)) is not None:
+            answer = divmod(action, width)
         turns, column = answer
         return b'{"turns":%d,"column":%d}\n' % (turns.__index__(), column.__index__())
     except (TypeError, ValueError, AttributeError):
@@ -443,7 +562,10 @@ def _placement(answer: Any) -> bytes:
 
 def _move(answer: object) -> bytes:
     if not isinstance(answer, Move):
-        raise TypeError(f"`tetris` must return a Move, not {answer!r}")
+        action = _action(answer)
+        if action is None or not 0 <= action < len(Move):
+            raise TypeError(f"`tetris` must return a Move, not {answer!r}")
+        answer = list(Move)[action]
     return b'{"move":"%s"}\n' % answer.value.encode()
 
 
@@ -502,6 +624,12 @@ def _run(file: str) -> None:
     sys.path[0] = os.path.dirname(os.path.abspath(file))
     names = vars(sys.modules["__main__"])
     names["__file__"] = os.path.abspath(file)
+    # Relative imports work in a file that is part of a package.
+    package, folder = [], os.path.dirname(os.path.normpath(file))
+    while folder and os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder, name = os.path.split(folder)
+        package.append(name)
+    names["__package__"] = ".".join(reversed(package)) or None
     with open(file, "rb") as source:
         code = compile(source.read(), os.path.normpath(file), "exec", dont_inherit=True)
     exec(code, names)
