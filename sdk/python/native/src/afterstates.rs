@@ -1,6 +1,6 @@
 //! The board, heights and features after every candidate.
 
-use tetris_sdk::{Candidate, Feature, Features, PieceIndex, Setup};
+use tetris_sdk::{Candidate, Evaluator, Feature, FeatureSet, Features, PieceIndex, Setup};
 
 use crate::{actions, cells};
 
@@ -14,40 +14,48 @@ pub struct Afterstates<'a> {
 }
 
 impl Afterstates<'_> {
-    pub fn write(&mut self, setup: &Setup, before: &[u8], piece: PieceIndex) {
-        let (board, piece, width) =
-            (cells::to_board(before, setup), setup.piece(piece), setup.width());
-        let candidates: Vec<Candidate> = board.candidates(setup.rules(), piece).collect();
-        actions::mark(candidates.iter().copied(), piece, self.mask);
-        let heights_before: Vec<i16> = board.heights().map(|height| height as i16).collect();
-        for candidate in &candidates {
-            let action = actions::to_action(candidate.placement, width);
-            let (shape, landing) = (&candidate.shape, candidate.landing);
-            self.tops_out[action] = candidate.tops_out();
-            let features = Features::after(&board, shape, landing);
+    pub fn write(
+        &mut self,
+        setup: &Setup,
+        evaluator: &mut Evaluator,
+        before: &[u8],
+        piece: PieceIndex,
+    ) {
+        let (board, width) = (cells::to_board(before, setup), setup.width());
+        let candidates: Vec<_> = board.candidates(setup.rules(), setup.piece(piece)).collect();
+        actions::mark(candidates.iter().copied(), setup.piece(piece), self.mask);
+        // The evaluator skips the candidates that top out or repeat an earlier one.
+        let batch = evaluator.batch(&board, piece, FeatureSet::ALL.with_heights());
+        let mut in_batch = (0..batch.len()).peekable();
+        for Candidate { placement, shape, landing, .. } in candidates {
+            let action = actions::to_action(placement, width);
+            let index = in_batch.next_if(|&index| batch.placement(index) == placement);
+            let features = match index {
+                Some(index) => batch.features(index),
+                None => Features::after(&board, &shape, landing),
+            };
             let values = nth(self.features, action, Feature::ALL.len());
             for (value, &feature) in values.iter_mut().zip(Feature::ALL) {
                 *value = features.get(feature) as f32;
             }
+            self.tops_out[action] = landing.row < 0;
 
             let after = nth(self.boards, action, before.len());
             after.copy_from_slice(before);
-            cells::draw(after, width, shape, landing);
-            let heights = nth(self.heights, action, width);
-            heights.copy_from_slice(&heights_before);
-            let left = landing.column as usize;
-            let mut changed_columns = left..left + shape.width();
+            cells::draw(after, width, &shape, landing);
             if features.rows_cleared > 0 {
                 for row in (landing.row as usize..).take(shape.height()) {
                     if !nth(after, row, width).contains(&0) {
                         cells::remove_row(after, width, row);
                     }
                 }
-                changed_columns = 0..width;
             }
-            for column in changed_columns {
+            for (column, height) in nth(self.heights, action, width).iter_mut().enumerate() {
                 let is_empty = |row: &usize| after[row * width + column] == 0;
-                heights[column] = (0..setup.height()).skip_while(is_empty).count() as i16;
+                *height = match index {
+                    Some(index) => batch.heights(column)[index] as i16,
+                    None => (0..setup.height()).skip_while(is_empty).count() as i16,
+                };
             }
         }
     }

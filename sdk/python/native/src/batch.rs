@@ -3,7 +3,7 @@
 use numpy::{Element, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use tetris_sdk::{Feature, Turn};
+use tetris_sdk::{Evaluator, Feature, Turn};
 
 use crate::actions::{self, MOVES, Masks};
 use crate::afterstates::Afterstates;
@@ -30,6 +30,7 @@ pub struct Batch {
     scenario: Scenario,
     slots: Vec<Slot>,
     masks: Masks,
+    evaluator: Evaluator,
     by_ticks: bool,
 }
 
@@ -56,7 +57,8 @@ impl Batch {
             return Err(bad_value("num_envs", reason));
         }
         let (slots, masks) = (vec![Slot::new(&scenario, 0); count], Masks::new(&scenario.setup));
-        Ok(Self { scenario, slots, masks, by_ticks })
+        let evaluator = Evaluator::new(&scenario.setup);
+        Ok(Self { scenario, slots, masks, evaluator, by_ticks })
     }
 
     #[getter]
@@ -156,7 +158,7 @@ impl Batch {
     }
 
     fn afterstates(
-        &self,
+        &mut self,
         before: PyReadonlyArrayDyn<'_, u8>,
         pieces: PyReadonlyArrayDyn<'_, i64>,
         mut out: AfterstateArrays<'_>,
@@ -184,7 +186,7 @@ impl Batch {
             );
             for ((before, piece), mut output) in before.chunks_exact(area).zip(pieces).zip(outputs)
             {
-                output.write(setup, before, piece);
+                output.write(setup, &mut self.evaluator, before, piece);
             }
         });
         Ok(())
