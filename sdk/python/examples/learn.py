@@ -66,8 +66,8 @@ def train(afterstates: Callable[[dict[str, Array]], Afterstates], rounds: int) -
         memory[slots], targets[slots] = inputs, np.log(by_piece.mean(axis=1, keepdims=True))
 
         # Risky pieces and a few random moves keep the training on dangerous boards.
-        piece = (np.log(by_piece) / 2 + rng.gumbel(size=lost.shape) - 99 * lost).argmax(axis=1)
-        noise = 99 * (rng.random((BOARDS, 1)) < 0.03) * rng.random((BOARDS, 40))
+        piece = (np.log(by_piece) / 4 + rng.gumbel(size=lost.shape) - 99 * lost).argmax(axis=1)
+        noise = 99 * (rng.random((BOARDS, 1)) < 0.01) * rng.random((BOARDS, 40))
         chosen = each, piece, (risks[each, piece] + noise).argmin(axis=1)
         boards, heights = after.boards[chosen], after.heights[chosen]
         features, is_over = after.features[chosen], lost[each, piece]
@@ -104,7 +104,7 @@ class Policy:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Trains a policy, and enters it in a match.")
-    parser.add_argument("--rounds", type=int, default=12000, help="rounds of training")
+    parser.add_argument("--rounds", type=int, default=9000, help="rounds of training")
     parser.add_argument("--games", type=int, default=20, help="games in the match")
     parser.add_argument("--play", metavar="FILE", help="be a contestant with these weights")
     arguments = parser.parse_args()

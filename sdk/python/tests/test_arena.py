@@ -43,7 +43,7 @@ def test_the_arena_and_the_environment_play_one_game(
         "limits": {"startup": "2m"},
     }
     Path("match.json").write_text(json.dumps(manifest))
-    game = arena("games", arena("run", "match.json")["games"][0]["id"])
+    game = arena("games", arena("run", "match.json")["games"][0]["id"])[0]
     assert game["end"] in ("topped_out", "piece_limit"), game["output"]
     in_environment = json.loads(game["output"])
     assert in_environment == {key: game[key] for key in ("end", "points", "pieces", "rows")}

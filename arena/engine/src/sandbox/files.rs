@@ -8,29 +8,26 @@ use landlock::{
     path_beneath_rules,
 };
 
-use super::Guest;
+use super::{Guest, installation};
 
 /// Older kernels enforce as much of it as they know.
 const LANDLOCK: ABI = ABI::V6;
 
-/// What the loader needs for a library's own libraries.
-const LIBRARIES: &str =
-    "/usr/lib /usr/lib64 /usr/local/lib /lib /lib64 /nix/store /etc/ld.so.cache /dev/urandom";
+/// What the loader needs for a library's own libraries, and what the C library reads unasked.
+const LIBRARIES: &str = "/usr/lib /usr/lib64 /usr/local/lib /lib /lib64 /nix/store /etc/ld.so.cache \
+    /dev/urandom /dev/random /dev/zero /etc/localtime /usr/share/zoneinfo";
 /// What interpreters and virtual machines need besides. `/proc` as a whole would show the arena's
 /// command line, and so perhaps the seed.
-const RUNTIMES: &str = "/bin /usr/bin /usr/libexec /usr/share /usr/local/bin /usr/local/share /dev/random /dev/zero \
-    /etc/localtime /etc/passwd /etc/group /etc/nsswitch.conf /etc/ssl/openssl.cnf /etc/crypto-policies \
+const RUNTIMES: &str = "/bin /usr/bin /usr/libexec /usr/share /usr/local/bin /usr/local/share \
+    /etc/passwd /etc/group /etc/nsswitch.conf /etc/ssl/openssl.cnf /etc/crypto-policies \
     /proc/self /proc/cpuinfo /proc/meminfo /proc/stat /proc/cgroups /proc/sys/vm \
     /sys/devices/system/cpu /sys/kernel/mm /sys/fs/cgroup";
 /// Runtimes whose settings in `/etc` have a version in their name.
-const SETTINGS: [&str; 3] = ["java", "python", "perl"];
-/// The parts of an installation prefix, which may be a home folder with much else in it.
-const PREFIX_PARTS: [&str; 8] =
-    ["bin", "lib", "lib64", "libexec", "share", "conf", "release", "pyvenv.cfg"];
+const SETTINGS: [&str; 4] = ["java", "python", "perl", "mono"];
 
-pub fn restrict(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
+pub fn restrict(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> {
     let mut readable: Vec<PathBuf> =
-        LIBRARIES.split(' ').map(PathBuf::from).chain([folder.into()]).collect();
+        LIBRARIES.split_whitespace().map(PathBuf::from).chain([folder.into()]).collect();
     if let Guest::Command(program) = guest {
         readable.extend(RUNTIMES.split_whitespace().map(PathBuf::from));
         let in_etc = std::fs::read_dir("/etc").into_iter().flatten().flatten();
@@ -38,10 +35,7 @@ pub fn restrict(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
             SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
         });
         readable.extend(settings.map(|entry| entry.path()));
-        // A virtual environment's interpreter is a link to the real one, and both are needed.
-        readable.extend(
-            [program.clone()].into_iter().chain(program.canonicalize()).flat_map(installation),
-        );
+        readable.extend(installation::files(program));
     }
     let everything = AccessFs::from_all(LANDLOCK);
     let writing = everything & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::IoctlDev);
@@ -51,21 +45,7 @@ pub fn restrict(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
         .scope(Scope::from_all(LANDLOCK))?
         .create()?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(LANDLOCK)))?
-        .add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], writing))?
+        .add_rules(path_beneath_rules(writable.iter().chain([&Path::new("/dev/null")]), writing))?
         .restrict_self()?;
     Ok(())
-}
-
-/// The program, and what was installed with it.
-fn installation(program: PathBuf) -> Vec<PathBuf> {
-    let folder =
-        program.parent().and_then(|folder| Some((folder.file_name()?.to_str()?, folder.parent()?)));
-    let mut paths = match folder {
-        Some(("bin", prefix)) => PREFIX_PARTS.iter().map(|part| prefix.join(part)).collect(),
-        // A version manager, such as pyenv, keeps its interpreters beside its shims.
-        Some(("shims", root)) => vec![root.into()],
-        _ => Vec::new(),
-    };
-    paths.push(program);
-    paths
 }

@@ -1,14 +1,16 @@
 //! The keeper: a small process that starts one command confined, counts what the command starts,
 //! and kills all of it when the command or the arena ends.
 //!
-//! Its arguments are its parent's process id, the memory limit, the scratch folder and the command.
+//! Its arguments are its parent's process id, the memory limit, the scratch folder, any
+//! `NAME=value` words and the command. It writes [`STARTED`] on standard output just before the
+//! command runs, or else the reason why the command cannot run.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,54 +20,57 @@ use anyhow::{Context, Result, bail};
 use rustix::process::{Resource, WaitOptions};
 use signal_hook::consts::{SIGCHLD, SIGTERM};
 
+use super::environment::{self, assignment};
 use super::{Guest, confine, die_with, has_exited, kill_group, limit, system};
+use crate::common::error::HostFailure;
 
 /// The first argument that makes the arena a keeper.
 pub const ROLE: &str = "__keeper";
 /// Threads and processes, in all.
 pub const MAX_TASKS: u64 = 128;
-/// The keeper's exit statuses for a command that it had to kill.
+pub const STARTED: u8 = 0;
+/// The keeper exits as its command did, except with these statuses. See [`Exit`](super::Exit).
 pub const OUT_OF_MEMORY: u8 = 250;
 pub const TOO_MANY_TASKS: u8 = 251;
+pub const NOT_LOADED: u8 = 252;
+pub const RESERVED: u8 = 253;
 
+/// Only an error's number comes back from a new process, and `exec` never fails with this one.
+const NO_NAMESPACES: i32 = libc::EOPNOTSUPP;
 const COUNT_EVERY: Duration = Duration::from_millis(50);
 
 /// The `main` of a keeper.
 pub fn serve() -> Result<ExitCode> {
     let arguments: Vec<OsString> = std::env::args_os().skip(2).collect();
-    let [parent, memory, scratch, program, arguments @ ..] = &arguments[..] else {
+    let [parent, memory, scratch, words @ ..] = &arguments[..] else {
         bail!("only the arena starts a keeper")
     };
     let (parent, memory): (u32, u64) =
         (parent.to_string_lossy().parse()?, memory.to_string_lossy().parse()?);
-
-    let (mut alarm, ringer) = UnixStream::pair()?;
-    alarm.set_read_timeout(Some(COUNT_EVERY))?;
-    let dismissed = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register(SIGTERM, Arc::clone(&dismissed))?;
-    for signal in [SIGTERM, SIGCHLD] {
-        signal_hook::low_level::pipe::register(signal, ringer.try_clone()?)?;
-    }
-    #[cfg(target_os = "linux")]
-    {
-        // Only a wake-up: the kernel also sends it when the parent's thread ends and the parent lives.
-        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::CHILD))?;
-        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-    }
-    limit(Resource::Core, 0)?;
-    let mut child = start(program.into(), arguments, scratch.into(), memory)?;
+    let refuse = |error: io::Error| {
+        io::stdout().write_all(error.to_string().as_bytes())?;
+        Ok(NOT_LOADED.into())
+    };
+    let mut watch = match Watch::new() {
+        Ok(watch) => watch,
+        Err(error) => return refuse(error),
+    };
+    let mut child = match start(words, scratch.as_ref(), memory) {
+        Ok(child) => child,
+        Err(error) if HostFailure::explains(&error) => return refuse(error),
+        Err(error) => return Err(error).context("cannot run the command"),
+    };
     // The pipes must close when the command closes them.
-    let null = File::options().read(true).write(true).open("/dev/null")?;
-    rustix::stdio::dup2_stdin(&null).and(rustix::stdio::dup2_stdout(&null))?;
+    rustix::stdio::dup2_stdin(&watch.null).and(rustix::stdio::dup2_stdout(&watch.null))?;
 
     let mut breach = None;
     while breach.is_none()
         && !has_exited(&child)?
-        && !dismissed.load(Ordering::SeqCst)
+        && !watch.is_dismissed.load(Ordering::SeqCst)
         && parent_id() == parent
     {
-        let _ = alarm.read(&mut [0; 64]);
-        breach = match census() {
+        let _ = watch.signals.read(&mut [0; 64]);
+        breach = match count_usage() {
             (tasks, _) if tasks > MAX_TASKS => Some(TOO_MANY_TASKS),
             (_, resident) if resident > memory => Some(OUT_OF_MEMORY),
             _ => None,
@@ -80,29 +85,93 @@ pub fn serve() -> Result<ExitCode> {
     if let (None, Some(signal)) = (breach, status.signal()) {
         system::die_of(signal);
     }
-    Ok(breach.unwrap_or(status.code().unwrap_or(1) as u8).into())
+    let own_status = match status.code().unwrap_or(1) as u8 {
+        OUT_OF_MEMORY..=RESERVED => RESERVED,
+        other => other,
+    };
+    Ok(breach.unwrap_or(own_status).into())
 }
 
-fn start(program: PathBuf, arguments: &[OsString], scratch: PathBuf, memory: u64) -> Result<Child> {
-    let mut command = Command::new(&program);
-    command.args(arguments).process_group(0).env("ARENA_MEMORY", memory.to_string());
-    command.env("HOME", &scratch).env("TMPDIR", &scratch);
-    let (keeper, folder, guest) =
-        (std::process::id(), std::env::current_dir()?, Guest::Command(program.clone()));
-    let prepare = move || {
-        die_with(keeper)?;
-        // Runtimes reserve far more address space than they use, so only writable memory counts.
+/// What the keeper needs once the command runs. It is all made first, so that nothing fails later.
+struct Watch {
+    /// A byte arrives with each signal. Reading waits no longer than [`COUNT_EVERY`].
+    signals: UnixStream,
+    is_dismissed: Arc<AtomicBool>,
+    null: File,
+}
+
+impl Watch {
+    fn new() -> io::Result<Self> {
+        let (signals, sender) = UnixStream::pair()?;
+        signals.set_read_timeout(Some(COUNT_EVERY))?;
+        let is_dismissed = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register(SIGTERM, Arc::clone(&is_dismissed))?;
+        for signal in [SIGTERM, SIGCHLD] {
+            signal_hook::low_level::pipe::register(signal, sender.try_clone()?)?;
+        }
         #[cfg(target_os = "linux")]
-        limit(Resource::Data, memory)?;
-        confine(&guest, &folder, &scratch).map_err(io::Error::other)
+        {
+            // Only a wake-up: the kernel also sends it when the parent's thread ends and the parent lives.
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::CHILD))?;
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        }
+        limit(Resource::Core, 0)?;
+        let null = File::options().read(true).write(true).open("/dev/null")?;
+        Ok(Self { signals, is_dismissed, null })
+    }
+}
+
+fn start(words: &[OsString], scratch: &Path, memory: u64) -> io::Result<Child> {
+    match spawn(words, scratch, memory, cfg!(target_os = "linux")) {
+        Err(error) if error.raw_os_error() == Some(NO_NAMESPACES) => {
+            spawn(words, scratch, memory, false)
+        }
+        started => started,
+    }
+}
+
+#[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+fn spawn(words: &[OsString], scratch: &Path, memory: u64, with_shm: bool) -> io::Result<Child> {
+    let variables: Vec<_> = words.iter().map_while(|word| assignment(word.to_str()?)).collect();
+    let (program, arguments) =
+        words[variables.len()..].split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let path = std::env::var("PATH").unwrap_or_default();
+    let mut command = Command::new(program);
+    command.args(arguments).process_group(0).envs(environment::defaults(scratch, memory));
+    command.envs(variables.iter().map(|(name, value)| (name, value.replace("$PATH", &path))));
+    if cfg!(target_os = "linux") && !with_shm {
+        // The Python client then keeps its semaphores in the scratch folder.
+        command.env("ARENA_NO_SHM", "1");
+    }
+    let (keeper, folder) = (std::process::id(), std::env::current_dir()?);
+    let (program, scratch) = (PathBuf::from(program), scratch.to_owned());
+    let prepare = move || {
+        let mut writable = vec![scratch.as_path()];
+        #[cfg(target_os = "linux")]
+        {
+            use super::shared_memory::{FOLDER, make_private};
+            let would_hide =
+                [&program, &folder, &scratch].iter().any(|path| path.starts_with(FOLDER));
+            if with_shm {
+                if would_hide || make_private().is_err() {
+                    return Err(io::Error::from_raw_os_error(NO_NAMESPACES));
+                }
+                writable.push(FOLDER.as_ref());
+            }
+            // Runtimes reserve far more address space than they use, so only writable memory counts.
+            limit(Resource::Data, memory)?;
+        }
+        die_with(keeper)?;
+        confine(&Guest::Command(program.clone()), &folder, &writable).map_err(io::Error::other)?;
+        rustix::io::write(rustix::stdio::stdout(), &[STARTED])?;
+        Ok(())
     };
     system::spawn_prepared(&mut command, prepare)
-        .with_context(|| format!("cannot run {}", program.display()))
 }
 
 /// The threads of all the keeper's descendants, and their resident bytes. It stops counting at the
 /// limit, and gives zeroes where there is no `/proc`.
-fn census() -> (u64, u64) {
+fn count_usage() -> (u64, u64) {
     let (mut tasks, mut pages, keeper) = (0, 0, std::process::id().to_string());
     let mut processes = vec![keeper.clone()];
     while let Some(process) = processes.pop().filter(|_| tasks <= MAX_TASKS) {

@@ -3,11 +3,15 @@
 
 mod build;
 mod confined;
+mod environment;
 #[cfg(target_os = "linux")]
 mod files;
+pub mod installation;
 mod keeper;
 mod processes;
 mod scratch;
+#[cfg(target_os = "linux")]
+mod shared_memory;
 #[cfg(target_os = "linux")]
 mod syscalls;
 mod system;
@@ -18,7 +22,8 @@ use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 pub use build::{BuildLimit, BuildSandbox};
-pub use confined::Confined;
+pub use confined::{Confined, Exit};
+pub use environment::assignment;
 pub use keeper::{ROLE, serve};
 pub use processes::{arena_as, describe_exit, die_with, has_exited, kill_group};
 pub use scratch::Scratch;
@@ -27,8 +32,8 @@ pub use system::{has_seccomp, is_ignored};
 use crate::common::Host;
 
 /// The largest file that a contestant may write in its scratch folder.
-const FILE_BYTES: u64 = 64 << 20;
-const OPEN_FILES: u64 = 256;
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_OPEN_FILES: u64 = 256;
 
 /// What is being confined.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,19 +52,19 @@ pub fn confine_runner(folder: &Path, memory: u64) -> Result<()> {
     if pages > 0 {
         limit(Resource::As, memory.saturating_add(pages * system::page_bytes()))?;
     }
-    confine(&Guest::Runner, folder, &std::env::current_dir()?)
+    confine(&Guest::Runner, folder, &[&std::env::current_dir()?])
 }
 
-/// `folder` may be read, and `scratch` written.
+/// `folder` may be read, and `writable` also written.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-fn confine(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
+fn confine(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> {
     limit(Resource::Core, 0)?;
-    limit(Resource::Fsize, FILE_BYTES)?;
-    limit(Resource::Nofile, OPEN_FILES)?;
+    limit(Resource::Fsize, MAX_FILE_BYTES)?;
+    limit(Resource::Nofile, MAX_OPEN_FILES)?;
     #[cfg(target_os = "linux")]
     {
         use rustix::thread::{CapabilitySet, CapabilitySets};
-        files::restrict(guest, folder, scratch)?;
+        files::restrict(guest, folder, writable)?;
         // Otherwise root could raise the limits again.
         let none = CapabilitySet::empty();
         rustix::thread::set_no_new_privs(true)?;
@@ -72,9 +77,9 @@ fn confine(guest: &Guest, folder: &Path, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-fn limit(resource: Resource, most: u64) -> std::io::Result<()> {
-    let most = Some(most.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-    Ok(setrlimit(resource, Rlimit { current: most, maximum: most })?)
+fn limit(resource: Resource, max: u64) -> std::io::Result<()> {
+    let max = Some(max.min(getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    Ok(setrlimit(resource, Rlimit { current: max, maximum: max })?)
 }
 
 /// Says, once, which guards this system lacks.

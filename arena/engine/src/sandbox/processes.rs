@@ -5,9 +5,11 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use tetris_sdk::Simd;
 
 /// All that a contestant learns of the arena's environment.
-const KEPT_VARIABLES: &[&str] = &["PATH", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "RUST_BACKTRACE"];
+const KEPT_VARIABLES: &[&str] =
+    &["PATH", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "RUST_BACKTRACE", Simd::VARIABLE];
 
 /// The arena's binary in one of its roles. It gets a process group of its own, so that the
 /// terminal's Ctrl-C reaches only the arena.

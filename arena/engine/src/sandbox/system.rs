@@ -22,6 +22,7 @@ pub fn landlock_version() -> i64 {
     0
 }
 
+/// Whether the kernel can filter system calls.
 pub fn has_seccomp() -> bool {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     {
@@ -38,6 +39,23 @@ pub fn has_seccomp() -> bool {
 pub fn page_bytes() -> u64 {
     // SAFETY: `sysconf` has no precondition.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+}
+
+/// Moves this process, which has one thread, into new user and mount namespaces.
+#[cfg(target_os = "linux")]
+pub fn unshare_mounts() -> io::Result<()> {
+    use rustix::thread::{UnshareFlags, unshare_unsafe};
+    // SAFETY: only unsharing the table of descriptors is unsafe.
+    Ok(unsafe { unshare_unsafe(UnshareFlags::NEWUSER | UnshareFlags::NEWNS) }?)
+}
+
+#[cfg(target_os = "linux")]
+pub fn mount_tmpfs(folder: &std::ffi::CStr, options: &std::ffi::CStr) -> io::Result<()> {
+    let (kind, flags) = (c"tmpfs".as_ptr(), libc::MS_NOSUID | libc::MS_NODEV);
+    // SAFETY: each pointer is to a C string, which is what tmpfs takes as its options.
+    let result =
+        unsafe { libc::mount(kind, folder.as_ptr(), kind, flags, options.as_ptr().cast()) };
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 /// Whether this process was started with the signal ignored.

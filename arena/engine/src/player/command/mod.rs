@@ -9,19 +9,29 @@ use tetris_sdk::{Game, Move, Placement, Rules, View};
 use self::answer::{Level, Ready};
 use self::message::Writer;
 use self::pipe::Pipe;
+use crate::host_failure;
 use crate::model::spec::Params;
-use crate::player::{Abilities, Clock, Fault, Player, Refusal};
-use crate::sandbox::Confined;
+use crate::player::{Abilities, Clock, Fault, LoadError, Player, Refusal};
+use crate::sandbox::{Confined, Exit};
 
 const VERSION: u32 = 1;
 
 /// Greets the command, and waits until it is ready. The worker stops everything that overstays, so
 /// nothing here needs a timeout.
-pub fn start(command: Confined, params: &Params, rules: Rules) -> Result<Box<dyn Player>, Refusal> {
+pub fn start(
+    command: Confined,
+    params: &Params,
+    rules: Rules,
+) -> Result<Box<dyn Player>, LoadError> {
     let (mut pipe, mut writer) = (Pipe::new(command), Writer::default());
     let line = pipe.ask("hello", writer.hello(rules, params), None);
-    let ready = answer::ready(line.map_err(|Fault(message)| Refusal::new(message))?)?;
-    Ok(Box::new(Remote { pipe, writer, ready, watched: None }))
+    match line.map_err(|Fault(message)| Refusal::new(message)).and_then(answer::ready) {
+        Ok(ready) => Ok(Box::new(Remote { pipe, writer, ready, watched: None })),
+        Err(refusal) => Err(match pipe.exit() {
+            Some(exit @ Exit::NotLoaded) => host_failure!("a command {exit}").into(),
+            _ => refusal.into(),
+        }),
+    }
 }
 
 struct Remote {

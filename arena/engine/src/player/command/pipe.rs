@@ -1,12 +1,12 @@
 //! A command that is asked one line and answers one line.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{ChildStdout, ExitStatus};
+use std::process::ChildStdout;
 use std::time::Duration;
 
 use super::answer::quoted;
 use crate::player::{Clock, Fault};
-use crate::sandbox::{Confined, describe_exit};
+use crate::sandbox::{Confined, Exit};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// The output closes a moment before the exit status is there.
@@ -47,11 +47,15 @@ impl Pipe {
         self.send(message);
         self.command.stdin = None;
         self.listen();
-        let is_clean = |exit: String| exit == describe_exit(ExitStatus::default());
-        if self.line.is_empty() && self.command.exit(EXIT_WAIT).is_none_or(is_clean) {
+        if self.line.is_empty() && self.command.exit(EXIT_WAIT).is_none_or(Exit::is_clean) {
             return Ok(None);
         }
         self.answer(kind).map(Some)
+    }
+
+    /// How the command ended, if an answer has shown that it has.
+    pub fn exit(&mut self) -> Option<Exit> {
+        self.command.exit(Duration::ZERO)
     }
 
     fn send(&mut self, message: &[u8]) {
@@ -78,7 +82,8 @@ impl Pipe {
                 quoted(&self.line)
             )));
         }
-        let exit = self.command.exit(EXIT_WAIT).unwrap_or("closed its standard output".into());
+        let exit = self.command.exit(EXIT_WAIT);
+        let exit = exit.map_or("closed its standard output".into(), |exit| exit.to_string());
         let unfinished = match &self.line[..] {
             [] => String::new(),
             line => format!("; it left {} without a line break", quoted(line)),
