@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod clock;
 mod cluster;
+mod commands;
 mod compare;
 mod compiled_scripts;
 mod confinement;

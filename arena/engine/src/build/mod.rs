@@ -8,6 +8,7 @@ mod data;
 mod description;
 mod find;
 pub mod homework;
+mod installed;
 pub mod java;
 mod job;
 mod language;
