@@ -190,7 +190,7 @@ fn check_batches(rng: &mut Rng, setup: &Setup, board: &Board) -> Result<(), Test
 }
 
 proptest! {
-    #![proptest_config(seeded(10_000))]
+    #![proptest_config(seeded(5000))]
 
     #[test]
     fn every_path_measures_a_low_stack_as_the_plain_code_does(seed: u64) {

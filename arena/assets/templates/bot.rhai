@@ -15,7 +15,7 @@ fn weights() {
     }
 }
 
-// For more than a weighted sum, uncomment this. It then plays instead, though more slowly.
+// For more than a weighted sum, uncomment this. It then plays instead, compiled to native code.
 //
 // fn compute_move_quality(board, piece, position, next_piece) {
 //     let after = board.after(piece, position);

@@ -9,7 +9,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_long, c_short};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{CPiece, CPlacement, Call, RULES_KEY, RawPlayer, Table, UNTIMED};
-use crate::{Cells, Piece, PieceIndex, Rules, Setup, UnknownName};
+use crate::{Cells, Piece, PieceIndex, Rules, Setup, Simd, UnknownName};
 
 /// The state of the game in progress.
 pub struct Slot<P>(UnsafeCell<State<P>>);
@@ -105,6 +105,8 @@ pub unsafe extern "C" fn configure<H: Home>(key: *const c_char, value: *const c_
         if key == RULES_KEY {
             // This key opens a game, and the thread's last game may have crashed with no TermTetris.
             (state.rules, state.player) = (value.parse(), None);
+            // Asking the processor is slow in a virtual machine, so do it before the clock starts.
+            Simd::current();
             if state.known_rules().is_none() {
                 return 1;
             }

@@ -63,6 +63,7 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Its doubled landing height, if it rests at this level.
+    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(super) fn twice_landing_height(&self, level: usize) -> u32 {
         (2 * level + self.shape.height() - 1) as u32

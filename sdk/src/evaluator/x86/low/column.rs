@@ -88,7 +88,9 @@ impl Wells {
         let low = self.cells.low_nibbles().look_up(table!(|cells| sum_of_heights(cells, 1)));
         let high = self.cells.high_nibbles().look_up(table!(|cells| sum_of_heights(cells, 5)));
         let [ones, twos, fours] = self.floors;
-        let upper_digits = fours.high_nibbles().count_nibble().double().add(twos.count_ones());
-        low.add(high).sub(ones.count_ones()).sub(upper_digits.double())
+        let twice = table!(|cells| 2 * cells.count_ones());
+        let twos = twos.low_nibbles().look_up(twice).add(twos.high_nibbles().look_up(twice));
+        let fours = fours.high_nibbles().look_up(table!(|cells| 4 * cells.count_ones()));
+        low.add(high).sub(ones.count_ones().add(twos).add(fours))
     }
 }
