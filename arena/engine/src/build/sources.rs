@@ -1,9 +1,5 @@
-//! Gathers a source file and the local files that it names, as clean UTF-8.
-//!
-//! Compilers see only this copy. So what is built is what was hashed, and where the files lie
-//! leaves no trace in the result.
+//! Reads an entry's files within limits, and works with their paths.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,56 +8,11 @@ use anyhow::Result;
 use super::shortage::read_error;
 use crate::bad_input;
 use crate::common::text;
-use crate::model::program::File;
 
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// A contestant's files are held in memory, and kept in the result file.
 pub const MAX_BYTES: u64 = 256 << 20;
 pub const MAX_FILES: usize = 2000;
-
-/// Files under their nearest common folder.
-#[derive(Debug)]
-pub struct Sources {
-    /// The name of the file that was asked for.
-    pub main: String,
-    pub files: Vec<File>,
-}
-
-impl Sources {
-    /// Reads `main` and, in turn, every file that `used_by` finds. It gets a file's folder and
-    /// text, and returns each file that is used, with its name from that folder.
-    pub fn gather_with(
-        main: &Path,
-        mut used_by: impl FnMut(&Path, &str) -> Vec<(PathBuf, String)>,
-    ) -> Result<Self> {
-        let main_as_named = tidy(&std::path::absolute(main)?);
-        let mut found = BTreeMap::new();
-        let mut waiting = vec![(main_as_named.clone(), main.to_owned())];
-        while let Some((as_named, on_disk)) = waiting.pop() {
-            if found.contains_key(&as_named) {
-                continue;
-            }
-            if found.len() == MAX_FILES {
-                return Err(bad_input!("{} uses more than {MAX_FILES} files", main.display()));
-            }
-            let text = read_text(&on_disk)?;
-            for (file, name) in used_by(folder_of(&on_disk), &text) {
-                waiting.push((tidy(&folder_of(&as_named).join(name)), file));
-            }
-            found.insert(as_named, text);
-        }
-        let root = common_folder(folder_of(&main_as_named), found.keys());
-        let files = found.into_iter();
-        let files =
-            files.map(|(path, text)| File { name: below(&root, &path), bytes: text.into() });
-        Ok(Self { main: below(&root, &main_as_named), files: files.collect() })
-    }
-
-    /// The main file as a compiler's argument, which no name can turn into an option.
-    pub fn argument(&self) -> String {
-        format!("./{}", self.main)
-    }
-}
 
 pub fn read_text(file: &Path) -> Result<String> {
     read_text_as(file, file)
