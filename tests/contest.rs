@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::store::tools::{SHORT, column};
-use crate::support::{TestDir, assert_has, checkout, code_blocks};
+use crate::support::{Ran, TestDir, assert_has, checkout, code_blocks};
 
 const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
 
@@ -211,6 +211,37 @@ fn shards_share_one_sealed_seed() {
     dir.arena("run cup.yaml --db own.db").ok();
     dir.arena("merge second.db own.db --db new.db").refused(&["sealed with different seeds"]);
     assert!(!dir.path("new.db").exists());
+}
+
+#[test]
+fn the_tasks_of_a_job_array_keep_the_seed_secret() {
+    let dir = sealed();
+    // With no Slurm on the PATH, the test starts each task itself.
+    let prepare =
+        || Ran::of(dir.command("run cup.yaml --slurm 2 --print-script").env("PATH", "")).ok();
+    let script = prepare().stdout;
+    let mut printed = script.clone();
+    for task in ["1", "2"] {
+        let mut node = dir.program("/bin/sh");
+        printed +=
+            &Ran::of(node.args(["-c", &script]).env("SLURM_ARRAY_TASK_ID", task)).ok().stderr;
+    }
+    let array = &dir.names("arena.db.slurm")[0];
+    let own = dir.listed(&format!("games --db arena.db.slurm/{array}/shard-1.1.db"));
+    assert_eq!(column(&own, "seed"), [const { Value::Null }; 6]);
+    assert_has(&prepare().stderr, &["every game is stored"]);
+    let seed = dir.arena("close cup --json").ok().json()["seed"].as_u64().unwrap();
+    assert!(!printed.contains(&(seed / 100).to_string()), "{printed}");
+    assert_has(&dir.arena("verify").ok().stdout, &["12 verified"]);
+}
+
+#[test]
+fn only_a_match_in_separate_processes_can_be_sealed() {
+    let dir = sealed();
+    dir.arena("run cup.yaml --in-process").refused(&["--in-process", "sealed"]);
+    dir.arena("compare lowest random --seed sealed").refused(&["only `arena run`"]);
+    dir.write("open.yaml", SEALED.replace("sealed", "7"));
+    dir.arena("seal open.yaml").refused(&["open.yaml is not sealed"]);
 }
 
 #[test]

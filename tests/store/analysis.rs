@@ -143,7 +143,7 @@ fn unequal_conditions_are_noted_in_every_format() {
     dir.sql("arena.db", "UPDATE conditions SET speed = 1.25 WHERE series = 1");
     for format in ["table", "json", "csv", "markdown"] {
         let ran = dir.arena(&format!("leaderboard --format {format}")).ok();
-        let text = (ran.stdout + &ran.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = ran.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
         assert_has(
             &text,
             &["change a rank", "25% more", "arena run lowest random --time 10s", "--fresh"],

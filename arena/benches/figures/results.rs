@@ -25,20 +25,20 @@ pub fn lifetime() {
         dir.arena(&arguments).ok().json()["standings"][0].clone()
     };
     let number = |value: &Value| value.as_f64().unwrap();
-    let full = standing("--games 3000");
+    let full = standing("--games 2000");
     let (mean, ci95) = (number(&full["mean"]), number(&full["ci95"]));
     figure(
-        "dt10 on 10x10, mean of 3,000 full games",
+        "dt10 on 10x10, mean of 2,000 full games",
         format!("{mean:.0} ± {ci95:.0} rows"),
         "none",
     );
-    for max_pieces in [200, 1000, 5000] {
+    for max_pieces in [500, 2000, 10_000] {
         // Other seeds than the full games', so that the two figures are independent.
-        let short = standing(&format!("--games 6000 --seed 10000 --max-pieces {max_pieces}"));
+        let short = standing(&format!("--games 2000 --seed 10000 --max-pieces {max_pieces}"));
         let [estimate, low, high] =
             ["mean", "low", "high"].map(|key| number(&short["lifetime"][key]));
         figure(
-            &format!("6,000 games of at most {max_pieces} pieces"),
+            &format!("2,000 games of at most {max_pieces} pieces"),
             format!(
                 "mean {:.0}, lifetime {estimate:.0} ({low:.0} to {high:.0})",
                 number(&short["mean"])

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use tetris_engine::common::text;
-use tetris_engine::standings::{Prize, Standings};
+use tetris_engine::standings::{Note, Prize, Standings};
 use tetris_sdk::End;
 
 use super::{Cell, Table, milliseconds, words};
@@ -13,13 +13,16 @@ const KEYS: &str = "rank contestant scenario author recent_winner version prize 
     share share_ci95 close_to_next pieces rows think_ms";
 
 /// These follow a column for each end.
-const LAST_KEYS: &str = "prize_note lifetime lifetime_low lifetime_high commitment refused";
+const LAST_KEYS: &str =
+    "prize_note conditions_note lifetime lifetime_low lifetime_high commitment refused";
 
 /// The overall rows have no scenario. Each scenario's follow, unless there is only one. A refused
 /// entry has a last row with no rank.
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> {
     let ends = End::ALL.iter().map(|end| end.name());
     let mut all = Table::new(KEYS.split(' ').chain(ends).chain(LAST_KEYS.split(' ')));
+    // This note casts doubt on the ranks, so it must stay with a file that is saved.
+    let doubt = standings.notes.iter().find(|note| note.kind == Note::UNEQUAL_CONDITIONS);
     let commitment = standings.results.of.seal.as_ref().map(|seal| &seal.commitment);
     let names = standings.results.of.scenarios.iter().map(|scenario| Some(&scenario.name));
     let scenarios = names.zip(&standings.scenarios).filter(|_| standings.scenarios.len() > 1);
@@ -48,6 +51,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
             let ends = row.tally.ends().map(|(_, count)| count.into());
             let last_cells = [
                 row.prize.map(|prize| words::prize_notes(board, prize).join(" ")).into(),
+                doubt.filter(|_| scenario.is_none()).map(|note| &note.text).into(),
                 number(row.lifetime.and_then(|lifetime| lifetime.mean)),
                 number(row.lifetime.map(|lifetime| lifetime.low)),
                 number(row.lifetime.and_then(|lifetime| lifetime.high)),

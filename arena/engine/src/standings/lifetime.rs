@@ -8,7 +8,7 @@
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 use tetris_sdk::End;
 
-use super::Tally;
+use super::{Estimate, Tally};
 
 /// A mean lifetime in rows.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -25,23 +25,29 @@ pub struct Lifetime {
 }
 
 impl Lifetime {
-    /// `None` without a game.
-    pub fn of(tally: &Tally) -> Option<Self> {
+    /// `rows` is the plain mean of the same games. `None` without a game.
+    pub fn of(tally: &Tally, rows: Estimate) -> Option<Self> {
         let (mut lost, mut unfinished) = (0, 0);
         for (end, count) in tally.ends() {
             *if is_cut_short(end) { &mut unfinished } else { &mut lost } += count;
         }
-        (lost + unfinished > 0).then(|| Self::estimate(tally.rows as f64, lost, unfinished))
+        let mean = rows.mean?;
+        Some(match rows.ci95 {
+            // Games that were all played to their end need no assumption about their distribution.
+            Some(ci95) if unfinished == 0 => {
+                let (low, high) = ((mean - ci95).max(0.0), Some(mean + ci95));
+                Self { mean: Some(mean), low, high, lost, unfinished }
+            }
+            _ => Self::estimate(tally.rows as f64, lost, unfinished),
+        })
     }
 
     fn estimate(rows: f64, lost: u64, unfinished: u64) -> Self {
         if lost == 0 {
             return Self { mean: None, low: rows / losses(1, 0.95), high: None, lost, unfinished };
         }
-        // If every game was played to its end, the number of losses was fixed in advance.
-        let low = rows / losses(lost + u64::from(unfinished > 0), 0.975);
-        let (mean, high) = (Some(rows / lost as f64), Some(rows / losses(lost, 0.025)));
-        Self { mean, low, high, lost, unfinished }
+        let (low, high) = (rows / losses(lost + 1, 0.975), rows / losses(lost, 0.025));
+        Self { mean: Some(rows / lost as f64), low, high: Some(high), lost, unfinished }
     }
 }
 

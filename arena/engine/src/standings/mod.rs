@@ -79,16 +79,20 @@ impl<'a> Leaderboard<'a> {
     fn of(results: &'a Results, sample: &Sample) -> Self {
         let ranking = results.of.ranking;
         let measures_lifetime = matches!(&results.of.scenarios[sample.scenarios()], [only] if only.setup.rules().measures_lifetime());
-        let standing = |(index, contestant)| Standing {
-            rank: 1,
-            index,
-            contestant,
-            prize: None,
-            tally: sample.tally(index),
-            points: sample.score(index, Ranking::Total),
-            share: sample.score(index, Ranking::Relative),
-            close_to_next: false,
-            lifetime: Lifetime::of(&sample.tally(index)).filter(|_| measures_lifetime),
+        let standing = |(index, contestant)| {
+            let (tally, points) = (sample.tally(index), sample.score(index, Ranking::Total));
+            Standing {
+                rank: 1,
+                index,
+                contestant,
+                prize: None,
+                tally,
+                points,
+                share: sample.score(index, Ranking::Relative),
+                close_to_next: false,
+                // Under such rules a point is a row.
+                lifetime: measures_lifetime.then(|| Lifetime::of(&tally, points)).flatten(),
+            }
         };
         let mut rows: Vec<_> = results.of.contestants.iter().enumerate().map(standing).collect();
         rank(&mut rows, ranking);

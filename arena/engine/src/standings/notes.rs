@@ -22,6 +22,10 @@ pub struct Note {
     pub text: String,
 }
 
+impl Note {
+    pub const UNEQUAL_CONDITIONS: &str = "unequal_conditions";
+}
+
 pub fn of(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_>]) -> Vec<Note> {
     let census = Census::of(results);
     let scenarios = results.of.scenarios.iter().zip(boards);
@@ -31,7 +35,7 @@ pub fn of(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_
     ];
     notes.extend(scenarios.map(|(scenario, board)| ("cut_short", cut_short(scenario, board))));
     notes.push(("unlike_machines", unlike_machines(results, &census)));
-    notes.push(("unequal_conditions", unequal_conditions(results, overall, boards)));
+    notes.push((Note::UNEQUAL_CONDITIONS, unequal_conditions(results, overall, boards)));
     notes.push(("flagged_games", flagged(results, &census)));
     notes.extend(same_versions(results).map(|text| ("same_version", Some(text))));
     notes.into_iter().filter_map(|(kind, text)| Some(Note { kind, text: text? })).collect()

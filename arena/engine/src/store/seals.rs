@@ -1,5 +1,8 @@
 //! Sealed matches: drawing the secret seed, and keeping it from every reader until the match is
 //! closed.
+//!
+//! A game's id may be shown. It hashes the seed together with the microsecond at which the game was
+//! stored, which no output has, so it is no shortcut to guessing the seed's 52 bits.
 
 use std::ops::Range;
 use std::path::Path;
