@@ -4,6 +4,7 @@ mod analysis;
 mod disks;
 mod foreign;
 mod release;
+mod second_release;
 pub mod tools;
 mod upgrade;
 

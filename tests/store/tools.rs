@@ -91,3 +91,16 @@ pub fn outcomes(games: &[Value]) -> Vec<[Value; 3]> {
 pub fn games_of(ran: &Ran) -> Vec<Value> {
     ran.json()["games"].as_array().unwrap().clone()
 }
+
+/// Whether `new` has all that `old` has. Objects may have gained keys.
+pub fn extends(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| extends(new, old)))
+        }
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| extends(new, old))
+        }
+        _ => new == old,
+    }
+}

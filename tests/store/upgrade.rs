@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::tools::column;
+use super::tools::{column, extends};
 use crate::support::{TestDir, assert_has, checkout};
 
 fn dir() -> TestDir {
@@ -19,19 +19,6 @@ fn dir() -> TestDir {
 fn schema(dir: &TestDir) -> i32 {
     let db = rusqlite::Connection::open(dir.path("arena.db")).unwrap();
     db.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
-}
-
-/// Whether `new` has all that `old` has. Objects may have gained keys.
-fn extends(new: &Value, old: &Value) -> bool {
-    match (new, old) {
-        (Value::Object(new), Value::Object(old)) => {
-            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| extends(new, old)))
-        }
-        (Value::Array(new), Value::Array(old)) => {
-            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| extends(new, old))
-        }
-        _ => new == old,
-    }
 }
 
 #[track_caller]

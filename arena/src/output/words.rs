@@ -1,4 +1,4 @@
-//! What the terminal, Markdown and the report say alike. Users' text is not yet escaped here.
+//! The wording that the terminal, Markdown and the report share. Users' text is not yet escaped here.
 
 use tetris_engine::common::text::grouped;
 use tetris_engine::model::spec::{Contestant, Match, Ranking, Scenario};
@@ -127,7 +127,7 @@ pub fn figures(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) ->
     };
     let percent = |share: Option<f64>| number(share.map(|share| share * 100.0), 1);
     // Decimals are noise beside a mean of five digits.
-    let is_large = board.rows.first().is_some_and(|first| first.points.mean >= Some(10_000.0));
+    let is_large = board.rows.first().is_some_and(|first| first.points.bounds()[1] >= 10_000.0);
     let decimals = usize::from(!is_large);
     let mut cells = vec![Cell::Count(row.tally.points), number(row.points.mean, decimals)];
     match ranking {

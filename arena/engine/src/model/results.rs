@@ -80,7 +80,7 @@ impl Match {
         self.games as usize * self.scenarios.len() * self.contestants.len()
     }
 
-    /// The plan goes seed by seed, so that drift in the machine's speed hits all alike.
+    /// The plan goes seed by seed, so that drift in the machine's speed affects every contestant equally.
     pub fn slot(&self, index: usize) -> Slot {
         let (round, contestant) = (index / self.contestants.len(), index % self.contestants.len());
         Slot {

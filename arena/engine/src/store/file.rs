@@ -258,7 +258,7 @@ impl Store {
         &self,
         attempt: impl Fn() -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
-        let (started, mut has_told) = (Instant::now(), false);
+        let (started, mut has_reported) = (Instant::now(), false);
         loop {
             let result = attempt();
             let code = result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
@@ -268,9 +268,9 @@ impl Store {
             if host.is_cancelled() && started.elapsed() >= BUSY_TIMEOUT {
                 return result;
             }
-            if !has_told && started.elapsed() >= 10 * BUSY_TIMEOUT {
+            if !has_reported && started.elapsed() >= 10 * BUSY_TIMEOUT {
                 host.note("waiting for another program to finish writing the result file");
-                has_told = true;
+                has_reported = true;
             }
             std::thread::sleep(Duration::from_millis(1));
         }

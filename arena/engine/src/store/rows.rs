@@ -31,7 +31,7 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.execute(params)?)
     }
 
-    /// The first row, which a sound file has.
+    /// The first row, which an undamaged file has.
     pub(super) fn one<T>(
         &self,
         sql: &str,

@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 
 use tempfile::SpooledTempFile;
-use tetris_sdk::{Game, Rules};
+use tetris_sdk::Game;
 
 use super::{ANSWERS, Answer, FORMAT, Record, SNAPSHOT, Snapshot};
 use crate::model::spec::RecordMode;
 
 /// `record: ends` keeps this many pieces of the opening, and one to two times as many of the end.
-const STRETCH_PIECES: u64 = 100;
+const SEGMENT_PIECES: u64 = 100;
 const IN_MEMORY_BYTES: usize = 1 << 20;
 
 /// A run of pieces, with its answers not yet packed.
-struct Stretch {
+struct Segment {
     start: Snapshot,
     answers: Vec<u8>,
 }
@@ -25,8 +25,8 @@ pub struct Recorder {
     /// The pieces that `bytes` reaches to.
     written: u64,
     opening_ends: u64,
-    previous: Option<Stretch>,
-    current: Stretch,
+    previous: Option<Segment>,
+    current: Segment,
 }
 
 impl Recorder {
@@ -36,12 +36,12 @@ impl Recorder {
         bytes.write_all(&[FORMAT])?;
         Ok(Self {
             mode,
-            by_moves: game.view().setup().rules() == Rules::Challenge,
+            by_moves: game.view().setup().rules().is_played_by_ticks(),
             bytes,
             written: 0,
-            opening_ends: game.score().pieces + STRETCH_PIECES,
+            opening_ends: game.score().pieces + SEGMENT_PIECES,
             previous: None,
-            current: Stretch { start: Snapshot::of(game), answers: Vec::new() },
+            current: Segment { start: Snapshot::of(game), answers: Vec::new() },
         })
     }
 
@@ -54,18 +54,18 @@ impl Recorder {
                 self.current.answers.extend([at.turns.get() as u8, at.column as u8])
             }
         }
-        if game.score().pieces - self.current.start.score.pieces < STRETCH_PIECES {
+        if game.score().pieces - self.current.start.score.pieces < SEGMENT_PIECES {
             Ok(())
         } else {
-            self.turn_over(game)
+            self.start_segment(game)
         }
     }
 
     #[cold]
-    fn turn_over(&mut self, game: &Game) -> io::Result<()> {
+    fn start_segment(&mut self, game: &Game) -> io::Result<()> {
         let answers = Vec::with_capacity(self.current.answers.capacity());
         let done =
-            std::mem::replace(&mut self.current, Stretch { start: Snapshot::of(game), answers });
+            std::mem::replace(&mut self.current, Segment { start: Snapshot::of(game), answers });
         if self.mode == RecordMode::Full || game.score().pieces == self.opening_ends {
             self.write(&done)?;
         } else {
@@ -75,25 +75,25 @@ impl Recorder {
     }
 
     pub fn finish(mut self) -> io::Result<Record> {
-        let last = Stretch {
+        let last = Segment {
             start: self.current.start.clone(),
             answers: std::mem::take(&mut self.current.answers),
         };
-        let mut is_whole = self.opening_ends == STRETCH_PIECES;
-        for stretch in self.previous.take().into_iter().chain([last]) {
-            is_whole &= stretch.start.score.pieces == self.written;
-            self.write(&stretch)?;
+        let mut is_whole = self.opening_ends == SEGMENT_PIECES;
+        for segment in self.previous.take().into_iter().chain([last]) {
+            is_whole &= segment.start.score.pieces == self.written;
+            self.write(&segment)?;
         }
         Ok(Record { bytes: self.bytes, is_whole })
     }
 
-    fn write(&mut self, stretch: &Stretch) -> io::Result<()> {
+    fn write(&mut self, segment: &Segment) -> io::Result<()> {
         let mut blocks = Vec::new();
-        if stretch.start.score.pieces != self.written {
+        if segment.start.score.pieces != self.written {
             blocks.push(SNAPSHOT);
-            blocks.extend(stretch.start.to_bytes());
+            blocks.extend(segment.start.to_bytes());
         }
-        for answers in stretch.answers.chunks(60_000) {
+        for answers in segment.answers.chunks(60_000) {
             blocks.push(ANSWERS);
             if self.by_moves {
                 blocks.extend((answers.len() as u16).to_le_bytes());
@@ -107,7 +107,7 @@ impl Recorder {
                 blocks.extend(answers);
             }
         }
-        self.written = stretch.start.score.pieces + STRETCH_PIECES;
+        self.written = segment.start.score.pieces + SEGMENT_PIECES;
         self.bytes.write_all(&blocks)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use tetris_sdk::{Game, Lock, Move, Placement, Rules, Turn};
+use tetris_sdk::{Game, Lock, Move, Placement, Turn};
 
 use super::{ANSWERS, Answer, FORMAT, SNAPSHOT, Snapshot, damaged, take};
 use crate::model::spec::Scenario;
@@ -65,7 +65,7 @@ impl<R: Read> Replay<R> {
         if self.game.end().is_some() {
             return Err(damaged("the record goes on after the game's end"));
         }
-        let answer = if self.game.view().setup().rules() == Rules::Challenge {
+        let answer = if self.game.view().setup().rules().is_played_by_ticks() {
             Answer::Move(self.read_move()?)
         } else {
             Answer::Placement(self.read_placement()?)
