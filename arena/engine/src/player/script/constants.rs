@@ -117,13 +117,15 @@ pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> (AST, S
     let constants = Shared::new(constants);
     engine.register_global_module(constants.clone());
     engine.register_static_module("global", constants.clone());
-    // A closure takes what it captures as parameters, and does not look for that in modules.
-    let is_captured =
-        ast.iter_fn_def().flat_map(|it| &it.params).any(|it| constants.contains_var(it));
     let module = constants.clone();
     let find: Resolver = Box::new(move |name, _| module.get_var(name));
-    watch_variables(engine, is_captured.then_some(find));
+    watch_variables(engine, are_captured(ast, &constants).then_some(find));
     (functions, constants)
+}
+
+/// A closure takes what it captures as parameters, and does not look for that in modules.
+pub fn are_captured(ast: &AST, constants: &Module) -> bool {
+    ast.iter_fn_def().flat_map(|function| &function.params).any(|name| constants.contains_var(name))
 }
 
 type Resolver = Box<dyn Fn(&str, &rhai::EvalContext) -> Option<Dynamic>>;

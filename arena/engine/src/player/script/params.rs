@@ -40,7 +40,7 @@ pub fn read_by(tokens: &[Token], constants: &Module) -> Read {
                 _,
                 [Period, Identifier(method), LeftParen, StringConstant(key), RightParen, rest @ ..],
             ) if ["get", "contains"].contains(&method.as_str()) => (key, rest),
-            (_, [Period | Elvis, Identifier(_), LeftParen, ..]) => return None,
+            (_, [Period | Elvis, Identifier(_), LeftParen | Unit, ..]) => return None,
             (_, [Period | Elvis, Identifier(key), rest @ ..])
             | (_, [LeftBracket | QuestionBracket, StringConstant(key), RightBracket, rest @ ..]) => {
                 (key, rest)
@@ -70,7 +70,8 @@ fn default(tokens: &[Token], constants: &Module) -> Option<String> {
         // `??` binds more tightly than comparisons and less tightly than arithmetic.
         [
             _,
-            Plus | Minus | Multiply | Divide | Modulo | PowerOf | Period | LeftParen | LeftBracket,
+            Plus | Minus | Multiply | Divide | Modulo | PowerOf | Period | LeftParen | Unit
+            | LeftBracket,
             ..,
         ] => return None,
         [IntegerConstant(number), ..] => (*number).into(),

@@ -130,9 +130,17 @@ impl Player for ScriptPlayer {
 
     fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
         let (view, time_to_go_ms) = (game.view(), clock.to_go_ms());
-        clock.charge(|| {
-            let answer = memory::uncounted(|| self.compiled.as_mut()?.place(&view, time_to_go_ms));
-            answer.map_or_else(|| self.interpret(game, time_to_go_ms), Ok)
+        let answer = clock.charge(|| {
+            match memory::uncounted(|| self.compiled.as_mut()?.place(&view, time_to_go_ms)) {
+                Some(answer) => Some(Ok(answer)),
+                None if self.compiled.as_ref().is_some_and(|it| !it.is_complete()) => None,
+                None => Some(self.interpret(game, time_to_go_ms)),
+            }
+        });
+        answer.unwrap_or_else(|| {
+            // Compiling is off the clock.
+            memory::uncounted(|| drop(self.compiled.take_if(|it| it.complete().is_err())));
+            self.place(game, clock)
         })
     }
 

@@ -312,20 +312,57 @@ impl Builder {
             _ => {}
         }
         let (kind, bounds) = (self.kind(a), self.bounds(a).hull(self.bounds(b)));
-        // In `if c { sum += x }`, selecting the term keeps the selection out of the chain of sums.
-        match self.program[a].op {
-            Op::Float(op @ (FloatOp::Add | FloatOp::Sub), sum, term) if sum == b => {
-                let nothing = self.float(if op == FloatOp::Add { -0.0 } else { 0.0 });
-                let term = self.define(Op::Select(condition, term, nothing), kind);
-                self.define(Op::Float(op, sum, term), kind)
-            }
-            Op::Int(op @ (IntOp::Add | IntOp::Sub), sum, term) if sum == b => {
-                let nothing = self.int(0);
-                let term = self.select(condition, term, nothing);
-                self.bounded(Op::Int(op, sum, term), kind, bounds)
-            }
-            _ => self.bounded(Op::Select(condition, a, b), kind, bounds),
+        if let Some(sum) = self.conditional_sum(condition, a, b, bounds) {
+            return sum;
         }
+        if self.added_term(b, a).is_some() {
+            let opposite = self.not(condition);
+            return self.select(opposite, b, a);
+        }
+        self.bounded(Op::Select(condition, a, b), kind, bounds)
+    }
+
+    /// If `new` is `sum` plus or minus a term: that term, and whether it is subtracted.
+    fn added_term(&self, new: Value, sum: Value) -> Option<(Value, bool)> {
+        match self.program[new].op {
+            Op::Float(FloatOp::Add, a, term) | Op::Int(IntOp::Add, a, term) if a == sum => {
+                Some((term, false))
+            }
+            Op::Float(FloatOp::Sub, a, term) | Op::Int(IntOp::Sub, a, term) if a == sum => {
+                Some((term, true))
+            }
+            _ => None,
+        }
+    }
+
+    /// In `if c { sum += x }`, masking the term is cheaper than selecting between two sums.
+    fn conditional_sum(
+        &mut self,
+        mut condition: Value,
+        new: Value,
+        sum: Value,
+        bounds: Bounds,
+    ) -> Option<Value> {
+        let (mut term, is_subtracted) = self.added_term(new, sum)?;
+        if let Op::Select(inner, masked, zero) = self.program[term].op
+            && self.known(zero) == Some(0)
+            && is_subtracted
+        {
+            (condition, term) = (self.logic(IntOp::And, condition, inner), masked);
+        }
+        let kind = self.kind(sum);
+        let zero = self.filler(kind);
+        if kind == Kind::Int {
+            let (op, term) = (
+                if is_subtracted { IntOp::Sub } else { IntOp::Add },
+                self.select(condition, term, zero),
+            );
+            return Some(self.bounded(Op::Int(op, sum, term), kind, bounds));
+        }
+        // Adding 0.0 would change -0.0, and subtracting it changes nothing.
+        let term = if is_subtracted { term } else { self.unary(UnaryOp::Neg, term) };
+        let term = self.define(Op::Select(condition, term, zero), kind);
+        Some(self.define(Op::Float(FloatOp::Sub, sum, term), kind))
     }
 
     /// An integer or a float, as a float.

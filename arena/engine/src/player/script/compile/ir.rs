@@ -9,6 +9,10 @@ use std::rc::Rc;
 use super::layout::Row;
 pub use crate::player::script::comparison::Comparison;
 
+/// A narrow program bails out after this many rounds of all its loops. Otherwise one lane's endless
+/// loop could hide the error of an earlier lane.
+pub const MAX_NARROW_ROUNDS: i64 = 1 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(pub usize);
 

@@ -137,14 +137,20 @@ impl List {
         repeats: bool,
     ) {
         let mut length = 0;
-        if repeats {
-            let shape = |turns: Turn| setup.piece(piece).shape(turns);
+        let shape = |turns: Turn| setup.piece(piece).shape(turns);
+        // A shape that looks like any other turn of its piece looks like the opposite one.
+        if repeats && shape(Turn::NONE) == shape(Turn::ALL[2]) {
+            let is_square = shape(Turn::NONE) == shape(Turn::ALL[1]);
+            let unturned =
+                (0..batch.len()).take_while(|&at| batch.placement(at).turns == Turn::NONE).count();
             for turns in Turn::ALL {
-                let is_twin = |index: &usize| shape(batch.placement(*index).turns) == shape(turns);
-                let first = (0..batch.len()).find(is_twin).unwrap_or(batch.len());
-                let count = (first..batch.len()).take_while(is_twin).count();
-                self.copy_run(piece, batch, needs, first..first + count, length, Some(turns));
-                length += count;
+                let run = if is_square || turns.get() % 2 == 0 {
+                    0..unturned
+                } else {
+                    unturned..batch.len()
+                };
+                self.copy_run(piece, batch, needs, run.clone(), length, Some(turns));
+                length += run.len();
             }
         } else {
             length = batch.len();

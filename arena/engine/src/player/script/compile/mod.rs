@@ -24,7 +24,7 @@ mod typed;
 mod vector;
 
 use rhai::Dynamic;
-use tetris_sdk::{Evaluator, Setup, View};
+use tetris_sdk::{Evaluator, FeatureSet, PieceIndex, Setup, View};
 
 use self::ir::{Input, Program, Value};
 use self::jit::{Code, Frame};
@@ -41,6 +41,7 @@ const MAX_SCALAR_VALUES: usize = 12_000;
 const MAX_VECTOR_VALUES: usize = 3_000;
 /// Vector code that has bailed out this often, and in one call in eight, is no longer tried.
 const MAX_VECTOR_FAILURES: u64 = 16;
+const MAX_PREPARED_PIECES: usize = 32;
 
 pub struct Compiled {
     form: Form,
@@ -51,7 +52,9 @@ pub struct Compiled {
 }
 
 struct Programs {
-    scalar: Code,
+    /// The scalar program, until its code is made.
+    deferred: Option<Program>,
+    scalar: Option<Code>,
     vector: Option<Code>,
     calls: u64,
     vector_failures: u64,
@@ -117,7 +120,6 @@ impl Compiled {
         let (program, live) = lowered(script, function, state, setup, form)?;
         runtime.demand.add(&program, &live);
         runtime.demand.game_candidates.is_used |= form == Form::Choose;
-        let scalar = Code::new(program, &runtime.layout, scalar::generate).map_err(no_code)?;
         let lanes = (form == Form::Choose)
             .then(|| lowered(script, function, state, setup, Form::RateLanes));
         let vector = match lanes {
@@ -130,11 +132,50 @@ impl Compiled {
         // Only a game that starts from a drawn position can have full rows.
         let has_full_rows = view.board().clone().collapse_rows() > 0;
         runtime.lists.iter_mut().for_each(|list| list.may_have_full_rows = has_full_rows);
-        let programs = Programs { scalar, vector, calls: 0, vector_failures: 0 };
-        Ok(Self { form, runtime, evaluator: Evaluator::new(setup), programs })
+        let programs = Programs {
+            deferred: Some(program),
+            scalar: None,
+            vector,
+            calls: 0,
+            vector_failures: 0,
+        };
+        let mut compiled = Self { form, runtime, evaluator: Evaluator::new(setup), programs };
+        if compiled.programs.vector.is_none() {
+            compiled.complete()?;
+        }
+        compiled.lay_out_pieces(setup);
+        Ok(compiled)
     }
 
-    /// `[turns, column]`, or `None` if the interpreter must answer.
+    /// Has the evaluators build their tables now, for a low stack and for a higher one.
+    fn lay_out_pieces(&mut self, setup: &Setup) {
+        let mut board = setup.empty_board();
+        for row in [setup.height() - 1, setup.height() / 2] {
+            board.set(row, 0, true);
+            for piece in
+                (0..setup.pieces().len().min(MAX_PREPARED_PIECES)).filter_map(PieceIndex::new)
+            {
+                for evaluator in [&mut self.evaluator, &mut self.runtime.evaluator] {
+                    evaluator.batch(&board, piece, FeatureSet::NONE);
+                }
+            }
+        }
+    }
+
+    /// Beside vector code, scalar code is seldom needed. It is not made until this is called.
+    pub fn complete(&mut self) -> Result<(), Unsupported> {
+        if let Some(program) = self.programs.deferred.take() {
+            let code = Code::new(program, &self.runtime.layout, scalar::generate);
+            self.programs.scalar = Some(code.map_err(no_code)?);
+        }
+        Ok(())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.programs.deferred.is_none()
+    }
+
+    /// `[turns, column]`, or `None` if the code that has been made cannot answer.
     #[inline]
     pub fn place(&mut self, view: &View, time_to_go_ms: u64) -> Option<[i64; 2]> {
         let (runtime, piece) = (&mut self.runtime, view.piece_index());
@@ -166,7 +207,7 @@ impl Compiled {
             inputs[Input::Candidates as usize] = list.address();
             inputs[Input::Count as usize] = list.len() as i64;
             if is_place {
-                return self.programs.scalar.run(&mut Frame::new(inputs, runtime));
+                return self.programs.scalar.as_ref()?.run(&mut Frame::new(inputs, runtime));
             }
             let index = self.programs.choose(&mut Frame::new(inputs, runtime))?;
             runtime.lists[GAME_CANDIDATES].placement(index)
@@ -198,6 +239,6 @@ impl Programs {
                 self.vector = None;
             }
         }
-        self.scalar.run(frame).map(|[index, _]| index as usize)
+        self.scalar.as_ref()?.run(frame).map(|[index, _]| index as usize)
     }
 }

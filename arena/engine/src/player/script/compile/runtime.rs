@@ -18,7 +18,7 @@ pub struct Runtime {
     pub setup: Setup,
     pub layout: Layout,
     pub demand: Demand,
-    evaluator: Evaluator,
+    pub evaluator: Evaluator,
     /// A list is never dropped, so generated code may read through an address that is out of date.
     pub lists: Vec<List>,
     list_count: usize,

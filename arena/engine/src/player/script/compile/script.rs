@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rhai::{AST, Dynamic, ImmutableString, Module, Position, Shared, Stmt, Token};
 
 use super::typed::{Table, TableRef};
-use crate::player::script::{engine, game, trace};
+use crate::player::script::{constants, engine, game, trace};
 
 pub struct FunctionBody {
     pub parameters: Vec<ImmutableString>,
@@ -19,6 +19,8 @@ pub struct Script {
     functions: HashMap<(ImmutableString, usize), FunctionBody>,
     /// The first function that is declared for one type of `this`.
     pub typed_method: Option<Position>,
+    /// Whether the interpreter looks constants up with a callback, which marks them as read-only.
+    pub resolves_constants: bool,
     constants: Shared<Module>,
     tokens: Rc<[Token]>,
     case_values: OnceCell<HashMap<u64, Dynamic>>,
@@ -40,6 +42,7 @@ impl Script {
         Self {
             functions: ast.iter_fn_def().map(body).collect(),
             typed_method: typed.map(|function| function.body.start_position()),
+            resolves_constants: constants::are_captured(ast, &constants),
             constants,
             tokens,
             case_values: OnceCell::new(),

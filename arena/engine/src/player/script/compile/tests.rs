@@ -57,6 +57,7 @@ fn compare(
             (game.view(), fast.compiled.as_mut().ok_or("no code for this setup")?);
         let context = || format!("seed {seed}, piece {piece} on\n{}\n{text}", view.board());
         let expected = slow.place(&game, &mut clock);
+        compiled.complete().unwrap();
         let failures = compiled.programs.vector_failures;
         let answer = compiled.place(&view, clock.to_go_ms());
         if let Some(vector) = compiled.programs.vector.take() {
@@ -207,6 +208,19 @@ fn searches_and_arrays_are_compiled() {
 }
 
 #[test]
+fn ratings_that_outgrow_vectors_are_still_compiled() {
+    let text =
+        rating("", "let n = 1; for c in 0..40 { n = n * 2 + after.holes; } -n - after.max_height");
+    let (mut player, _) = player(&text, Rules::Research, false);
+    let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
+    let mut clock = Clock::new(Counter::of_this_machine(), None);
+    player.init(&game, &mut clock).unwrap();
+    assert!(!player.compiled.as_ref().unwrap().is_complete());
+    assert_eq!(player.place(&game, &mut clock), Ok([0, 0]));
+    assert_eq!(player.compiled.unwrap().place(&game.view(), 0), Some([0, 0]));
+}
+
+#[test]
 fn errors_in_compiled_code_are_the_interpreters() {
     on_main_stack(|| {
         for (body, cause) in [
@@ -244,6 +258,7 @@ fn a_script_that_is_not_compiled_gets_its_line_and_a_fix() {
             ("", "let x = 1; x + { x = 2; x }", 3, "a statement of its own"),
             (&format!("{doubling} fn f22(x) {{ x }}"), "f0(after.landing_height)", 1, "too large"),
             ("", "let a = [1]; for i in 0..after.holes { a = [a, a]; } 0", 3, "too large"),
+            ("fn f(x) { x += 1; x }", "f(Move::Left)", 1, "copy it with `let`"),
             ("fn tetris(game) { 0 }", "0", 1, "define `place`"),
         ] {
             let why = player(&rating(before, body), Rules::Challenge, false).1.expect(body);

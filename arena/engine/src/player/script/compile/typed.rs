@@ -118,19 +118,25 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub struct Typed(Rc<Node>, usize);
+pub struct Typed {
+    node: Rc<Node>,
+    size: usize,
+    /// Rhai marks the value of `global::NAME` or `Move::Left` as constant, and the mark stays on it
+    /// until `let` or `=` stores it. A parameter or a loop's variable that gets it cannot be changed.
+    pub may_be_read_only: bool,
+}
 
 impl std::ops::Deref for Typed {
     type Target = Node;
 
     fn deref(&self) -> &Node {
-        &self.0
+        &self.node
     }
 }
 
 impl PartialEq for Typed {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+        Rc::ptr_eq(&self.node, &other.node) || self.node == other.node
     }
 }
 
@@ -141,7 +147,8 @@ impl Typed {
 
     pub fn with_parts(ty: Type, slots: Vec<Value>, parts: Vec<Self>) -> Self {
         let size = parts.iter().fold(1, |size: usize, part| size.saturating_add(part.size()));
-        Self(Rc::new(Node { ty, slots, parts }), size)
+        let may_be_read_only = parts.iter().any(|part| part.may_be_read_only);
+        Self { node: Rc::new(Node { ty, slots, parts }), size, may_be_read_only }
     }
 
     pub fn unit() -> Self {
@@ -154,7 +161,15 @@ impl Typed {
 
     /// How many values it is made of, itself included.
     pub fn size(&self) -> usize {
-        self.1
+        self.size
+    }
+
+    pub fn writable(self) -> Self {
+        if !self.may_be_read_only {
+            return self;
+        }
+        let parts = self.parts.iter().cloned().map(Self::writable).collect();
+        Self::with_parts(self.ty.clone(), self.slots.clone(), parts)
     }
 
     /// What it can be at run time.
@@ -217,7 +232,9 @@ impl Tags {
                 let each = found.iter().map(|case| case.as_ref().map(|case| &case.parts[index]));
                 self.merge(builder, &each.collect::<Vec<_>>(), slot)
             });
-            cases.push(Typed::with_parts(ty.clone(), slots, parts.collect()));
+            let mut case = Typed::with_parts(ty.clone(), slots, parts.collect());
+            case.may_be_read_only |= found.iter().flatten().any(|it| it.may_be_read_only);
+            cases.push(case);
         }
         if cases.len() == 1 {
             return cases.remove(0);

@@ -10,13 +10,12 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, Block, InstBuilder, types};
 use cranelift_frontend::Variable;
 
-use super::ir::{Bounds, Edge, Input, IntOp, Kind, Label, Op, Program, Step, Value, visit};
+use super::ir::{
+    Bounds, Edge, Input, IntOp, Kind, Label, MAX_NARROW_ROUNDS, Op, Program, Step, UnaryOp, Value,
+    visit,
+};
 use super::layout::LANES;
 use super::scalar::{Emitter, float_condition, int_condition, memory, type_of};
-
-/// After this many rounds of all loops it bails out. Otherwise one lane's endless loop could hide
-/// the error of an earlier lane.
-const FUEL: i64 = 1 << 22;
 
 /// One scalar, one vector of integers or masks, or two vectors of floats.
 type Parts = Vec<clif::Value>;
@@ -81,7 +80,7 @@ struct Generator<'a, 'f> {
 pub fn generate(mut e: Emitter) {
     let (program, rating) = (e.program, e.program.results[0]);
     let kind = program[rating].kind;
-    let [first, fuel] = [0, FUEL].map(|number| {
+    let [first, fuel] = [0, MAX_NARROW_ROUNDS].map(|number| {
         let (variable, number) = (e.f.declare_var(types::I64), e.int(number));
         e.f.def_var(variable, number);
         variable
@@ -197,14 +196,32 @@ impl Generator<'_, '_> {
         self.shuffle([wide[0], wide[1]], [0, 2, 4, 6], types::I32X4)
     }
 
+    /// A mask for each of so many parts.
+    fn spread(&mut self, mask: clif::Value, parts: usize) -> Parts {
+        if parts == 1 {
+            return vec![mask];
+        }
+        [[0, 4, 1, 5], [2, 6, 3, 7]].map(|it| self.shuffle([mask; 2], it, types::I64X2)).into()
+    }
+
     fn blend(&mut self, mask: clif::Value, yes: &[clif::Value], no: &[clif::Value]) -> Parts {
-        let masks = match yes.len() {
-            1 => vec![mask],
-            _ => [[0, 4, 1, 5], [2, 6, 3, 7]]
-                .map(|it| self.shuffle([mask; 2], it, types::I64X2))
-                .into(),
-        };
+        let masks = self.spread(mask, yes.len());
         self.blend_parts(&masks, yes, no)
+    }
+
+    fn select(&mut self, condition: Value, yes: Value, no: Value) -> Parts {
+        let (mask, parts) = (self.vector(condition)[0], self.vector(yes));
+        let wide = self.wide_masks.get(&condition).filter(|_| parts.len() == 2).cloned();
+        let masks = wide.unwrap_or_else(|| self.spread(mask, parts.len()));
+        if !matches!(self.e.program[no].op, Op::Constant(0)) {
+            let no = self.vector(no);
+            return self.blend_parts(&masks, &parts, &no);
+        }
+        let masked = |(part, mask)| {
+            let mask = self.e.convert(mask, self.e.f.func.dfg.value_type(part));
+            self.e.f.ins().band(part, mask)
+        };
+        parts.into_iter().zip(masks).map(masked).collect()
     }
 
     fn blend_parts(
@@ -427,6 +444,13 @@ impl Generator<'_, '_> {
             Op::Int(IntOp::Div | IntOp::Rem | IntOp::Shl | IntOp::Shr, ..) => self.by_lane(value),
             Op::Int(op, a, b) => self.pairwise(a, b, |e, a, b| e.int_op(op, a, b)),
             Op::Float(op, a, b) => self.pairwise(a, b, |e, a, b| e.float_op(op, a, b)),
+            // Cranelift would build the sign bit anew at each use.
+            Op::Unary(op @ (UnaryOp::Neg | UnaryOp::Abs), a) => self.pairwise(a, a, |e, a, _| {
+                let sign = constant(e, [0, i32::MIN, 0, i32::MIN]);
+                let sign = e.convert(sign, types::F64X2);
+                let flipped = if op == UnaryOp::Neg { sign } else { e.f.ins().band(a, sign) };
+                e.f.ins().bxor(a, flipped)
+            }),
             Op::Unary(op, a) => self.pairwise(a, a, |e, a, _| e.unary_op(op, a)),
             Op::Not(a) => self.pairwise(a, a, |e, a, _| e.f.ins().bnot(a)),
             Op::Bit(word, bit) if !self.varies[bit.0] => {
@@ -454,14 +478,7 @@ impl Generator<'_, '_> {
             Op::Compare(test, a, b) => {
                 self.pairwise(a, b, |e, a, b| e.f.ins().icmp(int_condition(test), a, b))
             }
-            Op::Select(condition, yes, no) => {
-                let (mask, yes, no) =
-                    (self.vector(condition)[0], self.vector(yes), self.vector(no));
-                match self.wide_masks.get(&condition).cloned() {
-                    Some(wide) if yes.len() == 2 => self.blend_parts(&wide, &yes, &no),
-                    _ => self.blend(mask, &yes, &no),
-                }
-            }
+            Op::Select(condition, yes, no) => self.select(condition, yes, no),
             Op::Entry { list, row, offset, index }
                 if matches!(program[index].op, Op::Lane) && !self.varies[offset.0] =>
             {

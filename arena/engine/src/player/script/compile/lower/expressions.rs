@@ -182,7 +182,8 @@ impl<'s> Lowerer<'s> {
                 let Some(value) = self.script.constant(&path) else {
                     return self.unsupported(format!("`{path}` is not a variable or a constant"));
                 };
-                let constant = self.constant(&value);
+                let mut constant = self.constant(&value);
+                constant.may_be_read_only = !namespace.is_empty() || self.script.resolves_constants;
                 self.constants.insert(path, constant.clone());
                 Ok(constant)
             }
@@ -238,6 +239,10 @@ impl<'s> Lowerer<'s> {
             && !is_optional
             && self.script.function(name, arguments.len()).is_none()
         {
+            if arguments.iter().any(|it| it.may_be_read_only) && (name == "push" || name == "pad") {
+                return self
+                    .unsupported("copy the constant with `let` before adding it to an array");
+            }
             return self.change(root, path, &mut |this, old| {
                 let all = [std::slice::from_ref(old), arguments].concat();
                 this.each_of(&all, &mut |this, all| match all[0].ty.is_array() {
@@ -302,7 +307,7 @@ impl<'s> Lowerer<'s> {
                 );
             }
             Some(index) if !self.frame.variables[index].is_constant => index,
-            _ => return self.unsupported("only a variable declared with `let` can be changed"),
+            _ => return self.unsupported("this changes a constant; copy it with `let` first"),
         };
         let old = self.frame.variables[index].value.clone();
         self.frame.variables[index].value = self.changed(&old, links, new)?;

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::mem::{replace, take};
 
-use super::super::builder::Width;
-use super::super::ir::{Bounds, Comparison, Edge, Helper, Kind, Label, Op, Step, Value, visit};
+use super::super::builder::{Builder, Width};
+use super::super::ir::{
+    Bounds, Comparison, Edge, Helper, IntOp, Kind, Label, MAX_NARROW_ROUNDS, Op, Step, Value, visit,
+};
 use super::super::typed::{Type, Typed};
 use super::{Flow, Lowerer, Stop, Variable};
 
@@ -332,7 +334,7 @@ impl Lowerer<'_> {
             let inputs = [Some(types), Some(&variable.value)];
             variable.value = self.tags.merge(&mut self.b, &inputs, &mut |b, kind, slots| {
                 let phi = b.declare(Op::Phi, kind, bounds);
-                moves.push((phi, carry(b, kind, slots[1])));
+                moves.push((phi, first_value(b, kind, slots[1])));
                 phi
             });
         }
@@ -362,9 +364,9 @@ impl Lowerer<'_> {
         let mut moves = Vec::new();
         for index in (0..carried.len()).filter(|&index| carried[index].is_some()) {
             let inputs = [Some(&heads[index].value), Some(&self.frame.variables[index].value)];
-            self.tags.merge(&mut self.b, &inputs, &mut |b, kind, slots| {
+            self.tags.merge(&mut self.b, &inputs, &mut |b, _, slots| {
                 let phi = slots[0].expect("the head of a stable loop has every type");
-                moves.push((phi, carry(b, kind, slots[1])));
+                moves.push((phi, next_value(b, phi, slots[1])));
                 phi
             });
         }
@@ -413,11 +415,26 @@ impl Lowerer<'_> {
     }
 }
 
-/// The value that an edge gives to a loop's phi.
-fn carry(b: &mut super::Builder, kind: Kind, slot: Option<Value>) -> Value {
+/// The value that the entry of a loop gives to a phi. It leaves the other half for slow growth.
+fn first_value(b: &mut Builder, kind: Kind, slot: Option<Value>) -> Value {
     match slot {
-        Some(slot) if kind == Kind::Int && b.width == Width::Narrow => b.narrow(slot, MAX_CARRIED),
-        Some(slot) => slot,
-        None => b.filler(kind),
+        Some(slot) if kind == Kind::Int && b.width == Width::Narrow => {
+            b.narrow(slot, MAX_CARRIED / 2)
+        }
+        slot => slot.unwrap_or_else(|| b.filler(kind)),
     }
+}
+
+/// The value that a round gives to a phi. A count needs no check, as the rounds are limited.
+fn next_value(b: &mut Builder, phi: Value, slot: Option<Value>) -> Value {
+    let Some(slot) = slot else { return b.filler(b.kind(phi)) };
+    if b.kind(phi) != Kind::Int || b.width == Width::Wide {
+        return slot;
+    }
+    let (mut rest, mut growth) = (slot, 0_i64);
+    while let Op::Int(IntOp::Add | IntOp::Sub, sum, term) = b.program[rest].op {
+        (rest, growth) = (sum, growth.saturating_add(b.bounds(term).magnitude()));
+    }
+    let is_slow = rest == phi && growth <= MAX_CARRIED / 2 / MAX_NARROW_ROUNDS;
+    if is_slow { slot } else { b.narrow(slot, MAX_CARRIED) }
 }

@@ -46,6 +46,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &ImmutableString, value: Typed, is_constant: bool) {
+        let (is_constant, value) = (is_constant || value.may_be_read_only, value.writable());
         self.frame.variables.push(Variable { name: name.clone(), value, is_constant });
     }
 
@@ -65,7 +66,7 @@ impl Lowerer<'_> {
             Stmt::FnCall(call, _) => self.call(call),
             Stmt::Block(block) => self.block(block.statements()),
             Stmt::Var(parts, flags, _) => {
-                let value = self.expression(&parts.1)?;
+                let value = self.expression(&parts.1)?.writable();
                 self.declare(&parts.0.name, value, flags.contains(ASTFlags::CONSTANT));
                 Ok(Typed::unit())
             }
@@ -112,7 +113,7 @@ impl Lowerer<'_> {
     }
 
     fn assignment(&mut self, assignment: &OpAssignment, sides: &BinaryExpr) -> Flow {
-        let new = self.expression(&sides.rhs)?;
+        let new = self.expression(&sides.rhs)?.writable();
         let operator = assignment.get_op_assignment_info().map(|info| info.5);
         let (root, links) = self.chain(&sides.lhs)?;
         self.change(root, &links, &mut |this, old| match operator {
