@@ -69,7 +69,7 @@ fn at_max_games_it_is_undecided_and_a_second_run_goes_on_from_the_stored_games()
     let run = |flags: &str| dir.arena(&format!("compare dt10 dt20 {LOW} {flags}")).ok();
     let few = run("--max-games 3 --json").json();
     assert_eq!((&few["verdict"], &few["games"]), (&"undecided".into(), &3.into()));
-    assert!(few["ci95"].is_null());
+    assert_eq!(few.get("ci95"), Some(&Value::Null));
     assert_has(&run("--max-games 12").stdout, &["12 pairs", "6 games stored before", "undecided"]);
     assert!(!run("--max-games 12 --fresh").stdout.contains("stored before"));
     dir.games(&format!("dt10 dt20 {LOW} --games 13"));

@@ -222,7 +222,7 @@ fn every_game_starts_with_clean_globals_and_the_json_stays_valid() {
             .games(&format!("{:?} --games 5 --jobs 1 --time none {mode}", fixture("remembers.rs")));
         assert_eq!(games.len(), 5);
         assert!(
-            games.iter().all(|game| game["end"] == "topped_out" && game["detail"].is_null()),
+            games.iter().all(|game| game["end"] == "topped_out" && game.get("detail") == Some(&Value::Null)),
             "{games:?}"
         );
     }

@@ -1,7 +1,10 @@
 //! `arena report`.
 
 mod browser;
+mod chromium;
+mod firefox;
 mod in_browser;
+mod sharing;
 
 use serde_json::{Value, json};
 

@@ -136,7 +136,7 @@ pub fn assert_has(text: &str, words: &[&str]) {
 pub fn exact(game: &Value) -> Value {
     ["seed", "points", "pieces", "rows", "ticks", "end"]
         .iter()
-        .map(|key| game[key].clone())
+        .map(|key| game.get(key).unwrap_or_else(|| panic!("no {key} in {game}")).clone())
         .collect()
 }
 

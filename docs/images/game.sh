@@ -6,10 +6,10 @@ cd "$(dirname "$0")/../.."
 
 [ -n "${ARENA-}" ] || cargo build --release --bin arena
 arena=${ARENA:-${CARGO_TARGET_DIR:-target}/release/arena}
-desk=$(mktemp -d)
+work=$(mktemp -d)
 columns=168 lines=27 pieces=44
-terminal() { tmux -u -f /dev/null -S "$desk/tmux" "$@"; }
-trap 'terminal kill-server; rm -rf "$desk"' EXIT
+terminal() { tmux -u -f /dev/null -S "$work/tmux" "$@"; }
+trap 'terminal kill-server; rm -rf "$work"' EXIT
 
 await() {
     for _ in $(seq 300); do
@@ -28,11 +28,11 @@ terminal send-keys Right Right
 await "│ $pieces "
 # The ratings come a moment after the board.
 sleep 1
-terminal capture-pane -p -e -N | python3 docs/images/screen.py >"$desk/game.svg"
+terminal capture-pane -p -e -N | python3 docs/images/screen.py >"$work/game.svg"
 
 set -- --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --user-data-dir="$desk/profile"
+    --disable-component-update --disable-sync --user-data-dir="$work/profile"
 [ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
 chromium "$@" --hide-scrollbars --window-size=$((columns * 10 + 32)),$((lines * 20 + 32)) \
-    --force-device-scale-factor=2 --screenshot="$desk/game.png" "file://$desk/game.svg"
-pngquant --force --strip --nofs --output docs/images/game.png "$desk/game.png"
+    --force-device-scale-factor=2 --screenshot="$work/game.png" "file://$work/game.svg"
+pngquant --force --strip --nofs --output docs/images/game.png "$work/game.png"

@@ -7,10 +7,10 @@ checkout=$PWD
 
 [ -n "${ARENA-}" ] || cargo build --release --bin arena
 arena=${ARENA:-${CARGO_TARGET_DIR:-target}/release/arena}
-desk=$(mktemp -d)
-trap 'rm -rf "$desk"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
-cat >"$desk/spring-cup.yaml" <<MANIFEST
+cat >"$work/spring-cup.yaml" <<MANIFEST
 games: 20
 ranking: relative
 contestants:
@@ -29,12 +29,12 @@ scenarios:
   - {name: pento, pieces: pentominoes, time: none}
   - {name: classic, time: none, max_pieces: 500}
 MANIFEST
-"$arena" run "$desk/spring-cup.yaml" --db "$desk/arena.db"
-"$arena" report --db "$desk/arena.db" --out "$desk/report.html"
+"$arena" run "$work/spring-cup.yaml" --db "$work/arena.db"
+"$arena" report --db "$work/arena.db" --out "$work/report.html"
 
 set -- --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --user-data-dir="$desk/profile"
+    --disable-component-update --disable-sync --user-data-dir="$work/profile"
 [ "$(id -u)" != 0 ] || set -- "$@" --no-sandbox
 chromium "$@" --hide-scrollbars --window-size=1200,1366 --force-device-scale-factor=1.5 \
-    --virtual-time-budget=5000 --screenshot="$desk/report.png" "file://$desk/report.html"
-pngquant --force --strip --nofs --output docs/images/report.png "$desk/report.png"
+    --virtual-time-budget=5000 --screenshot="$work/report.png" "file://$work/report.html"
+pngquant --force --strip --nofs --output docs/images/report.png "$work/report.png"

@@ -1,107 +1,90 @@
-//! A real Chromium, driven through its DevTools pipe.
+//! What the tests do in a browser, whichever it is.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
-    --disable-background-networking --disable-component-update --disable-sync";
-const PATIENCE: Duration = Duration::from_secs(180);
+use super::chromium::Chromium;
+use super::firefox::Firefox;
 
-pub struct Browser {
-    process: Child,
-    to: ChildStdin,
-    from: Receiver<Value>,
-    session: Option<Value>,
-    last_id: u64,
-    events: Vec<Value>,
-    _profile: TempDir,
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+#[derive(Clone, Copy)]
+pub enum Brand {
+    Chromium,
+    Firefox,
+}
+
+/// Makes a test for each browser of each of these functions, which take a [`Brand`].
+macro_rules! in_each_browser {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::report::browser::Brand;
+
+            #[test]
+            #[ignore = "needs Chromium"]
+            fn chromium() {
+                super::$test(Brand::Chromium);
+            }
+
+            #[test]
+            #[ignore = "needs Firefox"]
+            fn firefox() {
+                super::$test(Brand::Firefox);
+            }
+        }
+    )*};
+}
+pub(super) use in_each_browser;
+
+pub trait Driver {
+    fn navigate(&mut self, url: &str);
+
+    /// The value of a JavaScript expression, in which `$` and `$$` find elements.
+    fn value(&mut self, expression: &str) -> Value;
+
+    /// Presses and releases a key, as a keyboard does.
+    fn press(&mut self, key: &str);
+
+    fn prefer_dark(&mut self, is_dark: bool);
+
+    /// All that reached the console, and every request but those for the page and its icon.
+    fn complaints(&mut self) -> Vec<Value>;
+}
+
+pub struct Browser(Box<dyn Driver>);
+
+impl Deref for Browser {
+    type Target = dyn Driver;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl DerefMut for Browser {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.0
+    }
 }
 
 impl Browser {
-    /// Opens this file in a window of this width, and waits for its player.
-    pub fn open(file: &Path, width: u32) -> Self {
-        let mut browser = Self::start();
-        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attach = json!({"targetId": target["targetId"], "flatten": true});
-        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].clone());
-        for domain in ["Page", "Runtime", "Log", "Network"] {
-            browser.call(&format!("{domain}.enable"), json!({}));
-        }
-        let screen =
-            json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
-        browser.call("Emulation.setDeviceMetricsOverride", screen);
-        browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        browser.call("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        browser.wait_for("location.protocol === 'file:' && document.readyState === 'complete'");
-        browser.settle();
-        browser
+    /// With a page of this width.
+    pub fn start(brand: Brand, width: u32) -> Self {
+        Self(match brand {
+            Brand::Chromium => Box::new(Chromium::open(width)),
+            Brand::Firefox => Box::new(Firefox::open(width)),
+        })
     }
 
-    fn start() -> Self {
-        let names = ["chromium", "chromium-browser", "google-chrome"];
-        let program =
-            names.iter().find_map(|name| which::which(name).ok()).expect("chromium is not on PATH");
-        let profile = TempDir::new().unwrap();
-        // Chromium reads commands from descriptor 3, and answers on 4.
-        let mut process = Command::new("sh")
-            .args(["-c", r#"exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#, "sh"])
-            .arg(program)
-            .args(FLAGS.split(' '))
-            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
-            .arg(format!("--user-data-dir={}", profile.path().display()))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (to, answers) = (process.stdin.take().unwrap(), process.stdout.take().unwrap());
-        let (sender, from) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut messages = BufReader::new(answers).split(0).map_while(Result::ok);
-            messages.try_for_each(|message| sender.send(serde_json::from_slice(&message).unwrap()))
-        });
-        Self { process, to, from, session: None, last_id: 0, events: Vec::new(), _profile: profile }
-    }
-
-    #[track_caller]
-    pub fn call(&mut self, method: &str, params: Value) -> Value {
-        self.last_id += 1;
-        let mut command = json!({"id": self.last_id, "method": method, "params": params});
-        if let Some(session) = &self.session {
-            command["sessionId"] = session.clone();
-        }
-        self.to.write_all(format!("{command}\0").as_bytes()).unwrap();
-        loop {
-            let message = self.from.recv_timeout(PATIENCE).expect("Chromium does not answer");
-            assert_ne!(
-                message["method"], "Page.javascriptDialogOpening",
-                "a script from a name ran"
-            );
-            if message["id"] == self.last_id {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].clone();
-            }
-            self.events.push(message);
-        }
-    }
-
-    /// The value of a JavaScript expression, in which `$` and `$$` find elements.
-    #[track_caller]
-    pub fn value(&mut self, expression: &str) -> Value {
-        let params = json!({
-            "expression": expression,
-            "returnByValue": true,
-            "awaitPromise": true,
-            "includeCommandLineAPI": true,
-        });
-        let result = self.call("Runtime.evaluate", params);
-        assert!(result["exceptionDetails"].is_null(), "{expression}: {result}");
-        result["result"]["value"].clone()
+    /// Loads a report afresh, and waits for its player.
+    pub fn load(&mut self, url: &str) {
+        self.navigate("about:blank");
+        self.wait_for("location.protocol === 'about:'");
+        self.navigate(url);
+        self.wait_for("location.protocol === 'file:' && document.readyState === 'complete'");
+        self.settle();
     }
 
     /// The text of each element that matches and is shown.
@@ -131,28 +114,6 @@ impl Browser {
         self.wait_for("!$('#player') || $('#player').ariaBusy === 'false'");
     }
 
-    /// Presses and releases a key, as a keyboard does.
-    pub fn press(&mut self, key: &str) {
-        let (code, text) = match key {
-            "Tab" => (9, ""),
-            "Enter" => (13, "\r"),
-            " " => (32, " "),
-            "PageUp" => (33, ""),
-            "PageDown" => (34, ""),
-            "End" => (35, ""),
-            "Home" => (36, ""),
-            "ArrowLeft" => (37, ""),
-            "ArrowRight" => (39, ""),
-            "ArrowDown" => (40, ""),
-            _ => panic!("{key} has no code here"),
-        };
-        for kind in ["keyDown", "keyUp"] {
-            let event =
-                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text});
-            self.call("Input.dispatchKeyEvent", event);
-        }
-    }
-
     /// Presses Tab until an element that matches has the focus.
     #[track_caller]
     pub fn tab_to(&mut self, selector: &str) {
@@ -164,33 +125,8 @@ impl Browser {
         assert!(is_reached, "the keyboard cannot reach {selector}");
     }
 
-    /// All that reached the console, and every request but those for the page and its icon.
-    pub fn complaints(&mut self) -> Vec<Value> {
-        self.value("new Promise(requestAnimationFrame)");
-        let is_complaint = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
-            "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => true,
-            "Network.requestWillBeSent" => {
-                let url = event["params"]["request"]["url"].as_str().unwrap();
-                !(url.starts_with("data:")
-                    || url.starts_with("file:") && event["params"]["type"] == "Document")
-            }
-            _ => false,
-        };
-        self.events.iter().filter(is_complaint).cloned().collect()
-    }
-
     #[track_caller]
     pub fn assert_quiet(&mut self) {
         assert_eq!(self.complaints(), [] as [Value; 0]);
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        // Asked to close, it takes its other processes with it.
-        let _ = self.to.write_all(b"{\"id\": 0, \"method\": \"Browser.close\"}\0");
-        while self.from.recv_timeout(Duration::from_secs(10)).is_ok() {}
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }

@@ -2,9 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::browser::Browser;
+use super::browser::{Brand, Browser, in_each_browser};
 use super::{HOSTILE, hostile_match, report};
 use crate::support::{TestDir, assert_has};
+
+in_each_browser!(
+    every_replay_ends_with_the_stored_score_and_the_referees_board,
+    the_keyboard_sorts_chooses_a_scenario_and_works_the_player,
+    hostile_names_and_output_stay_text,
+    it_fits_a_phone_and_follows_dark_mode,
+);
 
 const CUP: &str = "
 name: cup
@@ -16,24 +23,26 @@ scenarios:
   - {name: fives, rules: research, pieces: pentominoes, width: 20, height: 12, max_pieces: 200}
 ";
 
-fn open(dir: &TestDir, width: u32) -> Browser {
+pub fn open(brand: Brand, dir: &TestDir, width: u32) -> Browser {
     report(dir, "");
-    Browser::open(&dir.path("report.html"), width)
+    let mut browser = Browser::start(brand, width);
+    browser.load(&format!("file://{}", dir.path("report.html").display()));
+    browser
 }
 
-fn cup(more: &str) -> (TestDir, Vec<Value>) {
+pub fn cup(more: &str) -> (TestDir, Vec<Value>) {
     let dir = TestDir::new();
     dir.write("cup.yaml", format!("{CUP}{more}"));
     let games = dir.games("cup.yaml");
     (dir, games)
 }
 
-fn count(browser: &mut Browser, id: &str) -> u64 {
+pub fn count(browser: &mut Browser, id: &str) -> u64 {
     browser.texts(&format!("#{id}"))[0].replace(',', "").parse().unwrap()
 }
 
 /// How many cells of the well are painted as filled, by the pixel at the centre of each.
-fn filled_cells(browser: &mut Browser, width: u64) -> u64 {
+pub fn filled_cells(browser: &mut Browser, width: u64) -> u64 {
     let script = format!(
         "(() => {{
             const copy = new OffscreenCanvas($('#board').width, $('#board').height).getContext('2d');
@@ -50,12 +59,10 @@ fn filled_cells(browser: &mut Browser, width: u64) -> u64 {
     browser.value(&script).as_u64().unwrap()
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn every_replay_ends_with_the_stored_score_and_the_referees_board() {
+fn every_replay_ends_with_the_stored_score_and_the_referees_board(brand: Brand) {
     for record in ["record: ends", "record: full"] {
         let (dir, games) = cup(record);
-        let mut browser = open(&dir, 1280);
+        let mut browser = open(brand, &dir, 1280);
         // With two games a scenario, each is its contestant's best or worst.
         for game in &games {
             let id = game["id"].as_str().unwrap();
@@ -68,14 +75,17 @@ fn every_replay_ends_with_the_stored_score_and_the_referees_board() {
                 assert_eq!(count(&mut browser, key), game[key], "{key} of {game}");
             }
             assert_has(&browser.texts("#status")[0], &[game["end"].as_str().unwrap()]);
-            if game["end"] == "piece_limit" {
+            if game["end"] == "piece_limit"
+                || game["end"] == "topped_out" && game["scenario"] != "placements"
+            {
                 let (cells, width) = match game["scenario"].as_str().unwrap() {
                     "ticks" => (4, 10),
                     "placements" => (4, 8),
                     _ => (5, 20),
                 };
-                let left =
-                    cells * count(&mut browser, "pieces") - width * count(&mut browser, "rows");
+                // The piece that topped out is not counted, and must be shown whole.
+                let pieces = count(&mut browser, "pieces") + u64::from(game["end"] == "topped_out");
+                let left = cells * pieces - width * count(&mut browser, "rows");
                 assert_eq!(filled_cells(&mut browser, width), left, "{game}");
             }
         }
@@ -84,10 +94,8 @@ fn every_replay_ends_with_the_stored_score_and_the_referees_board() {
     }
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn the_keyboard_sorts_chooses_a_scenario_and_works_the_player() {
-    let mut browser = open(&cup("").0, 1280);
+fn the_keyboard_sorts_chooses_a_scenario_and_works_the_player(brand: Brand) {
+    let mut browser = open(brand, &cup("").0, 1280);
     let names = |browser: &mut Browser| browser.texts(".standings .name").join(" ");
     assert_eq!(names(&mut browser), "dellacherie lowest random");
 
@@ -132,10 +140,8 @@ fn the_keyboard_sorts_chooses_a_scenario_and_works_the_player() {
     browser.assert_quiet();
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn hostile_names_and_output_stay_text() {
-    let mut browser = open(&hostile_match(), 1280);
+fn hostile_names_and_output_stay_text(brand: Brand) {
+    let mut browser = open(brand, &hostile_match(), 1280);
     browser.value("$$('details').forEach(one => one.open = true)");
     for place in
         ["h1", ".standings .name", "#contestant", ".strips", ".ends", ".entries", "#versions h3"]
@@ -153,16 +159,16 @@ fn hostile_names_and_output_stay_text() {
     assert!(!browser.complaints().is_empty());
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn it_fits_a_phone_and_follows_dark_mode() {
-    let mut browser = open(&hostile_match(), 360);
+fn it_fits_a_phone_and_follows_dark_mode(brand: Brand) {
+    let mut browser = open(brand, &hostile_match(), 360);
     browser.value("$$('details').forEach(one => one.open = true)");
     let page = "document.documentElement";
     assert_eq!(browser.value(&format!("{page}.scrollWidth - {page}.clientWidth")), 0);
-    for (scheme, is_light) in [("light", true), ("dark", false)] {
-        let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
-        browser.call("Emulation.setEmulatedMedia", features);
+    for is_light in [true, false] {
+        browser.prefer_dark(!is_light);
+        browser.wait_for(&format!(
+            "matchMedia('(prefers-color-scheme: light)').matches === {is_light}"
+        ));
         let is_bright =
             |part| format!("getComputedStyle(document.body).{part}.match(/\\d+/)[0] > 128");
         assert_eq!(browser.value(&is_bright("backgroundColor")), is_light);

@@ -1,7 +1,7 @@
 // Unpacks frames and paints them. Every board, position and count comes from the arena's referee;
-// `src/report/frames.rs` describes the format. The page has this file and player.js as one script.
+// `src/report/frames.rs` describes the format. It shares a script with player.js and links.js.
 
-/* exported unpack, paintBoard, paintNext */
+/* exported unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
 
 /**
  * @typedef {object} Scenario
@@ -9,6 +9,7 @@
  * @property {number} width
  * @property {number} height
  * @property {string[]} shapes Drawings, four for each piece type.
+ * @property {string} settings The first lines of a position file.
  *
  * @typedef {object} Frame
  * @property {number} points
@@ -29,8 +30,7 @@
 const COLOURS = ["#38c8e8", "#f6cf45", "#a874f5", "#55d37b", "#f25c69", "#5784f7", "#fb9a3c"];
 const UNKNOWN_COLOUR = "#7c849c";
 const WELL_COLOUR = "#1e2440";
-/** Rows drawn above the board, where pieces appear. */
-const HEADROOM = 2;
+const MIN_HEADROOM = 2;
 
 /**
  * @param {string} packed
@@ -112,17 +112,26 @@ function cellsOf(drawing) {
 }
 
 /**
+ * The rows to draw above the board, so that every piece is whole as it appears or tops out.
+ * @param {Frame[]} frames
+ */
+function headroomOf(frames) {
+  return frames.reduce((rows, frame) => Math.max(rows, -frame.row), MIN_HEADROOM);
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
  * @param {Scenario} scenario
  * @param {Frame} frame
+ * @param {number} headroom
  */
-function paintBoard(canvas, scenario, frame) {
+function paintBoard(canvas, scenario, frame, headroom) {
   const { width, height } = /** @type {HTMLElement} */ (
     canvas.parentElement
   ).getBoundingClientRect();
   const paint = painter(canvas, {
     columns: scenario.width,
-    rows: scenario.height + HEADROOM,
+    rows: scenario.height + headroom,
     width,
     height,
   });
@@ -132,16 +141,16 @@ function paintBoard(canvas, scenario, frame) {
     for (let column = 0; column < scenario.width; column++) {
       const letter = frame.board[(scenario.height - 1 - row) * scenario.width + column] ?? ".";
       if (letter === ".") {
-        paint(HEADROOM + row, column, WELL_COLOUR, false);
+        paint(headroom + row, column, WELL_COLOUR, false);
       } else {
         const colour = letter === "#" ? UNKNOWN_COLOUR : colourOf(letter.charCodeAt(0) - 97);
-        paint(HEADROOM + row, column, lit(row, colour));
+        paint(headroom + row, column, lit(row, colour));
       }
     }
   }
   for (const [down, across] of cellsOf(scenario.shapes[frame.shape] ?? "")) {
     const row = frame.row + down;
-    paint(HEADROOM + row, frame.column + across, lit(row, colourOf(frame.shape >> 2)));
+    paint(headroom + row, frame.column + across, lit(row, colourOf(frame.shape >> 2)));
   }
 }
 
@@ -158,4 +167,28 @@ function paintNext(canvas, scenario, frame) {
   cellsOf(unturned[frame.next] ?? "").forEach(([row, column]) =>
     paint(row, column, colourOf(frame.next)),
   );
+}
+
+/**
+ * The outline of the stack's height in each frame, as a path in a box of 100 by 100.
+ * @param {Scenario} scenario
+ * @param {Frame[]} frames
+ */
+function heightGraph({ width, height }, frames) {
+  const last = Math.max(frames.length - 1, 1);
+  const steps = frames.map(
+    ({ board }, at) => `H${(100 * at) / last}V${100 - (100 * board.length) / width / height}`,
+  );
+  return `M0 100${steps.join("")}H100V100z`;
+}
+
+/**
+ * A position file, as `arena ask` reads it.
+ * @param {Scenario} scenario
+ * @param {Frame} frame
+ */
+function positionText({ settings, width }, { points, shape, next, board }) {
+  const rows = board.replace(/[^.]/g, "#").match(new RegExp(`.{${width}}`, "g")) ?? [];
+  const keys = [settings, `points: ${points}`, `piece: ${shape >> 2}`];
+  return [...keys, ...(next < 0 ? [] : [`next: ${next}`]), "", ...rows.reverse(), ""].join("\n");
 }

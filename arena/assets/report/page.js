@@ -1,5 +1,7 @@
 // Sorts tables, and shows one scenario at a time. Without this script, all are shown, by rank.
 
+/* global address, go, onAddress */
+
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -46,14 +48,28 @@ function makeSortable(table) {
 
 /** @param {HTMLSelectElement} choice */
 function offerScopes(choice) {
-  const show = () => {
+  // The first is the overall view, which needs no name. A scenario may also be called "Overall".
+  const names = [...choice.options].map(({ value }, index) => (index > 0 ? value : ""));
+  choice.addEventListener("change", () => go({ scenario: names[choice.selectedIndex] }));
+  choice.closest("label")?.removeAttribute("hidden");
+  onAddress(() => {
+    choice.selectedIndex = Math.max(names.indexOf(address().get("scenario") ?? ""), 0);
     for (const part of document.querySelectorAll("div[data-scope]")) {
       part.toggleAttribute("hidden", part.getAttribute("data-scope") !== `${choice.selectedIndex}`);
     }
-  };
-  choice.addEventListener("change", show);
-  choice.closest("label")?.removeAttribute("hidden");
-  show();
+  });
+}
+
+// Following these links would take the game and the scenario out of the address.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    const section = document.querySelector(link.getAttribute("href") ?? "");
+    if (!(section instanceof HTMLElement)) return;
+    event.preventDefault();
+    section.tabIndex = -1;
+    section.focus({ preventScroll: true });
+    section.scrollIntoView();
+  });
 }
 
 [...document.querySelectorAll("table")]

@@ -1,15 +1,19 @@
 // The replay player's controls.
 
-/* global unpack, paintBoard, paintNext */
+/* global unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
+/* exported Player */
 
 /**
  * @typedef {object} Game
  * @property {string} id
+ * @property {string} entry Names its contestant in an address, if an earlier one has this game too.
  * @property {string} why Why it was chosen.
  * @property {number} scenario
  * @property {number} seed
  * @property {number} points
  * @property {string} end
+ * @property {string} detail
+ * @property {string} output
  * @property {string} frames
  *
  * @typedef {object} Replays
@@ -17,8 +21,8 @@
  * @property {{ name: string, games: Game[] }[]} contestants
  */
 
-const PIECES_A_SECOND = 3;
-const MAX_FRAMES_A_SECOND = 40;
+const PIECES_PER_SECOND = 3;
+const MAX_FRAME_RATE = 40;
 const numbers = new Intl.NumberFormat("en-GB");
 
 /**
@@ -53,6 +57,7 @@ class Player {
   frames = [];
   /** The pending animation frame, or 0 when paused. */
   animation = 0;
+  headroom = 0;
 
   /** @param {Replays} replays */
   constructor(replays) {
@@ -60,15 +65,9 @@ class Player {
     this.contestants.append(...replays.contestants.map(({ name }) => new Option(name)));
     this.root.hidden = false;
     this.listen();
-    this.open(0, 0);
-    this.follow(location.hash);
   }
 
   listen() {
-    this.contestants.addEventListener("change", () => this.open(this.contestants.selectedIndex, 0));
-    this.games.addEventListener("change", () =>
-      this.open(this.contestants.selectedIndex, this.games.selectedIndex),
-    );
     this.scrubber.addEventListener("input", () => this.stopAt(this.at));
     this.scrubber.addEventListener("keydown", (event) => {
       const action = { " ": "play", PageUp: "on", PageDown: "back" }[event.key];
@@ -82,6 +81,7 @@ class Player {
       play: () => (this.animation ? this.pause() : this.play()),
       on: () => this.stopAt(this.startOf(this.frames[this.at].pieces + 1)),
       "to-end": () => this.stopAt(this.last),
+      copy: () => this.copyPosition(),
     };
     for (const [id, action] of Object.entries(actions)) {
       element(id, HTMLButtonElement).addEventListener(
@@ -90,16 +90,12 @@ class Player {
       );
     }
     addEventListener("resize", () => this.show());
-    addEventListener("hashchange", () => this.follow(location.hash));
-    // A link to the address that the page has already brings no `hashchange`.
-    document.addEventListener("click", ({ target }) => {
-      if (target instanceof HTMLAnchorElement && target.hash === location.hash)
-        this.follow(target.hash);
-    });
   }
 
   get game() {
-    return this.replays.contestants[this.contestants.selectedIndex].games[this.games.selectedIndex];
+    return this.replays.contestants[this.contestants.selectedIndex]?.games[
+      this.games.selectedIndex
+    ];
   }
 
   get at() {
@@ -119,23 +115,12 @@ class Player {
     return found < 0 ? this.last : found;
   }
 
-  /** @param {string} hash `#game-ID` opens that game. */
-  follow(hash) {
-    this.replays.contestants.forEach(({ games }, contestant) => {
-      const game = games.findIndex(({ id }) => hash === `#game-${id}`);
-      if (game < 0) return;
-      this.open(contestant, game);
-      element("replays", HTMLElement).scrollIntoView({ block: "nearest" });
-      this.scrubber.focus({ preventScroll: true });
-    });
-  }
-
   /**
-   * Shows a game at its last frame.
+   * Shows a game at a frame, by default its last.
    * @param {number} contestant
    * @param {number} index
    */
-  async open(contestant, index) {
+  async open(contestant, index, at = Infinity) {
     const { scenarios, contestants } = this.replays;
     const options = contestants[contestant].games.map(({ why, scenario, points }) => {
       const where = Object.keys(scenarios).length > 1 ? ` in ${scenarios[scenario].name}` : "";
@@ -144,6 +129,7 @@ class Player {
     this.pause();
     this.frames = [];
     this.root.setAttribute("aria-busy", "true");
+    element("view", HTMLElement).hidden = false;
     this.contestants.selectedIndex = contestant;
     this.games.replaceChildren(...options);
     this.games.selectedIndex = index;
@@ -160,7 +146,23 @@ class Player {
       ?.toggleAttribute("hidden", frames[0].next < 0);
     write("seed", `${game.seed}`);
     write("game-id", game.id);
-    this.stopAt(this.last);
+    write("playing", contestants[contestant].name);
+    write("detail", game.detail);
+    write("output", game.output);
+    const graph = heightGraph(scenarios[game.scenario], frames);
+    document.querySelector("#heights path")?.setAttribute("d", graph);
+    this.headroom = headroomOf(frames);
+    this.stopAt(Math.min(at, this.last));
+    this.root.setAttribute("aria-busy", "false");
+  }
+
+  /** Shows no game, and leaves the menu of contestants. */
+  close() {
+    this.pause();
+    this.frames = [];
+    this.contestants.selectedIndex = -1;
+    this.games.replaceChildren();
+    element("view", HTMLElement).hidden = true;
     this.root.setAttribute("aria-busy", "false");
   }
 
@@ -179,7 +181,7 @@ class Player {
 
   play() {
     const pieces = new Set(this.frames.map((frame) => frame.pieces)).size;
-    const rate = Math.min((PIECES_A_SECOND * this.frames.length) / pieces, MAX_FRAMES_A_SECOND);
+    const rate = Math.min((PIECES_PER_SECOND * this.frames.length) / pieces, MAX_FRAME_RATE);
     let place = this.at === this.last ? 0 : this.at;
     let before = performance.now();
     /** @param {number} now */
@@ -206,13 +208,34 @@ class Player {
     const frame = this.frames[this.at];
     if (!frame) return;
     const scenario = this.replays.scenarios[this.game.scenario];
-    paintBoard(this.board, scenario, frame);
+    paintBoard(this.board, scenario, frame, this.headroom);
     paintNext(element("next", HTMLCanvasElement), scenario, frame);
     for (const count of /** @type {const} */ (["points", "pieces", "rows", "ticks"])) {
       write(count, numbers.format(frame[count]));
     }
     this.scrubber.setAttribute("aria-valuetext", `${frame.pieces} pieces, ${frame.points} points`);
     write("status", this.status());
+    const { detail, output } = this.game;
+    element("last-words", HTMLElement).hidden = this.at !== this.last || !(detail || output);
+    element("copy", HTMLButtonElement).disabled = frame.shape < 0;
+    element("position", HTMLElement).hidden = true;
+  }
+
+  /** Shows the position at which the present piece appeared, and copies it where that is allowed. */
+  async copyPosition() {
+    this.pause();
+    const frame = this.frames[this.startOf(this.frames[this.at].pieces)];
+    const text = positionText(this.replays.scenarios[this.game.scenario], frame);
+    const box = element("position-text", HTMLTextAreaElement);
+    box.value = text;
+    write("copied", "Copy this position.");
+    element("position", HTMLElement).hidden = false;
+    try {
+      await navigator.clipboard.writeText(text);
+      write("copied", "The position is copied.");
+    } catch {
+      box.select();
+    }
   }
 
   status() {
@@ -225,8 +248,4 @@ class Player {
       );
     return skipped > 0 ? `The ending, after a skip of ${numbers.format(skipped)} pieces.` : "";
   }
-}
-
-if (document.getElementById("player")) {
-  new Player(JSON.parse(element("replay-data", HTMLScriptElement).text));
 }

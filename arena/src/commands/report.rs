@@ -1,15 +1,20 @@
 //! `arena report`.
 
-use std::io::{Read, Write};
+use std::fs::{self, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use tetris_engine::bad_input;
-use tetris_engine::common::text::grouped;
+use tetris_engine::common::error::HostFailure;
+use tetris_engine::common::text::{grouped, printable};
+use tetris_engine::model::results::{GameId, Results};
 use tetris_engine::store::Store;
 
 use super::flags::DbFlag;
+use crate::console::interrupt;
 use crate::report;
 
 /// Write a stored match as one HTML file, with standings, plots and replays
@@ -24,6 +29,10 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     out: PathBuf,
 
+    /// Include a replay of this game too, by its id or the start of that. May be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    game: Vec<String>,
+
     #[command(flatten)]
     db: DbFlag,
 }
@@ -36,21 +45,57 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "{shown} holds results; give --out another file, such as report.html"
         ));
     }
-    let html = report::html(&store, &store.results(args.name.as_deref())?)?;
+    let results = store.results(args.name.as_deref())?;
+    let chosen = args.game.iter().map(|id| game_of_match(&store, &results, id));
+    let html = report::html(&store, &results, &chosen.collect::<Result<Vec<_>>>()?)?;
     if args.out == Path::new("-") {
         std::io::stdout().write_all(html.as_bytes())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let folder = args.out.parent().map_or(Ok(()), std::fs::create_dir_all);
-    let mut file = folder
-        .and_then(|()| std::fs::File::create(&args.out))
-        .map_err(|error| bad_input!("cannot write {shown}: {error}; give --out another file"))?;
-    file.write_all(html.as_bytes()).with_context(|| format!("cannot write {shown}"))?;
+    interrupt::survive_file_size_limit()?;
+    replace(&args.out, html.as_bytes()).map_err(|error| {
+        match HostFailure::explains(&error) || error.kind() == io::ErrorKind::FileTooLarge {
+            true => anyhow!("cannot write {shown}: {error}; make room, or give --out another file"),
+            false => bad_input!("cannot write {shown}: {error}; give --out another file"),
+        }
+    })?;
     crate::note!("wrote {shown} ({} kB)", grouped(html.len().div_ceil(1000) as u64));
     Ok(ExitCode::SUCCESS)
 }
 
-/// Whether this is an SQLite file or its log, which a slip of `--out` for `--db` would destroy.
+fn game_of_match(store: &Store, results: &Results, typed: &str) -> Result<GameId> {
+    let id = store.game(typed)?.id;
+    if results.games.iter().flatten().any(|game| game.id == id) {
+        return Ok(id);
+    }
+    Err(bad_input!(
+        "the game {id} does not count in the match `{}`; name its own match, or choose a game from `arena games --match`",
+        printable(&results.of.name)
+    ))
+}
+
+/// Writes the whole file, or leaves what was there untouched.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|found| !found.is_file()) {
+        // A device or a pipe cannot be replaced.
+        return fs::write(path, bytes);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.as_file_mut().write_all(bytes)?;
+    // Some file systems report a full disk only now.
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map(drop).map_err(|failed| failed.error)
+}
+
+/// Whether this is an SQLite file or its log, which typing `--out` for `--db` would destroy.
 fn holds_results(path: &Path) -> bool {
     let mut start = [0; 16];
     let is_read = path.is_file()

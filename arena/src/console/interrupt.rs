@@ -36,8 +36,7 @@ pub fn install() -> Result<()> {
         flag::register(SIGHUP, Arc::clone(&STOP))?;
     }
     flag::register(SIGCONT, Arc::clone(&RESUMED))?;
-    // With a handler, a write past the file size limit is an error like a full disk.
-    flag::register(SIGXFSZ, Arc::default())?;
+    survive_file_size_limit()?;
     let mut suspensions = Signals::new([SIGTSTP])?;
     let follow = move || {
         for signal in suspensions.forever() {
@@ -49,6 +48,12 @@ pub fn install() -> Result<()> {
     };
     let started = std::thread::Builder::new().spawn(follow);
     started.map_err(|error| host_failure!("cannot start a thread: {error}"))?;
+    Ok(())
+}
+
+/// From now on, a write past the file size limit is an error like a full disk.
+pub fn survive_file_size_limit() -> Result<()> {
+    flag::register(SIGXFSZ, Arc::default())?;
     Ok(())
 }
 

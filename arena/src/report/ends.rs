@@ -20,7 +20,7 @@ const OUTPUT_BYTES: usize = 50;
 const GAME_BYTES: usize = 60;
 /// Of one contestant. Each is a look-up in the result file.
 const MAX_GAMES: usize = 2000;
-const MAX_GAMES_AN_OUTPUT: usize = 20;
+const MAX_GAMES_PER_OUTPUT: usize = 20;
 
 /// A row a contestant, and a column for each kind of end that occurred.
 pub fn counts(board: &Leaderboard<'_>) -> Value {
@@ -112,14 +112,14 @@ fn gather<'a>(
             },
         );
         output.count += 1;
-        if output.games.len() < MAX_GAMES_AN_OUTPUT {
+        if output.games.len() < MAX_GAMES_PER_OUTPUT {
             let scenario = &of.scenarios[slot.scenario].name;
             spent += GAME_BYTES + escaped_size(scenario);
             output.games.push(json!({
                 "id": game.id.to_string(),
                 "scenario": scenario,
                 "seed": words::seed(of, slot.game),
-                "has_replay": replays.has(game.id),
+                "link": replays.link(slot.contestant, game.id),
             }));
         }
         if spent >= allowance {

@@ -19,11 +19,11 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use tetris_engine::model::record::{Replay, Step};
 use tetris_engine::model::spec::Scenario;
-use tetris_sdk::{Board, Cells, End, Falling, Game, Lock, PieceIndex, Rules, Score, Turn};
+use tetris_sdk::{Board, Cells, End, Falling, Game, Lock, PieceIndex, Score, Turn};
 
 /// A replay has the first third of this many pieces, and the last two thirds.
 const MAX_PIECES: u64 = 300;
-const LEAST_PIECES: u64 = 6;
+const MIN_PIECES: u64 = 6;
 /// Large boards get fewer pieces, since each has a copy of the board.
 const MAX_CELLS: u64 = 3_000_000;
 const UNKNOWN: PieceIndex = PieceIndex::new(127).unwrap();
@@ -50,7 +50,7 @@ pub fn packed(
     let mut pieces = (MAX_CELLS / area).min(MAX_PIECES);
     let is_kept =
         |piece: u64, pieces: u64| piece < pieces / 3 || piece + pieces * 2 / 3 >= score.pieces;
-    let mut frames = film(Replay::new(scenario, seed, record)?, |piece| {
+    let mut frames = frames_of(Replay::new(scenario, seed, record)?, |piece| {
         is_kept(piece, pieces) && piece <= score.pieces
     })?;
     if frames.last().map(|frame| frame.score) != Some(score) {
@@ -61,17 +61,20 @@ pub fn packed(
     }
     loop {
         let packed = pack(&frames)?;
-        if packed.len() <= max_bytes || pieces <= LEAST_PIECES {
+        if packed.len() <= max_bytes || pieces <= MIN_PIECES {
             return Ok(packed);
         }
         let fitting = pieces.min(score.pieces) * max_bytes as u64 / packed.len() as u64;
-        pieces = (fitting * 9 / 10).max(LEAST_PIECES);
+        pieces = (fitting * 9 / 10).max(MIN_PIECES);
         frames.retain(|frame| is_kept(frame.score.pieces, pieces));
     }
 }
 
 /// Plays the whole record, and makes frames while `is_kept` holds for the number of pieces locked.
-fn film(mut replay: Replay<impl Read>, is_kept: impl Fn(u64) -> bool) -> io::Result<Vec<Frame>> {
+fn frames_of(
+    mut replay: Replay<impl Read>,
+    is_kept: impl Fn(u64) -> bool,
+) -> io::Result<Vec<Frame>> {
     let mut cells = Cells::empty();
     let mut frames = vec![Frame::of(replay.game(), Rc::from([]))];
     while let Some(step) = replay.step()? {
@@ -89,7 +92,7 @@ fn film(mut replay: Replay<impl Read>, is_kept: impl Fn(u64) -> bool) -> io::Res
             Step::Answer(_, None) => before.board,
             Step::Answer(_, Some(lock)) if before.score.pieces + 1 == game.score().pieces => {
                 // Under `challenge` the ticks have shown the piece at rest already.
-                if lock.rows_cleared() > 0 || game.view().setup().rules() != Rules::Challenge {
+                if lock.rows_cleared() > 0 || !game.view().setup().rules().is_played_by_ticks() {
                     frames.push(before.landed(&lock, game));
                 }
                 letters(&cells, game.board())

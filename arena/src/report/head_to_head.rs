@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tetris_engine::model::spec::Ranking;
 use tetris_engine::standings::{Sample, Standing};
 
-use crate::output::words;
+use super::labels;
 
 const MAX_CONTESTANTS: usize = 40;
 const MAX_LABEL_COLUMNS: usize = 18;
@@ -24,11 +24,11 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, ranking: Ranking) -> Option<Va
             "is_significant": sample.lead(a, b, ranking).is_significant(),
         })
     };
-    let row = |a: &Standing<'_>| {
+    let row = |(a, label): (&Standing<'_>, String)| {
         let cells = leaders.iter().map(|b| (a.index != b.index).then(|| cell(a.index, b.index)));
-        json!({"name": a.contestant.name, "label": words::shortened(&a.contestant.name, MAX_LABEL_COLUMNS), "cells": cells.collect::<Vec<_>>()})
+        json!({"name": a.contestant.name, "label": label, "cells": cells.collect::<Vec<_>>()})
     };
     (leaders.len() > 1).then(|| {
-        json!({"rows": leaders.iter().map(row).collect::<Vec<_>>(), "is_cut": leaders.len() < rows.len()})
+        json!({"rows": leaders.iter().zip(labels::of_rows(leaders, MAX_LABEL_COLUMNS)).map(row).collect::<Vec<_>>(), "is_cut": leaders.len() < rows.len()})
     })
 }

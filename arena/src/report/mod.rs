@@ -7,6 +7,7 @@ mod axis;
 mod ends;
 mod frames;
 mod head_to_head;
+mod labels;
 mod page;
 mod replays;
 mod resolved;
@@ -17,20 +18,31 @@ mod versions;
 
 use anyhow::Result;
 use serde_json::json;
-use tetris_engine::model::results::Results;
+use tetris_engine::common::text;
+use tetris_engine::model::results::{GameId, RefusedEntry, Results};
 use tetris_engine::standings::Standings;
 use tetris_engine::store::Store;
 
 use crate::output::words;
 
-/// The report on `results`, which are from `store`.
-pub fn html(store: &Store, results: &Results) -> Result<String> {
+/// For the reasons of all refused entries together.
+const MAX_REASON_CHARACTERS: usize = 500_000;
+
+/// The report on `results`, which are from `store`. The `chosen` games get a replay too.
+pub fn html(store: &Store, results: &Results, chosen: &[GameId]) -> Result<String> {
     let (of, standings) = (&results.of, Standings::of(results));
-    let replays = replays::of(store, &standings)?;
+    let replays = replays::of(store, &standings, chosen)?;
     let scopes = scopes::of(&standings, &replays);
     let faults = ends::faults(store, &standings, &replays)?;
     let notes =
         standings.notes.iter().map(|note| &note.text).chain(&scopes.notes).chain(&replays.notes);
+    let refused = |entry: &RefusedEntry| {
+        json!({
+            "credit": words::credit(&entry.name, &entry.author),
+            "first_line": words::reason(entry).first().cloned().unwrap_or_default(),
+            "reason": words::cut(&entry.reason, MAX_REASON_CHARACTERS / of.refused.len()),
+        })
+    };
     let content = json!({
         "name": of.name,
         "ranking": of.ranking,
@@ -42,7 +54,11 @@ pub fn html(store: &Store, results: &Results) -> Result<String> {
         "close_legend": words::CLOSE_LEGEND,
         "nothing_to_rank": words::NOTHING_TO_RANK,
         "scopes": scopes.views,
-        "has_replays": !replays.is_empty(),
+        "replays": replays.listed,
+        "name_in_shell": text::shell_word(&of.name),
+        "is_sealed": of.is_sealed(),
+        "seal": words::seal(of),
+        "refused": of.refused.iter().map(refused).collect::<Vec<_>>(),
         "versions": versions::of(store, &standings)?,
         "faults": faults,
         "contestants": of.contestants,

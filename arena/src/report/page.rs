@@ -17,10 +17,15 @@ const STYLES: [&str; 3] = [
     include_str!("../../assets/report/player.css"),
 ];
 const SCRIPTS: [&str; 2] = [
-    include_str!("../../assets/report/page.js"),
     concat!(
+        include_str!("../../assets/report/address.js"),
+        include_str!("../../assets/report/page.js")
+    ),
+    concat!(
+        include_str!("../../assets/report/address.js"),
         include_str!("../../assets/report/board.js"),
-        include_str!("../../assets/report/player.js")
+        include_str!("../../assets/report/player.js"),
+        include_str!("../../assets/report/links.js")
     ),
 ];
 

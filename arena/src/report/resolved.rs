@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use tetris_engine::common::text::yaml_scalar as scalar;
 use tetris_engine::model::spec::{Contestant, Match, Scenario};
 use tetris_sdk::Order;
 
@@ -81,14 +82,6 @@ fn scenario(one: &Scenario) -> Vec<(&str, String)> {
         ("time", one.time.map_or("none".into(), duration)),
         ("max_pieces", one.max_pieces.map_or("none".into(), |most| most.to_string())),
     ]
-}
-
-/// Quoted unless it is plainly safe. A JSON string is a YAML one.
-fn scalar(text: &str) -> String {
-    let is_plain = text.contains(char::is_alphanumeric)
-        && text.chars().all(|character| character.is_alphanumeric() || "-_./".contains(character))
-        && !text.eq_ignore_ascii_case("null");
-    if is_plain { text.to_owned() } else { json!(text).to_string() }
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

@@ -6,7 +6,7 @@ use tetris_engine::standings::{Leaderboard, Prize, Sample, Standing, Standings};
 
 use super::axis::Axis;
 use super::replays::Replays;
-use super::{ends, head_to_head, scores, speed};
+use super::{ends, head_to_head, labels, scores, speed};
 use crate::output::Cell;
 use crate::output::words::{self, Section};
 
@@ -15,6 +15,7 @@ const MAX_ROWS: usize = 2000;
 const MAX_PLOTTED_ROWS: usize = 320;
 /// A plot shows the leaders.
 const MAX_IN_A_PLOT: usize = 100;
+const MAX_MENU_COLUMNS: usize = 24;
 
 pub struct Scopes {
     pub views: Vec<Value>,
@@ -28,13 +29,14 @@ pub fn of(standings: &Standings<'_>, replays: &Replays) -> Scopes {
     let listed = (MAX_ROWS / contestants).clamp(1, sections.len());
     let plotted = (MAX_PLOTTED_ROWS / contestants.min(MAX_IN_A_PLOT)).clamp(1, listed);
 
+    let labels = labels::distinct(sections.iter().map(|section| section.title), MAX_MENU_COLUMNS);
     let view = |(at, section): (usize, &Section<'_>)| {
         let (board, scenario) = (section.board, at.checked_sub(1));
         let plots = (at < plotted && board.games > 0).then(|| {
             let sample = scenario
                 .map_or_else(|| Sample::overall(results), |index| Sample::scenario(results, index));
             let leaders = &board.rows[..board.rows.len().min(MAX_IN_A_PLOT)];
-            // Points of unlike scenarios do not belong on one axis.
+            // Points of different scenarios do not belong on one axis.
             let scale = if scenario.is_none() && sections.len() > 1 {
                 Ranking::Relative
             } else {
@@ -48,6 +50,8 @@ pub fn of(standings: &Standings<'_>, replays: &Replays) -> Scopes {
         });
         json!({
             "title": section.title,
+            "label": labels[at],
+            "lifetimes": words::lifetimes(board),
             "settings": section.settings,
             "games": board.games,
             "prizes": prizes(board, ranking),
@@ -83,7 +87,7 @@ fn prizes(board: &Leaderboard<'_>, ranking: Ranking) -> Vec<Value> {
                     format!("{:.1}% of the best", row.share.mean.unwrap_or(0.0) * 100.0)
                 }
             });
-        json!({"prize": Prize::name(prize), "title": title, "winners": winners, "score": score})
+        json!({"prize": Prize::name(prize), "title": title, "winners": winners, "score": score, "notes": words::prize_notes(board, prize)})
     };
     Prize::ALL.into_iter().zip(words::prizes(board)).map(card).collect()
 }

@@ -5,7 +5,7 @@ use tetris_engine::model::spec::Ranking;
 use tetris_engine::standings::{Sample, Standing};
 
 use super::axis::{Axis, brief};
-use crate::output::words;
+use super::labels;
 
 /// Beyond this, the dots are evenly spaced quantiles.
 const MAX_DOTS: usize = 100;
@@ -32,7 +32,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
         _ => Axis::linear(most),
     };
 
-    let strip = |(row, values): (&Standing<'_>, &Vec<f64>)| {
+    let strip = |(label, values): (String, &Vec<f64>)| {
         let five = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(values, share));
         let count = values.len().min(MAX_DOTS);
         let dot = |at: usize| {
@@ -41,7 +41,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
             format!("M{} {}h0", axis.place(value), 4 + (at * 8 + 6) % 13)
         };
         json!({
-            "name": words::shortened(&row.contestant.name, MAX_LABEL_COLUMNS),
+            "name": label,
             "places": five.map(|value| axis.place(value)),
             "labels": five.map(brief),
             "dots": (0..count).map(dot).collect::<String>(),
@@ -51,7 +51,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
         "is_share": scale == Ranking::Relative,
         "most_dots": (sample.games() > MAX_DOTS as u64).then_some(MAX_DOTS),
         "axis": axis.view(),
-        "strips": rows.iter().zip(&all).map(strip).collect::<Vec<_>>(),
+        "strips": labels::of_rows(rows, MAX_LABEL_COLUMNS).into_iter().zip(&all).map(strip).collect::<Vec<_>>(),
     })
 }
 

@@ -1,11 +1,12 @@
-//! The plot of speed against points a piece. Under a clock, their product is the score.
+//! The plot of speed against points per piece. Under a clock, their product is the score.
 
 use serde_json::{Value, json};
 use tetris_engine::standings::Standing;
 use unicode_width::UnicodeWidthStr;
 
 use super::axis::Axis;
-use crate::output::{Cell, words};
+use super::labels;
+use crate::output::Cell;
 
 const MAX_LABEL_COLUMNS: usize = 20;
 /// Sizes as percentages of the smallest plot that has labels.
@@ -31,9 +32,8 @@ pub fn of(rows: &[Standing<'_>]) -> Option<Value> {
     let place = |rates: &[f64; 2]| (across.place(rates[0]), up.place(rates[1]));
     let marker = |(x, y): (f64, f64)| [x - MARKER.0, x + MARKER.0, y - MARKER.1, y + MARKER.1];
     let mut taken: Vec<Area> = points.iter().map(|(_, rates)| marker(place(rates))).collect();
-    let view = |(row, rates): &(&Standing<'_>, [f64; 2])| {
+    let view = |((row, rates), label): (&(&Standing<'_>, [f64; 2]), String)| {
         let (x, y) = place(rates);
-        let label = words::shortened(&row.contestant.name, MAX_LABEL_COLUMNS);
         json!({
             "rank": row.rank,
             "name": row.contestant.name,
@@ -45,7 +45,9 @@ pub fn of(rows: &[Standing<'_>]) -> Option<Value> {
             "points": Cell::Number(rates[1], decimals).shown(),
         })
     };
-    let points: Vec<_> = points.iter().map(view).collect();
+    let names = points.iter().map(|(row, _)| row.contestant.name.as_str());
+    let points: Vec<_> =
+        points.iter().zip(labels::distinct(names, MAX_LABEL_COLUMNS)).map(view).collect();
     Some(json!({"across": across.view(), "up": up.view(), "points": points}))
 }
 
