@@ -1,8 +1,9 @@
 # yaml-language-server: $schema=manifest.schema.json
 #
-# The published controllers in their own setting: a point a row, with the next piece hidden. The
+# The published controllers in their own setting: one point per row, with the next piece hidden. The
 # board is 10x10, as a game on 10x20 lasts millions of rows. Nothing is timed, so every machine
-# gets the same standings.
+# gets the same standings. The builtin `learned` is left out, because one of its games lasts
+# longer than this whole match; docs/controllers.md has a command for it.
 games: 100
 contestants:
   - builtin: dellacherie

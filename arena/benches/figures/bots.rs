@@ -1,9 +1,9 @@
-//! The builtins' speed and points, beside `baseline.c` and `dellacherie`, all on AVX2.
+//! The points of `champion` beside `baseline.c` and `dellacherie`, and `learned`, all on AVX2.
 
 use serde_json::Value;
 use tetris_sdk::Simd;
 
-use crate::measure::{Reference, figure, median, timed};
+use crate::measure::{Reference, figure, median};
 use crate::support::{Ran, TestDir};
 
 /// The two sides take turns, so that drift in the machine's speed hits both.
@@ -12,11 +12,10 @@ const ROUNDS: u64 = 3;
 pub fn run() {
     let dir = TestDir::new();
     let Reference { baseline, .. } = Reference::build(&dir);
-    let baseline = |params: &str| format!("{baseline:?} --params {params}");
-    speed("10x10", &baseline("weights=dt10"), "--height 10 --games 30", "at least 8x");
-    speed("10x20", &baseline("weights=dt10"), "--games 1 --max-pieces 400000", "none");
+    let baseline = format!("{baseline:?} --params danger=12");
     let name = "points of champion over baseline.c with danger=12";
-    points(name, &baseline("danger=12"), "--games 1", "at least 10x");
+    points(name, &baseline, "--games 1", "at least 10x");
+    learned_speed();
     let name = "points of champion over dellacherie";
     points(
         &format!("{name}, pentominoes"),
@@ -32,10 +31,34 @@ pub fn run() {
     );
 }
 
-/// The wall time in seconds and the games of `arena run`, on seeds that belong to this round.
-fn play(contestant: &str, scenario: &str, round: u64) -> (f64, Vec<Value>) {
+fn learned_speed() {
+    let microseconds = (0..ROUNDS).map(|round| {
+        let scenario = "--rules research --height 10 --games 2 --max-pieces 200000";
+        let games = play("learned", scenario, round);
+        1e3 * total(&games, "think_ms") / total(&games, "pieces")
+    });
+    let measured = format!("{:.2} µs", median(microseconds));
+    figure("thinking time of learned per piece, 10x10", measured, "under 5 µs");
+}
+
+/// Whole games, which take about half an hour of processor time.
+pub fn survival() {
+    let champion = games("champion --games 100 --seed 1001");
+    let lost = champion.iter().filter(|game| game["end"] != "out_of_time").count();
+    figure("games that champion loses, of 100", lost, "0");
+
+    let learned = games("learned --rules research --height 10 --games 300 --seed 1001");
+    let (count, mean) = (learned.len() as f64, total(&learned, "rows") / learned.len() as f64);
+    let squares = learned.iter().map(|game| (game["rows"].as_f64().unwrap() - mean).powi(2));
+    let margin = 1.96 * (squares.sum::<f64>() / (count - 1.0) / count).sqrt();
+    let measured = format!("{mean:.0} ± {margin:.0} (95%)");
+    figure("mean rows of learned, 10x10, 300 games", measured, "at least 200,000");
+}
+
+/// The games of `arena run`, on seeds that belong to this round.
+fn play(contestant: &str, scenario: &str, round: u64) -> Vec<Value> {
     let arguments = format!("{contestant} {scenario} --seed {} --jobs 1", 1 + 1000 * round);
-    timed(|| games(&arguments))
+    games(&arguments)
 }
 
 fn games(arguments: &str) -> Vec<Value> {
@@ -49,41 +72,19 @@ fn total(games: &[Value], key: &str) -> f64 {
     games.iter().map(|game| game[key].as_f64().unwrap()).sum()
 }
 
-/// Reports a quantity of both sides, from the rounds' pairs.
-fn report(name: &str, unit: &str, target: &str, rounds: &[[f64; 2]]) {
+/// Reports the points of both sides, from the rounds' pairs.
+fn report(name: &str, target: &str, rounds: &[[f64; 2]]) {
     let [ours, theirs] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side])) / 1e6);
     let ratio = median(rounds.iter().map(|[ours, theirs]| ours / theirs));
-    figure(name, format!("{ratio:.1}x ({ours:.3} against {theirs:.3} million {unit})"), target);
-}
-
-fn speed(size: &str, baseline: &str, scenario: &str, target: &str) {
-    let scenario = format!("--rules research {scenario}");
-    let rounds =
-        (0..ROUNDS).map(|round| ["dt10", baseline].map(|side| play(side, &scenario, round)));
-    let (by_think, by_wall): (Vec<_>, Vec<_>) = rounds
-        .map(|sides| {
-            let think = sides
-                .each_ref()
-                .map(|(_, games)| 1e3 * total(games, "pieces") / total(games, "think_ms"));
-            (think, sides.map(|(seconds, games)| total(&games, "pieces") / seconds))
-        })
-        .unzip();
-    let name = format!("speed of dt10 over baseline.c, {size}");
-    report(&format!("{name}, by thinking time"), "pieces per second", target, &by_think);
-    report(
-        &format!("{name}, by the whole command's wall time"),
-        "pieces per second",
-        "none",
-        &by_wall,
-    );
+    figure(name, format!("{ratio:.1}x ({ours:.3} against {theirs:.3} million points)"), target);
 }
 
 fn points(name: &str, other: &str, scenario: &str, target: &str) {
     let mean = |side, round| {
-        let games = play(side, scenario, round).1;
+        let games = play(side, scenario, round);
         total(&games, "points") / games.len() as f64
     };
     let rounds: Vec<_> =
         (0..ROUNDS).map(|round| [mean("champion", round), mean(other, round)]).collect();
-    report(name, "points", target, &rounds);
+    report(name, target, &rounds);
 }

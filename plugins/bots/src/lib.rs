@@ -5,6 +5,7 @@
 #![warn(missing_docs)]
 
 mod champion;
+mod learned;
 mod lookahead;
 mod lowest;
 mod published;
@@ -14,6 +15,7 @@ use tetris_sdk::abi::Table;
 use tetris_sdk::{Linear, table};
 
 pub use champion::Champion;
+pub use learned::Learned;
 pub use lookahead::Lookahead;
 pub use lowest::Lowest;
 pub use published::{Bcts, Dellacherie, Dt10, Dt20};
@@ -92,6 +94,13 @@ pub const BUILTINS: &[Builtin] = &[
         summary: "a weighted sum of features; its params are the weights",
         table: || table!(place: Linear),
         numeric_params: published::zero_weights,
+    },
+    Builtin {
+        name: "learned",
+        revision: 1,
+        summary: "a neural network for the research rules on 10x10; elsewhere it plays as dt10",
+        table: || table!(place: Learned),
+        numeric_params: Vec::new,
     },
     Builtin {
         name: "champion",

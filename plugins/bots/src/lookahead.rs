@@ -25,7 +25,7 @@ impl QualityPlayer for Lookahead {
         next_piece: Option<&Piece>,
     ) -> f64 {
         let first = Features::after(board, piece, position);
-        // Lower down nothing is at stake, and looking ahead costs thirty times as much.
+        // A lower stack is in no danger, and looking ahead costs thirty times as much.
         let Some(next_piece) = next_piece.filter(|_| 2 * board.max_height() >= board.height())
         else {
             return of_move(&first) + of_board(&first);

@@ -2,7 +2,7 @@
 
 use tetris_sdk::{Board, Piece, Position, QualityPlayer, Shape};
 
-/// Keeps the highest cell as low as it can, and thinks of nothing else.
+/// Keeps the highest cell as low as possible, and considers nothing else.
 #[derive(Clone, Debug, Default)]
 pub struct Lowest;
 

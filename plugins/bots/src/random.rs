@@ -1,4 +1,4 @@
-//! The floor that every contestant should beat.
+//! The baseline that every contestant should beat.
 
 use tetris_sdk::{PlacePlayer, Placement, Rng, View};
 

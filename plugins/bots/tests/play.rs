@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use tetris_bots::{Bcts, Champion, Dellacherie, Dt10, Dt20};
+use tetris_bots::{Bcts, Champion, Dellacherie, Dt10, Dt20, Learned};
 use tetris_sdk::abi::RawPlayer;
 use tetris_sdk::{Board, End, Game, Order, Piece, PlacePlayer, Rng, Rules, Score, Setup};
 
@@ -42,6 +42,54 @@ fn dt10_reproduces_its_figure() {
 #[test]
 fn dt20_reproduces_its_figure() {
     assert_within_three_errors(mean_rows::<Dt20>(), 4426.0, 144.0);
+}
+
+fn learned_game(setup: &Setup, seed: u64, max_pieces: u64) -> Game {
+    let mut game = Game::new(setup, &Order::Uniform, seed).with_max_pieces(max_pieces);
+    game.play(&mut Learned::default());
+    game
+}
+
+/// `dt10` would lose about eight games in this many pieces. The board pins every choice, so it must
+/// be the same on every processor, and changes only with the builtin's revision.
+#[test]
+fn learned_outlasts_dt10_and_plays_the_same_game_everywhere() {
+    let game = learned_game(&setup(Rules::Research, 10, 10), 1, 100_000);
+    assert_eq!(game.end(), Some(End::PieceLimit));
+    let columns: Vec<u64> = (0..10).map(|column| game.board().column_bits(column)[0]).collect();
+    assert_eq!(columns, [1, 1, 1, 1, 0, 0, 1, 3, 3, 1]);
+}
+
+#[test]
+fn learned_knows_the_tetrominoes_in_any_order_and_turn() {
+    let drawings = ["#./#./##", "#/#/#/#", "###/.#.", "#./##/.#", "##/##", ".#/.#/##", "##./.##"];
+    let pieces = drawings.iter().map(|drawing| drawing.parse().unwrap()).collect();
+    let setup = Setup::new(Rules::Research, 10, 10, pieces).unwrap();
+    // `dt10` would survive one of these games in five.
+    for seed in 1..=5 {
+        assert_eq!(learned_game(&setup, seed, 20_000).end(), Some(End::PieceLimit));
+    }
+}
+
+#[test]
+fn learned_plays_as_dt10_where_it_was_not_trained() {
+    let research = |pieces| Setup::new(Rules::Research, 10, 10, pieces).unwrap();
+    let mut repeated = Piece::tetrominoes();
+    repeated[0] = repeated[1];
+    for setup in [
+        setup(Rules::Research, 10, 11),
+        setup(Rules::Research, 9, 10),
+        setup(Rules::Homework, 10, 10),
+        setup(Rules::Challenge, 10, 10),
+        research(Piece::pentominoes()),
+        research(Piece::tetrominoes()[..6].to_vec()),
+        research(repeated),
+    ] {
+        let mut theirs = Game::new(&setup, &Order::Uniform, 1).with_max_pieces(300);
+        theirs.play(&mut Dt10::default());
+        let ours = learned_game(&setup, 1, 300);
+        assert_eq!((ours.score(), ours.board()), (theirs.score(), theirs.board()), "{setup:?}");
+    }
 }
 
 /// The champion's and Dellacherie's totals over the same games.

@@ -2,7 +2,7 @@
 //! to know.
 //!
 //! Only a handful of placements lie flush on such a stack. Each changes the steps at its two sides
-//! and beneath it, so it is rated with three lookups, several times faster than by its features.
+//! and beneath it, so a placement is rated with three lookups, several times faster than by its features.
 
 use std::hint::select_unpredictable;
 
@@ -192,7 +192,7 @@ mod tests {
 
     /// The surface never looks at the board again, so it must make no mistake.
     #[test]
-    fn it_finds_rates_and_plays_the_flush_placements_of_the_real_board() {
+    fn the_surface_finds_rates_and_plays_the_flush_placements_of_the_real_board() {
         let (mut rng, weights) = (Rng::new(1), Params::default().surface);
         let mut pieces = Piece::tetrominoes();
         pieces.extend(["#", "##", "###", "##/#."].map(|drawing| drawing.parse::<Piece>().unwrap()));
