@@ -38,6 +38,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("report", report::run),
     ("scripts", scripts::run),
     ("standings", standings::run),
+    ("survival", bots::survival),
     ("terminal", terminal::run),
     ("tune", tune::run),
 ];
