@@ -132,7 +132,7 @@ impl Driver for Firefox {
         self.privileged(&format!("Services.prefs.setIntPref('{name}', {value})"));
     }
 
-    /// A request would break the page's security policy, which is an error in the console.
+    /// Only errors in the console. Firefox does not list its requests.
     fn complaints(&mut self) -> Vec<Value> {
         self.value("new Promise((done) => setTimeout(done, 100))");
         let errors = self.privileged(

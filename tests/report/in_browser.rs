@@ -154,8 +154,14 @@ fn hostile_names_and_output_stay_text(brand: Brand) {
     browser.assert_quiet();
 
     // The watch on the console and the network does notice.
-    browser.value("document.body.append(Object.assign(new Image(), {src: 'missing.png'}))");
-    browser.wait_for("$('img').complete");
+    match brand {
+        Brand::Chromium => {
+            browser.value("document.body.append(Object.assign(new Image(), {src: 'missing.png'}))");
+            browser.wait_for("$('img').complete");
+        }
+        // What a test adds is exempt from the page's policy there, so this makes its script fail.
+        Brand::Firefox => drop(browser.value("($('#points').remove(), $('#to-start').click())")),
+    }
     assert!(!browser.complaints().is_empty());
 }
 

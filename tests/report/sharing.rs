@@ -144,9 +144,9 @@ fn it_says_why_an_entry_is_missing_and_why_the_second_prize_skips_one() {
     assert_has(between(&html, "id=\"refused\"", "</section>"), &["broken", "&lt;b&gt;"]);
     assert_has(&html, &["Mean lifetime", "opens that contestant"]);
 
-    dir.games(&format!("lowest --seed sealed --games 1 {QUICK}"));
+    dir.games(&format!("lowest --seed sealed --order 6,5,4,4 --games 1 {QUICK}"));
     let html = report(&dir, "");
-    assert_has(&html, &["commitment is", "until the round is closed"]);
+    assert_has(&html, &["commitment is", "until the round is closed", "order: sealed"]);
     assert!(!html.contains("opens that contestant"));
 }
 

@@ -24,7 +24,7 @@ pub fn manifest(of: &Match) -> String {
     ];
     lines.extend(of.contestants.iter().map(|one| item(contestant(one))));
     lines.push("scenarios:".into());
-    lines.extend(of.scenarios.iter().map(|one| item(scenario(one))));
+    lines.extend(of.scenarios.iter().map(|one| item(scenario(one, of.is_sealed()))));
     lines.push(format!(
         "limits:\n  memory: {}\n  startup: {}\n  grace: {}",
         size(of.limits.memory),
@@ -65,10 +65,11 @@ fn contestant(one: &Contestant) -> Vec<(&str, String)> {
     entries
 }
 
-fn scenario(one: &Scenario) -> Vec<(&str, String)> {
+fn scenario(one: &Scenario, is_sealed: bool) -> Vec<(&str, String)> {
     let drawings = || list(one.setup.pieces().iter().map(|piece| scalar(&piece.to_string())));
     let order = match &one.order {
         Order::Bag => "bag".into(),
+        Order::List(_) if is_sealed => "sealed".into(),
         Order::List(indices) => list(indices.iter().map(|index| index.get().to_string())),
         _ => "uniform".into(),
     };
