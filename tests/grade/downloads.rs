@@ -32,7 +32,7 @@ fn files(row: &Value) -> &str {
 fn a_canvas_download_of_ten_students_gives_ten_rows() {
     let rows = grade(&TestDir::new(), &format!("{} --games 0", as_sent("canvas")));
     let found: Vec<_> = rows.values().map(total).collect();
-    assert_eq!(found, [75, 65, 72, 75, 75, 75, 75, 75, 75, 0], "{rows:#?}");
+    assert_eq!(found, [75, 65, 73, 75, 75, 75, 75, 75, 75, 0], "{rows:#?}");
     for (index, row) in rows.values().enumerate() {
         assert_eq!(
             (&row["id"], &row["late"]),
@@ -60,10 +60,14 @@ fn canvas_namesakes_stay_apart_and_the_latest_upload_counts() {
             ("leeann_LATE_8_101_my_hw 2.zip", &inner),
             ("libo_9_text.html", b"<p>Sorry</p>"),
             ("wucy_10_102_hw.zip", b"PK"),
+            ("yudi_11_103_a.rhai~", b""),
         ],
         "",
     );
-    assert_eq!(totals(&rows), [("leeann (7)", 20), ("leeann (8)", 20), ("libo", 0), ("wucy", 0)]);
+    assert_eq!(
+        totals(&rows),
+        [("leeann (7)", 20), ("leeann (8)", 20), ("libo", 0), ("wucy", 0), ("yudi", 0)]
+    );
     assert_eq!(files(&rows["leeann (7)"]), "a-1.rhai (graded), a.rhai (an earlier attempt)");
     assert_has(notes(&rows["leeann (8)"]), &["Handed in late."]);
     assert_has(notes(&rows["wucy"]), &["hw.zip cannot be unpacked"]);

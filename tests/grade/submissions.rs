@@ -34,7 +34,7 @@ pub const JAVA_MUTATIONS: &[Mutation] = &[
     ("left", Rare, "left < 0", "left <= 0", "off-by-one at the left edge"),
     ("right", Rare, "left + piece[0].length >", "left + piece.length >", "swapped rows and columns"),
     ("ten_wide", Rare, "piece[0].length > board[0].length", "piece[0].length > 10", "assumes a board of 10 by 20"),
-    ("no_sides", Common, "left < 0 || left + piece[0].length > board[0].length", "false", "left and right edges are not checked"),
+    ("no_sides", Common, "left < 0 || left + piece[0].length > board[0].length", "false", "the right edge is not checked"),
     ("no_bounds", Basic, BOUNDS, "if (false) {", "top and the floor are not checked"),
     ("swapped_position", Common, "top = position.getRow();\n        int left = position.getColumn();", "top = position.getColumn(), left = position.getRow();", "swapped rows and columns"),
     ("swapped_index", Common, "board[top + row][left + column]", "board[left + column][top + row]", "swapped rows and columns"),

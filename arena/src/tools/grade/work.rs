@@ -7,7 +7,7 @@ use super::Grader;
 use super::case::{Language, Method};
 use super::class::{Account, Code, Selection, Submission};
 use super::marks::challenge::{self, GoodPlay};
-use super::marks::{Marks, MethodResult};
+use super::marks::{Marks, MethodResult, Property};
 use super::patch::patched;
 use super::solution::Solution;
 
@@ -128,7 +128,8 @@ impl Work {
             self.notes.push("It hangs, so it played no automatic games.".into());
         } else if grader.games.count > 0 {
             // The trials on other sizes may have left something in its static fields.
-            if self.results.iter().any(MethodResult::has_failures) {
+            let mut properties = self.results.iter().flat_map(|result| &result.properties);
+            if properties.any(|one| one.property == Property::AnySize && one.has_lost()) {
                 solution.stop();
             }
             let (mean, note) = grader.games.play(&mut solution)?;

@@ -21,11 +21,7 @@ final class Automatic {
 
     /** A copy of the board as the student's methods have left it. */
     Object[][] board() {
-        Object[][] copy = board.clone();
-        for (int row = 0; row < copy.length; row++) {
-            copy[row] = copy[row].clone();
-        }
-        return copy;
+        return Framework.copy(board);
     }
 
     /**

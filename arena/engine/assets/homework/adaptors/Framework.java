@@ -29,6 +29,7 @@ final class Framework {
     private final List<Callable<?>> filled = new ArrayList<>();
     private final List<Object> colours = new ArrayList<>();
     private final boolean showsColours;
+    private final boolean canChange;
 
     private Constructor<?> newPosition;
     private boolean isColumnFirst;
@@ -49,6 +50,11 @@ final class Framework {
             colours.add(getColour == null ? null : getColour.invoke(filled.get(colour).call()));
         }
         showsColours = new HashSet<>(colours).size() == COLOURS.length;
+        boolean hasVariable = cellType.getSuperclass() != Object.class;
+        for (Field field : cellType.getDeclaredFields()) {
+            hasVariable |= !Modifier.isFinal(field.getModifiers());
+        }
+        canChange = hasVariable;
         if (positionType != null) {
             findPosition(positionType);
         }
@@ -57,6 +63,20 @@ final class Framework {
     /** Whether cells of different colours can be told apart. */
     boolean showsColours() {
         return showsColours;
+    }
+
+    /** Whether a cell may hold something else later. */
+    boolean cellsCanChange() {
+        return canChange;
+    }
+
+    /** Copies the rows, but not the cells. */
+    static Object[][] copy(Object[][] cells) {
+        Object[][] copy = cells.clone();
+        for (int row = 0; row < copy.length; row++) {
+            copy[row] = copy[row].clone();
+        }
+        return copy;
     }
 
     Object cell(int value) throws Exception {

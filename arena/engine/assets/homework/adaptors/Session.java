@@ -73,8 +73,10 @@ public final class Session {
     private String call(String[] words) throws Exception {
         int[][][] grids = {grid(words[0]), words.length > 1 ? grid(words[1]) : null, words.length > 4 ? grid(words[4]) : null};
         Object[][][] arguments = new Object[grids.length][][];
+        Object[][][] originals = new Object[grids.length][][];
         for (int i = 0; i < grids.length && grids[i] != null; i++) {
             arguments[i] = framework.cells(grids[i]);
+            originals[i] = Framework.copy(arguments[i]);
         }
         String answer;
         try {
@@ -90,7 +92,7 @@ public final class Session {
             answer = failure(thrown);
         }
         for (int i = 0; i < grids.length && grids[i] != null; i++) {
-            if (!holds(arguments[i], grids[i])) {
+            if (!holds(arguments[i], originals[i], grids[i])) {
                 return "c" + answer;
             }
         }
@@ -122,12 +124,15 @@ public final class Session {
     }
 
     /** Compares what the cells hold: a method may take a cell away if it puts an equal one back. */
-    private boolean holds(Object[][] cells, int[][] grid) throws ReflectiveOperationException {
+    private boolean holds(Object[][] cells, Object[][] original, int[][] grid) throws ReflectiveOperationException {
         if (Solution.flaw(cells, grid.length, grid[0].length) != null) {
             return false;
         }
         for (int row = 0; row < grid.length; row++) {
             for (int column = 0; column < grid[row].length; column++) {
+                if (cells[row][column] == original[row][column] && !framework.cellsCanChange()) {
+                    continue;
+                }
                 int then = grid[row][column];
                 boolean hidesColour = then != Framework.EMPTY && !framework.showsColours();
                 if (framework.value(cells[row][column]) != (hidesColour ? Framework.OTHER_COLOUR : then)) {

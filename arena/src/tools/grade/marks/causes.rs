@@ -11,15 +11,19 @@ const MAX_CAUSES: usize = 3;
 /// The share of all failures that the causes must explain together.
 const MIN_EXPLAINED: f64 = 0.75;
 const MIN_EVIDENCE: usize = 2;
+/// An error hides the answer, so it does not show that the rest of the method is correct.
+const REPEATED_ERROR_CREDIT: f64 = 0.5;
 
 pub const INTEGER_DIVISION: &str =
     "integer division. Dividing two whole numbers drops the fraction, so write 1.0 in place of 1.";
 
 pub struct Cause {
-    /// `None` if the failed calls ended in errors for which there is no better explanation.
+    /// `None` for a mistake that fits no model.
     pub text: Option<String>,
     /// The indices of the attempts that failed because of it.
     pub failures: Vec<usize>,
+    /// What such an attempt earns outside the one property that the cause is penalised in.
+    pub repeat_credit: f64,
     /// The number of attempts that it should have affected in another way than was seen.
     misses: usize,
 }
@@ -31,6 +35,7 @@ impl Cause {
         Self {
             text: text.map(String::from),
             failures: (0..attempts.len()).filter(is_explained).collect(),
+            repeat_credit: 1.0,
             misses: 0,
         }
     }
@@ -40,8 +45,9 @@ fn is_failure(attempt: &Attempt) -> bool {
     attempt.is_standard() && !attempt.is_correct()
 }
 
-/// The causes of the failures on the standard board; none if they are not understood.
-pub fn find(method: Method, attempts: &[Attempt]) -> Vec<Cause> {
+/// The causes of the failures on the standard board. Failures that fit no model count as one
+/// mistake if the method is mostly correct, or if most of them are errors.
+pub fn find(method: Method, attempts: &[Attempt], is_mostly_correct: bool) -> Vec<Cause> {
     let mut unexplained: Vec<_> = attempts.iter().map(is_failure).collect();
     let count = |unexplained: &[bool]| unexplained.iter().filter(|&&is| is).count();
     let failures = count(&unexplained);
@@ -69,15 +75,26 @@ pub fn find(method: Method, attempts: &[Attempt]) -> Vec<Cause> {
     if is_enough(failures - count(&unexplained)) {
         return causes;
     }
-    let errors = Cause::of(None, attempts, |attempt| attempt.has_error());
-    Vec::from_iter(
-        swapped_sides(attempts).or_else(|| is_enough(errors.failures.len()).then_some(errors)),
-    )
+    let errors = Cause {
+        repeat_credit: REPEATED_ERROR_CREDIT,
+        ..Cause::of(None, attempts, |attempt| attempt.has_error())
+    };
+    let unknown = if is_mostly_correct {
+        Some(Cause::of(None, attempts, |_| true))
+    } else {
+        is_enough(errors.failures.len()).then_some(errors)
+    };
+    Vec::from_iter(swapped_sides(attempts).or(unknown))
 }
 
 /// The mistake as a cause, if the solution fails where the model fails, and in the same way.
 fn matched(mistake: &Mistake, attempts: &[Attempt]) -> Option<Cause> {
-    let mut cause = Cause { text: Some(mistake.text.clone()), failures: Vec::new(), misses: 0 };
+    let mut cause = Cause {
+        text: Some(mistake.text.clone()),
+        failures: Vec::new(),
+        repeat_credit: 1.0,
+        misses: 0,
+    };
     let mut doubts = 0;
     for (index, attempt) in attempts.iter().enumerate().filter(|(_, attempt)| attempt.is_standard())
     {

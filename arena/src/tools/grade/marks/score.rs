@@ -10,8 +10,8 @@ use super::{Marks, Property, Rubric, TestSuite};
 use crate::tools::grade::case::{Method, STANDARD_SIZE};
 use crate::tools::grade::solution::Solution;
 
-/// An error hides the answer, so where the same error shows again it earns only this much.
-const CREDIT_FOR_A_REPEATED_ERROR: f64 = 0.5;
+/// A method that earns this share over all its trials is mostly correct.
+const MOSTLY_CORRECT: f64 = 0.5;
 
 #[derive(Clone, Debug)]
 pub struct PropertyResult {
@@ -79,7 +79,9 @@ impl MethodResult {
         let mut result = Self::untested(method, rubric);
         let causes = match run.is_constant() {
             true => Vec::from_iter(causes::swapped_sides(&attempts)),
-            false => causes::find(method, &attempts),
+            false => {
+                causes::find(method, &attempts, overall_share(&attempts, true) > MOSTLY_CORRECT)
+            }
         };
         result.is_constant = run.is_constant() && causes.is_empty();
         result.is_understood = causes.iter().any(|cause| cause.text.is_some());
@@ -157,8 +159,7 @@ impl MethodResult {
             let worst =
                 properties.rev().max_by(|a, b| cost(a).total_cmp(&cost(b))).map(|one| one.property);
             for &index in &cause.failures {
-                credits[index] =
-                    if cause.text.is_some() { 1.0 } else { CREDIT_FOR_A_REPEATED_ERROR };
+                credits[index] = cause.repeat_credit;
                 charged.extend((Some(attempts[index].trial.topic) == worst).then_some(index));
             }
         }
@@ -193,11 +194,14 @@ impl MethodResult {
 
     /// Whether the method does clearly worse on other boards than on the standard one.
     fn assumes_size(&self, attempts: &[Attempt]) -> bool {
-        let plain: Vec<_> = attempts.iter().map(credit).collect();
         let [standard, other] =
-            [true, false].map(|is| share(attempts, &plain, |attempt| attempt.is_standard() == is));
+            [true, false].map(|is_standard| overall_share(attempts, is_standard));
         !self.is_constant
-            && if standard == 1.0 { other < 1.0 } else { standard > 0.5 && other < standard / 2.0 }
+            && if standard == 1.0 {
+                other < 1.0
+            } else {
+                standard > MOSTLY_CORRECT && other < standard / 2.0
+            }
     }
 
     fn score_conduct(&mut self, run: &TestRun, rubric: &Rubric) {
@@ -262,6 +266,12 @@ fn share(attempts: &[Attempt], credits: &[f64], belongs: impl Fn(&Attempt) -> bo
     let losses =
         sides.iter().filter(|side| side.1 > 0).map(|(lost, count)| lost / f64::from(*count));
     losses.reduce(|a, b| a + b).map_or(0.0, |loss| (1.0 - loss).max(0.0))
+}
+
+/// The same for all trials on the standard board, or for all on the others.
+fn overall_share(attempts: &[Attempt], is_standard: bool) -> f64 {
+    let credits: Vec<_> = attempts.iter().map(credit).collect();
+    share(attempts, &credits, |attempt| attempt.is_standard() == is_standard)
 }
 
 fn smallest_failure(
