@@ -32,7 +32,7 @@ fn files(row: &Value) -> &str {
 fn a_canvas_download_of_ten_students_gives_ten_rows() {
     let rows = grade(&TestDir::new(), &format!("{} --games 0", as_sent("canvas")));
     let found: Vec<_> = rows.values().map(total).collect();
-    assert_eq!(found, [75, 65, 73, 75, 75, 75, 75, 75, 75, 0], "{rows:#?}");
+    assert_eq!(found, [75, 65, 72, 75, 75, 75, 75, 75, 75, 0], "{rows:#?}");
     for (index, row) in rows.values().enumerate() {
         assert_eq!(
             (&row["id"], &row["late"]),

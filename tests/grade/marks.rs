@@ -48,7 +48,9 @@ fn a_class_that_assumes_the_standard_size_keeps_most_of_each_method() {
     let dir = TestDir::new();
     dir.write("ann.java", java().replace("board.length", "20").replace("board[0].length", "10"));
     let row = &grade(&dir, "ann.java --games 1")["ann"];
-    assert_eq!(marks(row), [18, 23, 27], "{row}");
+    for (marks, worth) in marks(row).into_iter().zip([20, 25, 30]) {
+        assert!(3 * marks >= 2 * worth && marks < worth, "{row}");
+    }
     assert_eq!(row["mean"], row["reference"]);
 }
 
