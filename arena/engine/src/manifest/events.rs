@@ -5,8 +5,6 @@
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
 
-use unsafe_libyaml as sys;
-
 use super::problem::Place;
 
 /// An anchor, where there is one, names the value that starts here.
@@ -31,53 +29,53 @@ pub fn parse<E>(
     // outlives it. Each event is read only after a parse has filled it, and is deleted once. After
     // a failed parse, `problem` is a static C string.
     unsafe {
-        assert!(sys::yaml_parser_initialize(parser).ok, "it only allocates");
-        sys::yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
+        assert!(unsafe_libyaml::yaml_parser_initialize(parser).ok, "it only allocates");
+        unsafe_libyaml::yaml_parser_set_input_string(parser, text.as_ptr(), text.len() as u64);
         let result = loop {
-            if !sys::yaml_parser_parse(parser, event).ok {
+            if !unsafe_libyaml::yaml_parser_parse(parser, event).ok {
                 let failed = &*parser;
                 let problem = c_text(failed.problem.cast()).unwrap_or_default();
                 break Err(complain(place(failed.problem_mark, failed.problem_mark), &problem));
             }
-            let is_last = (*event).type_ == sys::YAML_STREAM_END_EVENT;
+            let is_last = (*event).type_ == unsafe_libyaml::YAML_STREAM_END_EVENT;
             let (copy, place) = (copy(&*event), place((*event).start_mark, (*event).end_mark));
-            sys::yaml_event_delete(event);
+            unsafe_libyaml::yaml_event_delete(event);
             let taken = copy.map_or(Ok(()), |copy| take(copy, place));
             if is_last || taken.is_err() {
                 break taken;
             }
         };
-        sys::yaml_parser_delete(parser);
+        unsafe_libyaml::yaml_parser_delete(parser);
         result
     }
 }
 
 /// # Safety
 /// The parser has filled `event`, and it has not been deleted.
-unsafe fn copy(event: &sys::yaml_event_t) -> Option<Event> {
+unsafe fn copy(event: &unsafe_libyaml::yaml_event_t) -> Option<Event> {
     let data = &event.data;
     // SAFETY: the type says which member of the union is filled, and its pointers are live.
     unsafe {
         Some(match event.type_ {
-            sys::YAML_DOCUMENT_START_EVENT => Event::Document,
-            sys::YAML_SCALAR_EVENT => {
+            unsafe_libyaml::YAML_DOCUMENT_START_EVENT => Event::Document,
+            unsafe_libyaml::YAML_SCALAR_EVENT => {
                 let bytes =
                     std::slice::from_raw_parts(data.scalar.value, data.scalar.length as usize);
                 Event::Text {
                     text: String::from_utf8_lossy(bytes).into_owned(),
-                    is_bare: data.scalar.style == sys::YAML_PLAIN_SCALAR_STYLE,
+                    is_bare: data.scalar.style == unsafe_libyaml::YAML_PLAIN_SCALAR_STYLE,
                     anchor: c_text(data.scalar.anchor),
                 }
             }
-            sys::YAML_SEQUENCE_START_EVENT => {
+            unsafe_libyaml::YAML_SEQUENCE_START_EVENT => {
                 Event::Start { anchor: c_text(data.sequence_start.anchor) }
             }
-            sys::YAML_MAPPING_START_EVENT => {
+            unsafe_libyaml::YAML_MAPPING_START_EVENT => {
                 Event::Start { anchor: c_text(data.mapping_start.anchor) }
             }
-            sys::YAML_SEQUENCE_END_EVENT => Event::EndOfList,
-            sys::YAML_MAPPING_END_EVENT => Event::EndOfMap,
-            sys::YAML_ALIAS_EVENT => Event::Alias(c_text(data.alias.anchor)?),
+            unsafe_libyaml::YAML_SEQUENCE_END_EVENT => Event::EndOfList,
+            unsafe_libyaml::YAML_MAPPING_END_EVENT => Event::EndOfMap,
+            unsafe_libyaml::YAML_ALIAS_EVENT => Event::Alias(c_text(data.alias.anchor)?),
             _ => return None,
         })
     }
@@ -90,7 +88,7 @@ unsafe fn c_text(text: *const u8) -> Option<String> {
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text.cast()) }.to_string_lossy().into_owned())
 }
 
-fn place(start: sys::yaml_mark_t, end: sys::yaml_mark_t) -> Place {
+fn place(start: unsafe_libyaml::yaml_mark_t, end: unsafe_libyaml::yaml_mark_t) -> Place {
     let length = match end.line == start.line {
         true => end.column.saturating_sub(start.column).max(1) as usize,
         false => usize::MAX,
