@@ -145,3 +145,15 @@ fn a_late_last_answer_passes_with_a_warning_unless_a_crash_follows() {
     dir.write("slow.c", source.replace("AFTERWARDS", "abort()"));
     assert_eq!(failed_cases(&dir.arena("check slow.c --grace 60s").exits(1)), ["tiny budget"]);
 }
+
+#[test]
+fn the_line_that_keeps_a_script_interpreted_is_named() {
+    let dir = TestDir::new();
+    dir.write("p.txt", "piece: O\nreject: row 0");
+    let check = |line: &str| {
+        dir.write("bot.rhai", format!("fn compute_move_quality(b, p, at, n) {{\n{line}\n}}"));
+        dir.arena("check bot.rhai --positions p.txt").ok().stderr
+    };
+    assert_has(&check("`${at.column}`.len"), &["warning: bot is interpreted", "bot.rhai, line 2"]);
+    assert!(!check("at.column").contains("interpreted"));
+}

@@ -275,3 +275,25 @@ for line in sys.stdin:
     assert!(param(&found, "last") > 20.0, "{found}");
     dir.arena(&format!("tune {flags} --params last=a")).refused(&["bot.py"]);
 }
+
+#[test]
+fn a_scripts_params_are_found_and_start_from_their_defaults() {
+    let dir = TestDir::new();
+    dir.copy("tests/fixtures/scripts/nonlinear.rhai");
+    // The first steps are too small to leave the start.
+    let effort = "--generations 1 --candidates 2 --validation-games 2 --max-pieces 5 --spread 1e-4";
+    let found = tune(&dir, &format!("nonlinear.rhai {effort} --params well=-7"));
+    assert_eq!(keys(&found).len(), 3);
+    for (key, start) in [("danger", -0.5), ("holes", -4.0), ("well", -7.0)] {
+        assert!((param(&found, key) - start).abs() < 0.01, "{found}");
+    }
+
+    let source = r#"const STYLE = params.style ?? "flat";
+        const DEPTH = params.depth ?? 2;
+        const SCALE = params["scale"] ?? 3;
+        fn place(game) { let sum = 0.0; for i in 0..DEPTH { sum += SCALE; } [0, 0] }"#;
+    dir.write("loops.rhai", source);
+    let found = tune(&dir, &format!("loops.rhai {effort}"));
+    let has_fraction = |key: &str| found["params"][key].as_str().unwrap().contains('.');
+    assert_eq!((keys(&found).len(), has_fraction("depth"), has_fraction("scale")), (2, false, true));
+}

@@ -71,6 +71,8 @@ fn an_edited_contestant_plays_on_from_the_position_of_a_live_or_a_stored_game() 
         tmux.press("Up Up").counts("pieces", &[0]);
         tmux.press("Down").until("the old move", |screen| stack(screen) == "##......../##........");
         tmux.press("End").counts("pieces", &[11]);
+        tmux.press("Home").counts("pieces", &[0]);
+        tmux.press("r").shows(&["Reloaded bot at piece 1", "to 7 with 0!"]);
     }
 }
 

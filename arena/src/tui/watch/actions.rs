@@ -69,14 +69,15 @@ impl Watch {
         "Building...".into()
     }
 
-    /// Each contestant that has changed plays on from the piece that its lane shows.
+    /// Each contestant plays on from the piece that its lane shows, unless its present version
+    /// has already played that piece.
     pub(super) fn finish_reload(&mut self, versions: Versions) -> String {
         let (mut changed, mut unchanged, mut piece) = (Vec::new(), Vec::new(), u64::MAX);
         for (index, version) in versions {
             let (contestant, lane) =
                 (&mut self.contestants[index], &mut self.playback.lanes[index]);
             let source = lane.source();
-            if version.id == source.version() {
+            if version.id == source.version() && lane.scene().piece() >= contestant.reloaded_at {
                 unchanged.push(contestant.name.clone());
                 continue;
             }
@@ -84,7 +85,7 @@ impl Watch {
             let job =
                 Job { version, scenario, seed, limits: source.limits(), record: RecordMode::Ends };
             lane.continue_with(Source::Live(job.clone()));
-            contestant.job = Some(job);
+            (contestant.job, contestant.reloaded_at) = (Some(job), lane.scene().piece());
             contestant.start_followers(lane.source(), self.candidates > 0);
             changed.push(contestant.name.clone());
             piece = piece.min(lane.scene().piece());

@@ -27,6 +27,8 @@ pub struct Contestant {
     pub entry: Result<Entry, String>,
     /// The game of its present version, if that may be run.
     pub job: Option<Job>,
+    /// The piece from which its present version has played.
+    pub reloaded_at: u64,
     pub rater: Option<Follower>,
     /// A record does not say what was printed for each piece, so this copy prints it again.
     pub printer: Option<Follower>,
@@ -56,7 +58,7 @@ impl Watched {
 
 impl Contestant {
     fn new(name: String, entry: Result<Entry, String>, job: Option<Job>) -> Self {
-        Self { name, entry, job, rater: None, printer: None }
+        Self { name, entry, job, reloaded_at: 0, rater: None, printer: None }
     }
 
     /// Starts the copies that a game from this source needs, in place of any earlier ones.
