@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 use tetris_engine::bad_input;
-use tetris_engine::manifest::MatchFlags;
+use tetris_engine::manifest::{MatchFlags, POSITIONAL};
 use tetris_engine::store::{Sort, Store};
 
 use super::flags::DbFlag;
@@ -46,11 +46,12 @@ pub struct Args {
     keys: MatchFlags,
 
     /// Contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. All get the same pieces
-    #[arg(id = tetris_engine::manifest::POSITIONAL, value_name = "BOT", required_unless_present_any = ["game", "builtin", "path", "command"])]
+    #[arg(id = POSITIONAL, value_name = "BOT")]
+    #[arg(required_unless_present_any = ["game", "builtin", "path", "command"])]
     bots: Vec<String>,
 
     /// Replay the stored game whose id starts so; `arena games` lists them
-    #[arg(long, value_name = "ID", group = "stored", conflicts_with = "bots")]
+    #[arg(long, value_name = "ID", group = "stored", conflicts_with = POSITIONAL)]
     game: Option<String>,
 
     /// Replay the stored game in which the contestant's latest version scored least
