@@ -1,6 +1,7 @@
 //! `arena play` and `arena watch` in a real terminal, and how they treat that terminal.
 
 mod debugging;
+mod homework;
 mod play;
 mod tmux;
 mod watch;

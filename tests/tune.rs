@@ -295,5 +295,8 @@ fn a_scripts_params_are_found_and_start_from_their_defaults() {
     dir.write("loops.rhai", source);
     let found = tune(&dir, &format!("loops.rhai {effort}"));
     let has_fraction = |key: &str| found["params"][key].as_str().unwrap().contains('.');
-    assert_eq!((keys(&found).len(), has_fraction("depth"), has_fraction("scale")), (2, false, true));
+    assert_eq!(
+        (keys(&found).len(), has_fraction("depth"), has_fraction("scale")),
+        (2, false, true)
+    );
 }

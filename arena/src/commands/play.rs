@@ -22,7 +22,8 @@ const OTHER_SOURCES: [&str; 3] = ["builtin", "path", "command"];
                         arena play --bot dellacherie --pieces pentominoes --width 12")]
 #[command(mut_args = adapt)]
 pub struct Args {
-    /// Who plays in automatic mode: a path, a builtin's name, NAME@prev or NAME@HASH
+    /// Who plays in automatic mode: a path, a builtin's name, NAME@prev or NAME@HASH. A homework
+    /// solution's isLegalPosition and collapseRows are also used in manual mode
     #[arg(long, default_value = "lowest", conflicts_with_all = OTHER_SOURCES)]
     #[arg(default_value_ifs = OTHER_SOURCES.map(|flag| (flag, ArgPredicate::IsPresent, None)))]
     bot: Option<String>,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tetris_sdk::{End, Falling, Game, Lock, Move, Position, Score};
+use tetris_sdk::{Board, End, Falling, Game, Lock, Move, Position, Score};
 
 use super::scene::{Picture, Scene};
 use crate::position::Pose;
@@ -12,12 +12,21 @@ const SLOWEST: Duration = Duration::from_millis(700);
 const FASTEST: Duration = Duration::from_millis(70);
 const SPEED_UP: f64 = 0.99;
 
+/// A question that the homework's game has for one of the student's methods.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call {
+    IsLegalPosition(Board, Pose),
+    CollapseRows(Board),
+}
+
 pub struct ManualGame {
     /// As the active piece appeared, which is where a contestant takes over.
     scene: Scene,
     /// Ahead of `scene` by this piece's ticks.
     game: Game,
     falling: Falling,
+    /// Those of the last move.
+    calls: Vec<Call>,
 }
 
 impl ManualGame {
@@ -27,11 +36,15 @@ impl ManualGame {
 
     /// `game` is the scene's, some ticks later.
     pub fn in_mid_fall(game: Game, scene: Scene) -> Self {
-        Self { scene, falling: game.view().falling(), game }
+        Self { scene, falling: game.view().falling(), game, calls: Vec::new() }
     }
 
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
     }
 
     pub fn score(&self) -> Score {
@@ -49,6 +62,7 @@ impl ManualGame {
 
     /// `Move::None` lets the piece fall a row. Says whether the wait for the next row starts again.
     pub fn make(&mut self, wanted: Move) -> bool {
+        self.calls.clear();
         if self.end().is_some() {
             return false;
         }
@@ -58,13 +72,9 @@ impl ManualGame {
             return true;
         }
         let Falling { mut turns, position } = self.falling;
-        let shifted = |rows, columns| Falling {
-            position: Position::new(position.row + rows, position.column + columns),
-            ..self.falling
-        };
         match wanted {
-            Move::Left => _ = self.try_move(shifted(0, -1)),
-            Move::Right => _ = self.try_move(shifted(0, 1)),
+            Move::Left => _ = self.try_shift(0, -1),
+            Move::Right => _ = self.try_shift(0, 1),
             // At worst, the fourth turn brings it back to where it is.
             Move::Clockwise | Move::CounterClockwise => loop {
                 let is_clockwise = wanted == Move::Clockwise;
@@ -73,10 +83,11 @@ impl ManualGame {
                     break;
                 }
             },
-            Move::None if self.try_move(shifted(1, 0)) => {}
-            Move::None | Move::Drop => {
-                let lock = self.game.drop_from(self.falling);
-                self.follow_referee(lock);
+            Move::None if self.try_shift(1, 0) => {}
+            Move::None => self.lock(),
+            Move::Drop => {
+                while self.try_shift(1, 0) {}
+                self.lock();
             }
         }
         matches!(wanted, Move::None | Move::Drop)
@@ -101,9 +112,29 @@ impl ManualGame {
         self.falling = self.game.view().falling();
     }
 
+    fn lock(&mut self) {
+        let mut filled = self.game.board().clone();
+        let lock = self.game.drop_from(self.falling);
+        self.follow_referee(lock);
+        if let Some(Lock { shape, position, .. }) = lock {
+            filled.add_piece(&shape, position);
+            self.calls.push(Call::CollapseRows(filled));
+            // The game goes on only if the new piece is legal where it appears.
+            self.try_move(self.falling);
+        }
+    }
+
+    fn try_shift(&mut self, rows: i32, columns: i32) -> bool {
+        let Position { row, column } = self.falling.position;
+        let position = Position::new(row + rows, column + columns);
+        self.try_move(Falling { position, ..self.falling })
+    }
+
     /// Says whether the piece fits there.
     fn try_move(&mut self, to: Falling) -> bool {
-        let fits = self.game.board().fits(&Pose::of(&self.game, to).shape, to.position);
+        let (board, pose) = (self.game.board(), Pose::of(&self.game, to));
+        self.calls.push(Call::IsLegalPosition(board.clone(), pose));
+        let fits = board.fits(&pose.shape, pose.position);
         if fits {
             self.falling = to;
         }

@@ -10,6 +10,7 @@ mod draw;
 mod feed;
 mod follower;
 mod heights;
+mod homework;
 mod lane;
 mod lineup;
 mod manual;

@@ -8,6 +8,7 @@ use super::heights::HeightGraph;
 use super::printed::Output;
 use super::scene::Picture;
 use crate::output::words::counted;
+use crate::tools::grade::Disagreement;
 
 /// A key's name, and what it does.
 pub type Hint = (&'static str, &'static str);
@@ -28,6 +29,7 @@ pub struct Page<'a> {
     pub help: Option<&'static [Hint]>,
     /// For the top of the screen. It may have several lines.
     pub notice: Option<String>,
+    pub disagreement: Option<&'a Disagreement>,
 }
 
 /// One board and what stands beside it.

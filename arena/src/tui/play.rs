@@ -11,6 +11,7 @@ use tetris_sdk::{End, Move};
 
 use super::bests::Bests;
 use super::feed::{Ending, Source};
+use super::homework::{StudentMethods, drawing_lines};
 use super::lane::Lane;
 use super::manual::ManualGame;
 use super::page::{Hint, Page, Pane, in_words, score_in_words};
@@ -18,6 +19,7 @@ use super::playback::Playback;
 use super::scene::{Picture, Scene};
 use super::terminal::{self, App, Key};
 use crate::output::words;
+use crate::tools::grade::Disagreement;
 
 const HELP: &[Hint] = &[
     ("← →", "move"),
@@ -59,12 +61,19 @@ pub struct Play {
     /// Why it last had to hand the game back, and whether that is still news.
     fault: Option<(Ending, bool)>,
     shows_help: bool,
+    student: Option<StudentMethods>,
+    /// The last wrong answer of the student's methods, and whether it is on the screen.
+    disagreement: Option<(Disagreement, bool)>,
+    /// A failure while a key was handled, which ends the program.
+    failure: Option<anyhow::Error>,
 }
 
 impl Play {
     pub fn new(job: Job, bot: String, is_seed_fixed: bool, db: PathBuf) -> Result<Self> {
         let start = Start::Empty { is_seed_fixed, bests: Bests::read(db, &job.scenario)? };
-        let mut play = Self::paused(&Source::Live(job.clone()), Some(job), bot, start);
+        let student = StudentMethods::start(&job)?;
+        let mut play =
+            Self { student, ..Self::paused(&Source::Live(job.clone()), Some(job), bot, start) };
         play.resume(Instant::now());
         Ok(play)
     }
@@ -79,8 +88,20 @@ impl Play {
         let (scenario, seed) =
             (Scenario { time: None, ..source.scenario().clone() }, source.seed());
         let mode = start.mode(&scenario, seed);
-        let (was_helped, fault, shows_help) = (false, None, false);
-        Self { scenario, seed, job, bot, start, mode, was_helped, fault, shows_help }
+        Self {
+            scenario,
+            seed,
+            job,
+            bot,
+            start,
+            mode,
+            was_helped: false,
+            fault: None,
+            shows_help: false,
+            student: None,
+            disagreement: None,
+            failure: None,
+        }
     }
 
     fn bests(&self) -> Option<&Bests> {
@@ -88,6 +109,10 @@ impl Play {
             Start::Empty { bests, .. } => Some(bests),
             Start::Position(_) => None,
         }
+    }
+
+    fn shown_disagreement(&self) -> Option<&Disagreement> {
+        self.disagreement.as_ref().filter(|(_, is_shown)| *is_shown).map(|(found, _)| found)
     }
 
     fn is_new_best(&self) -> bool {
@@ -99,6 +124,14 @@ impl Play {
         let ran = terminal::run(&mut self);
         self.keep_score();
         self.fault.iter().for_each(|(ending, _)| ending.report(&self.bot));
+        if let Some((found, _)) = &self.disagreement {
+            crate::note!(
+                "{}. {}\n{}",
+                found.title,
+                found.explanation,
+                drawing_lines(found).join("\n")
+            );
+        }
         if let Some(error) = self.bests().and_then(|bests| bests.failure.as_ref()) {
             crate::warn!("a personal best was not stored: {error:#}");
         }
@@ -134,6 +167,7 @@ impl Play {
 
     fn resume(&mut self, now: Instant) {
         self.fault.iter_mut().for_each(|(_, is_news)| *is_news = false);
+        self.disagreement.iter_mut().for_each(|(_, is_shown)| *is_shown = false);
         match &mut self.mode {
             Mode::Manual(manual, next_row) => *next_row = Some(now + manual.row_time()),
             Mode::Automatic(playback) => playback.resume(now),
@@ -169,6 +203,7 @@ impl Play {
     }
 
     fn restart(&mut self, now: Instant) {
+        self.student.iter_mut().for_each(StudentMethods::restart);
         self.keep_score();
         if let Start::Empty { is_seed_fixed, bests } = &mut self.start {
             self.seed = (self.seed + u64::from(!*is_seed_fixed)) % SEED_LIMIT;
@@ -179,14 +214,23 @@ impl Play {
     }
 
     fn make(&mut self, wanted: Move, now: Instant) {
-        if let Mode::Manual(manual, Some(next_row)) = &mut self.mode {
-            if manual.make(wanted) {
-                *next_row = now + manual.row_time();
-            }
-            if manual.end().is_some() {
-                self.keep_score();
+        let Mode::Manual(manual, Some(next_row)) = &mut self.mode else { return };
+        let piece = manual.score().pieces;
+        if manual.make(wanted) {
+            *next_row = now + manual.row_time();
+        }
+        let asked = self.student.as_mut().map(|student| student.ask(piece, manual.calls()));
+        if manual.end().is_some() {
+            self.keep_score();
+            self.pause();
+        }
+        match asked.transpose().map(Option::flatten) {
+            Ok(None) => {}
+            Ok(Some(found)) => {
+                self.disagreement = Some((found, true));
                 self.pause();
             }
+            Err(error) => self.failure = Some(error),
         }
     }
 
@@ -228,6 +272,9 @@ impl App for Play {
                 self.shows_help = true;
             }
             (Key::Char('r'), _) => self.restart(now),
+            (Key::Char('p') | Key::Escape, _) if is_over => {
+                self.disagreement.iter_mut().for_each(|(_, is_shown)| *is_shown = false);
+            }
             _ if is_over => {}
             (Key::Char('p') | Key::Escape, _) if is_paused => self.resume(now),
             (Key::Char('p') | Key::Escape, _) => self.pause(),
@@ -267,6 +314,7 @@ impl App for Play {
                 }
             }
         }
+        self.failure.take().map_or(Ok(()), Err)?;
         Ok(match &self.mode {
             Mode::Manual(_, next_row) => *next_row,
             Mode::Automatic(playback) => playback.due(now),
@@ -277,7 +325,10 @@ impl App for Play {
         let (name, status, mut hints) = match &self.mode {
             Mode::Manual(..) => (
                 "you",
-                "manual".into(),
+                match self.student {
+                    Some(_) => "manual, on your methods".into(),
+                    None => "manual".into(),
+                },
                 vec![("← →", "move"), ("↑", "turn"), ("space", "drop"), ("a", "auto")],
             ),
             Mode::Automatic(playback) => (
@@ -305,6 +356,7 @@ impl App for Play {
             status,
             hints,
             help: self.shows_help.then_some(HELP),
+            disagreement: self.shown_disagreement(),
             notice: fault.map(|(ending, _)| ending.account(&self.bot)),
         }
     }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod details;
+mod disagreement;
 mod layout;
 mod pane;
 mod table;
@@ -49,6 +50,9 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
         details::draw(canvas, area, pane);
     }
     footer(canvas, page, page.panes.len() - places.len());
+    if let Some(found) = page.disagreement {
+        disagreement::draw(canvas, body, found);
+    }
     if let Some(text) = &page.notice {
         notice(canvas, text);
     }

@@ -292,6 +292,7 @@ impl App for Watch {
             status: self.status(),
             hints,
             help: self.shows_help.then_some(HELP),
+            disagreement: None,
             notice: self
                 .message
                 .clone()
