@@ -165,12 +165,12 @@ fn the_round_trip_is_charged_and_starting_and_ending_are_not() {
         &script(READY, &format!("sleep 0.2; {FLAT}")),
         &format!("{BARS} --max-pieces 2"),
     );
-    assert!(game["think_ms"].as_f64() >= Some(400.0), "{game}");
+    assert!(game["think_ms"].as_f64().unwrap() >= 400.0, "{game}");
 
     let slow = script(&format!("sleep 2; {READY}"), FLAT)
         .replace("\n*) echo", "\n*term*) sleep 2; exit 4;;\n*) echo");
     let game = play_script(&dir, &slow, &format!("{BARS} --max-pieces 2"));
-    assert!(game["think_ms"].as_f64() < Some(2000.0), "{game}");
+    assert!(game["think_ms"].as_f64().unwrap() < 2000.0, "{game}");
     assert_eq!(game["pieces"], 2);
     assert_has(game["detail"].as_str().unwrap(), &["status 4", "`term`"]);
 

@@ -3,7 +3,8 @@
     python learn.py
 
 A small network learns the logarithm of a board's risk: the discounted chance that the game ends
-soon. The policy plays the placement that leaves the least risk.
+soon. The policy plays the placement that leaves the least risk. When the stack is high, it also
+looks at every piece that could come next.
 """
 
 import argparse
@@ -11,7 +12,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -19,9 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetris_arena import Afterstates, View, play
+from tetris_arena.gym import PlaceEnv
 
 Array = NDArray[Any]
-INPUTS, LAYERS, DISCOUNT = 184, [64, 32, 1], 0.98
+INPUTS, LAYERS, DISCOUNT, SAFE_HEIGHT = 184, [64, 32, 1], 0.98, 4
 BOARDS, MEMORY, BATCH, UPDATES = 64, 1 << 15, 256, 10
 STEP_CODES = np.eye(7, dtype="f4")
 SCALES = np.array([16, 8, 4, 8, 8, 4, 4, 4, 40, 16], "f4")
@@ -50,7 +51,25 @@ def log_risks(weights: list[Array], after: Afterstates) -> Array:
     return risks
 
 
-def train(afterstates: Callable[[dict[str, Array]], Afterstates], rounds: int) -> list[Array]:
+def look_ahead(
+    weights: list[Array], env: PlaceEnv, boards: Array
+) -> tuple[Afterstates, Array, Array]:
+    """For each board and piece: the afterstates, their log risks, and the risk after the best."""
+    after = env.afterstates({"board": boards[:, None], "piece": np.arange(7)})
+    risks, lost = log_risks(weights, after), (after.mask & after.tops_out).any(axis=2)
+    return after, risks, np.where(lost, 1, DISCOUNT * np.exp(risks.min(axis=2).clip(-40, 0)))
+
+
+def choose(weights: list[Array], env: PlaceEnv, after: Afterstates) -> int:
+    """The policy. A contestant's view and an environment give it the same afterstates."""
+    risks = log_risks(weights, after)
+    best = risks.argsort()[: min(3, after.mask.sum())]
+    if after.heights[best[0]].max() <= SAFE_HEIGHT:
+        return int(best[0])
+    return int(best[look_ahead(weights, env, after.boards[best])[2].mean(axis=1).argmin()])
+
+
+def train(env: PlaceEnv, rounds: int) -> list[Array]:
     rng, each = np.random.default_rng(1), np.arange(BOARDS)
     weights = [rng.normal(0, 0.1, shape).astype("f4") for shape in pairwise([INPUTS, *LAYERS])]
     means, squares = ([np.zeros_like(matrix) for matrix in weights] for _ in range(2))
@@ -58,10 +77,8 @@ def train(afterstates: Callable[[dict[str, Array]], Afterstates], rounds: int) -
     boards, inputs = np.zeros((BOARDS, 10, 10), "u1"), np.zeros((2, BOARDS, INPUTS), "f4")
     for done in range(rounds):
         # A board's risk is the mean over all seven pieces, so the targets have no sampling noise.
-        after = afterstates({"board": boards[:, None], "piece": np.arange(7)})
-        risks = log_risks(weights, after)
-        lost = np.asarray((after.mask & after.tops_out).any(axis=2))
-        by_piece = np.where(lost, 1, DISCOUNT * np.exp(risks.min(axis=2).clip(-40, 0)))
+        after, risks, by_piece = look_ahead(weights, env, boards)
+        lost = by_piece == 1
         slots = (2 * BOARDS * done + np.arange(2 * BOARDS).reshape(2, -1)) % MEMORY
         memory[slots], targets[slots] = inputs, np.log(by_piece.mean(axis=1, keepdims=True))
 
@@ -92,31 +109,27 @@ def train(afterstates: Callable[[dict[str, Array]], Afterstates], rounds: int) -
     return weights
 
 
-class Policy:
-    """The contestant. A view and an environment give the same afterstates."""
-
+class Contestant:
     def __init__(self, file: str) -> None:
-        self.weights = list(np.load(file).values())
+        self.weights, self.env = list(np.load(file).values()), PlaceEnv(height=10)
 
     def place(self, view: View) -> int:
-        return int(log_risks(self.weights, view.afterstates()).argmin())
+        return choose(self.weights, self.env, view.afterstates())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Trains a policy, and enters it in a match.")
     parser.add_argument("--rounds", type=int, default=9000, help="rounds of training")
-    parser.add_argument("--games", type=int, default=20, help="games in the match")
+    parser.add_argument("--games", type=int, default=10, help="games in the match")
     parser.add_argument("--play", metavar="FILE", help="be a contestant with these weights")
     arguments = parser.parse_args()
     if arguments.play:
-        play(Policy(arguments.play))
+        play(Contestant(arguments.play))
 
-    from tetris_arena.gym import PlaceEnv  # A contestant has no need to load Gymnasium.
-
-    np.savez("policy.npz", *train(PlaceEnv(height=10).afterstates, arguments.rounds))
+    np.savez("policy.npz", *train(PlaceEnv(height=10), arguments.rounds))
     contestant = shlex.join([sys.executable, __file__, "--play", "policy.npz"])
     match = ["arena", "run", "--command", contestant, "--builtin", "dt10", "--rules", "research"]
-    match += ["--height", "10", "--games", str(arguments.games)]
+    match += ["--height", "10", "--startup", "1m", "--games", str(arguments.games)]
     print(shlex.join(match), flush=True)
     if shutil.which("arena") is None:
         sys.exit("The policy is saved. Install the arena, and run that command to play the match.")

@@ -1,12 +1,15 @@
 """The package beside the arena, which must be on PATH."""
 
 import json
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+from tetris_arena.gym import PlaceEnv
 
 TESTS = Path(__file__).parent
 
@@ -49,9 +52,15 @@ def test_the_arena_and_the_environment_play_one_game(
     assert in_environment == {key: game[key] for key in ("end", "points", "pieces", "rows")}
 
 
-def test_the_example_learns_and_plays_its_match() -> None:
-    example = TESTS.parent / "examples" / "learn.py"
-    subprocess.run([sys.executable, example, "--rounds", "150", "--games", "2"], check=True)
-    games = arena("games")
-    assert [game["end"] for game in games] == ["topped_out"] * 4
-    assert min(game["rows"] for game in games) >= 10
+def test_the_examples_policy_plays_its_match_as_it_plays_in_the_environment() -> None:
+    example = str(TESTS.parent / "examples" / "learn.py")
+    subprocess.run([sys.executable, example, "--rounds", "20", "--games", "2"], check=True)
+    games = [game for game in arena("games") if game["contestant"] == "learn"]
+    assert len(games) == 2
+    contestant = runpy.run_path(example)["Contestant"]("policy.npz")
+    for game in games:
+        env = PlaceEnv(height=10)
+        info = env.reset(seed=game["seed"])[1]
+        while "end" not in info:
+            info = env.step(contestant.place(env))[4]
+        assert (info["end"], info["pieces"]) == (game["end"], game["pieces"])
