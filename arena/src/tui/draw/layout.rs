@@ -111,8 +111,8 @@ pub fn arrange(
     window(candidates, 4 * MIN_COLUMNS).or_else(|| window(0, MIN_COLUMNS))
 }
 
-/// Like [`arrange`], with an area for each pane's details. The details never take a candidate or a
-/// board away, nor reduce the cells to half blocks; without room, each pane gets one spare line.
+/// Like [`arrange`], with an area for each pane's details. The details never take away a board or a
+/// part of its table, nor reduce the cells to half blocks. Without room, each pane gets one line.
 pub fn arrange_with_details(
     area: Rect,
     setup: &Setup,
@@ -125,7 +125,8 @@ pub fn arrange_with_details(
         let scale = if plan.scale == Scale::Large { found.scale } else { plan.scale };
         let is_as_good = found == Plan { scale, sky: found.sky, ..plan }
             && (scale != Scale::Half || plan.scale == Scale::Half)
-            && others.len() == places.len();
+            && others.len() == places.len()
+            && others[0].height >= places[0].height.min(found.sky + SIDE_HEIGHTS.1);
         is_as_good.then_some((found, others))
     };
     let below = |height: u16| {
