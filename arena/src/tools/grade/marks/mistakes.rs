@@ -6,11 +6,13 @@ use super::property::room;
 use crate::tools::grade::case::{Case, Method, board_of, cells, full_rows};
 use crate::tools::grade::solution::Value;
 
+type Model = dyn Fn(&Case) -> Option<Value>;
+
 pub struct Mistake {
     /// To be read after "Likely cause:".
     pub text: String,
     /// `None` where the mistake probably leads to an error, or to an answer that cannot be foreseen.
-    pub answer: Box<dyn Fn(&Case) -> Option<Value>>,
+    pub answer: Box<Model>,
 }
 
 /// Where two mistakes explain the same failures, the earlier is named.

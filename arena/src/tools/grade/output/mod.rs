@@ -65,7 +65,8 @@ fn write_whole(path: &Path, write: impl FnOnce(&mut std::fs::File) -> Result<()>
             .tempfile_in(folder)?;
         write(draft.as_file_mut())?;
         draft.flush()?;
-        anyhow::Ok(drop(draft.persist(path)?))
+        draft.persist(path)?;
+        anyhow::Ok(())
     };
     written().with_context(|| format!("cannot write {}", path.display()))
 }
