@@ -22,7 +22,7 @@ from tetris_arena import Afterstates, View, play
 from tetris_arena.gym import PlaceEnv
 
 Array = NDArray[Any]
-INPUTS, LAYERS, DISCOUNT, SAFE_HEIGHT = 184, [64, 32, 1], 0.98, 4
+INPUTS, LAYERS, DISCOUNT, SAFE_HEIGHT = 184, [64, 32, 1], 0.98, 5
 BOARDS, MEMORY, BATCH, UPDATES = 64, 1 << 15, 256, 10
 STEP_CODES = np.eye(7, dtype="f4")
 SCALES = np.array([16, 8, 4, 8, 8, 4, 4, 4, 40, 16], "f4")
