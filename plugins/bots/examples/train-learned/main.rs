@@ -13,6 +13,7 @@ mod options;
 mod tests;
 mod train;
 
+use std::num::NonZero;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -50,7 +51,7 @@ fn train(mut options: Options) -> Result<(), String> {
         discount: options.get("discount", 0.975)?,
         replays: options.get("replays", 4)?,
         balance: options.get("balance", 4.0)?,
-        memory: options.get("memory", 32768)?,
+        memory: options.get("memory", NonZero::new(32768).expect("not zero"))?.get(),
     };
     let max_roughness = options.get("roughness", Effort::DEFAULT.max_roughness)?;
     options.finish()?;

@@ -160,7 +160,7 @@ impl State {
         }
         self.is_on_surface = false;
         let horizon = self.horizon(call, params);
-        if horizon.peril.is_some()
+        if horizon.in_peril
             && let Some(moves) = self.search.slide(&self.board, call.piece, horizon)
         {
             return routes.follow(moves);
@@ -178,10 +178,10 @@ impl State {
     fn horizon<'a>(&self, call: &Call, params: &'a Params) -> Horizon<'a> {
         // About a hundred of the deepest searches: with less left, playing on earns more.
         let reserve_ms = self.setup.pieces().len() * self.setup.width().pow(2) / 40;
-        let excess = usize::try_from(self.board.max_height() as isize - self.peril_height).ok();
-        let peril = excess.filter(|_| call.time_to_go_ms >= reserve_ms as u64);
-        let margin = if peril.is_some() { f32::INFINITY } else { params.danger_margin };
-        Horizon { next: call.next_piece, peril, margin, weights: &params.danger }
+        let in_peril = self.board.max_height() as isize >= self.peril_height
+            && call.time_to_go_ms >= reserve_ms as u64;
+        let margin = if in_peril { f32::INFINITY } else { params.danger_margin };
+        Horizon { next: call.next_piece, in_peril, margin, weights: &params.danger }
     }
 
     /// Where the piece should lock; `None` if it tops out anywhere.

@@ -4,17 +4,13 @@ use std::hint::select_unpredictable;
 
 use tetris_sdk::reach::Reach;
 use tetris_sdk::{
-    Board, Evaluator, Falling, Feature, Features, Move, Piece, PieceIndex, Rated, Rules, Setup,
-    Weights,
+    Board, Evaluator, Falling, Feature, Features, Move, Piece, PieceIndex, Rated, Setup, Weights,
 };
 
 /// The number of this piece's placements that are searched in danger.
 const IN_DANGER: usize = 4;
-/// The same for this piece and the next in peril, by the rows above the height where peril begins.
-/// Each further row is several times rarer, so a wider search costs little on average.
-const IN_PERIL: [[usize; 2]; 4] = [[3, 2], [4, 3], [7, 4], [10, 6]];
-/// In this many rows of peril, the search assumes that its last piece can reach every column.
-const EARLY_PERIL: usize = 2;
+/// The same for this piece and the next in peril. A wider search was not measurably safer.
+const IN_PERIL: [usize; 2] = [4, 3];
 /// A board does not show how it was made. Unless an earlier piece's height counts for more than the
 /// last one's, the search puts it high up to leave the low place for the last.
 const EARLIER_LANDING: f32 = 3.0;
@@ -40,9 +36,6 @@ impl From<Rated> for Choice {
 pub(super) struct Search {
     setup: Setup,
     evaluator: Evaluator,
-    /// Drops pieces from above, which is faster on a high stack than finding what they can reach.
-    /// It is made on first use.
-    dropper: Option<Evaluator>,
     /// Scratch space, for this piece and for the next.
     boards: [Board; 2],
     choices: [Vec<Choice>; 2],
@@ -52,18 +45,11 @@ pub(super) struct Search {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Horizon<'a> {
     pub(super) next: Option<PieceIndex>,
-    /// In peril the search continues past the next piece. This is then the number of rows by which
-    /// the stack exceeds the height where peril begins.
-    pub(super) peril: Option<usize>,
+    /// Whether the search continues past the next piece.
+    pub(super) in_peril: bool,
     /// A placement of this piece that rates this much below the best is not searched.
     pub(super) margin: f32,
     pub(super) weights: &'a Weights,
-}
-
-impl Horizon<'_> {
-    fn peril_widths(&self) -> Option<[usize; 2]> {
-        self.peril.map(|rows| IN_PERIL[rows.min(IN_PERIL.len() - 1)])
-    }
 }
 
 impl Search {
@@ -71,7 +57,6 @@ impl Search {
         Self {
             setup: setup.clone(),
             evaluator: Evaluator::new(setup),
-            dropper: None,
             boards: [setup.empty_board(), setup.empty_board()],
             choices: Default::default(),
         }
@@ -121,10 +106,7 @@ impl Search {
         if let [only] = self.choices[0][..] {
             return Some(only.at);
         }
-        keep_best(
-            &mut self.choices[0],
-            horizon.peril_widths().map_or(IN_DANGER, |[width, _]| width),
-        );
+        keep_best(&mut self.choices[0], if horizon.in_peril { IN_PERIL[0] } else { IN_DANGER });
         let mut best: Option<Choice> = None;
         for index in 0..self.choices[0].len() {
             let at = self.choices[0][index].at;
@@ -141,24 +123,13 @@ impl Search {
     /// The best rating that later pieces can reach from the first scratch board.
     fn future_rating(&mut self, horizon: Horizon) -> f32 {
         let Horizon { next, weights, .. } = horizon;
-        let Self { setup, evaluator, dropper, boards: [board, after], choices: [_, replies] } =
-            self;
+        let Self { setup, evaluator, boards: [board, after], choices: [_, replies] } = self;
         let Some(next) = next else { return average(setup, evaluator, board, weights) };
-        let Some([_, width]) = horizon.peril_widths() else {
+        if !horizon.in_peril {
             return best_rating(evaluator, board, next, weights);
-        };
+        }
         list(evaluator, board, next, weights, replies);
-        keep_best(replies, width);
-        let is_early = horizon.peril.is_some_and(|rows| rows < EARLY_PERIL);
-        let evaluator = if is_early && setup.rules().is_played_by_ticks() {
-            dropper.get_or_insert_with(|| {
-                let pieces = setup.pieces().to_vec();
-                let dropped = Setup::new(Rules::Research, setup.width(), setup.height(), pieces);
-                Evaluator::new(&dropped.expect("only the rules differ from a valid setup"))
-            })
-        } else {
-            evaluator
-        };
+        keep_best(replies, IN_PERIL[1]);
         let ratings = replies.iter().map(|reply| {
             play(board, setup.piece(next), reply.at, weights, after)
                 + average(setup, evaluator, after, weights)
