@@ -120,7 +120,7 @@ class Contestant:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Trains a policy, and enters it in a match.")
     parser.add_argument("--rounds", type=int, default=9000, help="rounds of training")
-    parser.add_argument("--games", type=int, default=10, help="games in the match")
+    parser.add_argument("--games", type=int, default=4, help="games in the match")
     parser.add_argument("--play", metavar="FILE", help="be a contestant with these weights")
     arguments = parser.parse_args()
     if arguments.play:
@@ -129,7 +129,8 @@ def main() -> None:
     np.savez("policy.npz", *train(PlaceEnv(height=10), arguments.rounds))
     contestant = shlex.join([sys.executable, __file__, "--play", "policy.npz"])
     match = ["arena", "run", "--command", contestant, "--builtin", "dt10", "--rules", "research"]
-    match += ["--height", "10", "--startup", "1m", "--games", str(arguments.games)]
+    match += ["--height", "10", "--max-pieces", "50000", "--startup", "1m"]
+    match += ["--games", str(arguments.games)]
     print(shlex.join(match), flush=True)
     if shutil.which("arena") is None:
         sys.exit("The policy is saved. Install the arena, and run that command to play the match.")
