@@ -12,7 +12,7 @@ pub enum Size {
     Rare,
     /// One kind of board is handled wrongly.
     Common,
-    /// The method is of no use in a game.
+    /// It spoils most of the answers.
     Basic,
     Constant,
 }
@@ -45,7 +45,7 @@ pub const JAVA_MUTATIONS: &[Mutation] = &[
     ("always_legal", Constant, "int top = position.getRow();", "if (true) { return true; } int top = 0;", "earns no marks"),
     ("top_row", Rare, "row >= 0; row--", "row > 0; row--", "off-by-one at the top"),
     ("one_row", Common, "if (countFilled(board[row]) <", "if (into > row + 1 || countFilled(board[row]) <", "only the lowest full row"),
-    ("four_rows", Rare, "if (countFilled(board[row]) <", "if (into > row + 4 || countFilled(board[row]) <", " adjacent full rows"),
+    ("four_rows", Rare, "if (countFilled(board[row]) <", "if (into > row + 4 || countFilled(board[row]) <", " non-adjacent full rows"),
     ("one_run", Common, "if (countFilled(board[row]) <", "if (into > row + 1 && countFilled(board[row + 1]) < board[0].length || countFilled(board[row]) <", " non-adjacent full rows"),
     ("nearly_full", Common, "< board[row].length) {", "< board[row].length - (board[row][0].isFilled() ? 0 : 1)) {", "off-by-one at the left edge"),
     ("stays_up", Common, "board[row].clone();", "board[row].clone(); } else { result[--into] = emptyRow(board[0].length);", "do not move down"),
@@ -59,7 +59,7 @@ pub const JAVA_MUTATIONS: &[Mutation] = &[
     ("never_collapses", Constant, "return result;", "return TetrisFrame.cloneBoard(board);", "earns no marks"),
     ("skips_top_row", Rare, "int top = 0;", "int top = 1;", "off-by-one at the top"),
     ("no_fall", Basic, "while (isLegalPosition(", "if (isLegalPosition(", "falls only one row"),
-    ("tunnels", Common, "Cell[][] after =", "for (int r = row; r < board.length; r++) { if (isLegalPosition(board, piece, new Position(r, position.getColumn()))) { row = r; } } Cell[][] after =", " equal heights rated equally"),
+    ("tunnels", Basic, "Cell[][] after =", "for (int r = row; r < board.length; r++) { if (isLegalPosition(board, piece, new Position(r, position.getColumn()))) { row = r; } } Cell[][] after =", " equal heights rated equally"),
     ("no_collapse", Common, "height(collapseRows(after))", "height(after)", " height after collapsing"),
     ("no_copy", Common, "TetrisFrame.cloneBoard(board);", "board;", " arguments left unchanged"),
     ("shallow_copy", Common, "TetrisFrame.cloneBoard(board);", "board.clone();", "shared rows"),
@@ -82,7 +82,7 @@ pub const RHAI_MUTATIONS: &[Mutation] = &[
     ("corner", Rare, "if left < 0", "if top + left == 0 || left < 0", " corners of the board"),
     ("mirrored", Common, "left + cell.column", "left + piece.width - 1 - cell.column", " empty cells of the piece"),
     ("last_row", Rare, "if board.is_filled(top", "if cell.row < 3 && board.is_filled(top", " overlaps"),
-    ("top_row", Rare, "in 0..board.max_height", "in 0..min(board.max_height, board.height - 1)", " the top row"),
+    ("top_row", Rare, "in 0..board.max_height", "in 0..min(board.max_height, board.height - 1)", "off-by-one at the top"),
     ("one_row", Common, "if is_full(board, row)", "if into == row + 1 && is_full(board, row)", " adjacent full rows"),
     ("one_run", Common, "if is_full(board, row)", "if (into == row + 1 || is_full(board, row + 1)) && is_full(board, row)", " non-adjacent full rows"),
     ("stays_up", Common, "{ continue; }", "{ into -= 1; continue; }", " one full row or none"),
