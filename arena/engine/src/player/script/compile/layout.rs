@@ -130,6 +130,12 @@ pub struct Demand {
 }
 
 impl Demand {
+    pub fn reads_cells(&self) -> bool {
+        [self.game_board, self.game_candidates, self.boards, self.candidates]
+            .iter()
+            .any(|it| it.cells)
+    }
+
     pub fn add(&mut self, program: &Program, live: &[Value]) {
         for &value in live {
             let (list, row) = match program[value].op {

@@ -28,6 +28,7 @@ use tetris_sdk::{Evaluator, FeatureSet, PieceIndex, Setup, View};
 
 use self::ir::{Input, Program, Value};
 use self::jit::{Code, Frame};
+use self::layout::Demand;
 use self::lower::Form;
 pub use self::lower::Unsupported;
 use self::runtime::{GAME_BOARD, GAME_CANDIDATES, Runtime};
@@ -116,19 +117,18 @@ impl Compiled {
         bytes: usize,
     ) -> Result<Self, Unsupported> {
         let (setup, form) = (view.setup(), form_of(function));
-        let mut runtime = Runtime::new(setup, bytes);
         let (program, live) = lowered(script, function, state, setup, form)?;
-        runtime.demand.add(&program, &live);
-        runtime.demand.game_candidates.is_used |= form == Form::Choose;
         let lanes = (form == Form::Choose)
-            .then(|| lowered(script, function, state, setup, Form::RateLanes));
-        let vector = match lanes {
-            Some(Ok((program, live))) if vector::can_run(&program, &live) => {
-                runtime.demand.add(&program, &live);
-                Some(Code::new(program, &runtime.layout, vector::generate).map_err(no_code)?)
-            }
-            _ => None,
-        };
+            .then(|| lowered(script, function, state, setup, Form::RateLanes).ok())
+            .flatten()
+            .filter(|(program, live)| vector::can_run(program, live));
+        let mut demand = Demand::default();
+        demand.game_candidates.is_used = form == Form::Choose;
+        demand.add(&program, &live);
+        lanes.iter().for_each(|(program, live)| demand.add(program, live));
+        let mut runtime = Runtime::new(setup, demand, bytes);
+        let code = |(program, _)| Code::new(program, &runtime.layout, vector::generate);
+        let vector = lanes.map(code).transpose().map_err(no_code)?;
         // Only a game that starts from a drawn position can have full rows.
         let has_full_rows = view.board().clone().collapse_rows() > 0;
         runtime.lists.iter_mut().for_each(|list| list.may_have_full_rows = has_full_rows);

@@ -33,15 +33,17 @@ pub struct Runtime {
 impl Runtime {
     /// `bytes` is what the interpreter allows a script. Compiled code stops well short of that, and
     /// leaves it to the interpreter to find a script that has too much data.
-    pub fn new(setup: &Setup, bytes: usize) -> Self {
+    pub fn new(setup: &Setup, demand: Demand, bytes: usize) -> Self {
         let evaluator = Evaluator::new(setup);
         let (stride, width) = (evaluator.batch_stride(), setup.width());
         assert!(stride >= layout::max_candidates(setup) && stride.is_multiple_of(layout::LANES));
-        let layout = Layout { stride, width, words: layout::words(setup) };
+        // On a large board the cells would be most of a list.
+        let words = if demand.reads_cells() { layout::words(setup) } else { 0 };
+        let layout = Layout { stride, width, words };
         Self {
             setup: setup.clone(),
             layout,
-            demand: Demand::default(),
+            demand,
             evaluator,
             lists: [GAME_BOARD, GAME_CANDIDATES].map(|id| List::new(layout, setup, id)).into(),
             list_count: 2,
