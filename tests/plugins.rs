@@ -47,7 +47,7 @@ fn every_example_lasts_under_the_rules_that_its_level_plays() {
 #[test]
 fn the_c_example_clears_rows_on_any_board() {
     let (dir, classic) = (TestDir::new(), example("c/classic.c"));
-    for (scenario, least_rows) in [
+    for (scenario, min_rows) in [
         ("--width 1 --height 1 --pieces '#'", 300),
         ("--width 4 --height 256", 200),
         ("--width 30 --height 60", 30),
@@ -57,7 +57,7 @@ fn the_c_example_clears_rows_on_any_board() {
         let games =
             dir.games(&format!("{classic} {scenario} --games 1 --time none --max-pieces 300"));
         assert_all_end(&games, "piece_limit");
-        assert!(games[0]["rows"].as_u64().unwrap() >= least_rows, "{scenario}: {}", games[0]);
+        assert!(games[0]["rows"].as_u64().unwrap() >= min_rows, "{scenario}: {}", games[0]);
     }
     let largest = "--width 256 --height 256 --games 1 --time none --max-pieces 5";
     assert_all_end(&dir.games(&format!("{classic} {largest}")), "piece_limit");

@@ -6,17 +6,17 @@
 
 #include "tetris.h"
 
-enum { BOX = 7, MOST_TYPES = 128, MOST_SIDE = 256, MOST_MOVES = 2 * MOST_SIDE };
+enum { BOX = 7, MAX_TYPES = 128, MAX_SIDE = 256, MAX_MOVES = 2 * MAX_SIDE };
 
 typedef struct { int cells, row[BOX * BOX], column[BOX * BOX], top, bottom, left, right; } Shape;
 typedef struct { int turns, y, x; } Place; /* y and x are the top-left cell of the 7x7 box */
-typedef struct { Place at; int count; MoveType moves[MOST_MOVES]; } Plan;
+typedef struct { Place at; int count; MoveType moves[MAX_MOVES]; } Plan;
 
 static int width, height, played;
-static Shape shapes[MOST_TYPES][4];
+static Shape shapes[MAX_TYPES][4];
 static const Shape *active; /* the four turns of the active piece */
-static char filled[MOST_SIDE][MOST_SIDE];
-static int row_count[MOST_SIDE];
+static char filled[MAX_SIDE][MAX_SIDE];
+static int row_count[MAX_SIDE];
 static Plan best;
 static long best_cost;
 

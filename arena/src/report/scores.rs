@@ -49,7 +49,7 @@ pub fn of(rows: &[Standing<'_>], sample: &Sample, scale: Ranking) -> Value {
     };
     json!({
         "is_share": scale == Ranking::Relative,
-        "most_dots": (sample.games() > MAX_DOTS as u64).then_some(MAX_DOTS),
+        "max_dots": (sample.games() > MAX_DOTS as u64).then_some(MAX_DOTS),
         "axis": axis.view(),
         "strips": labels::of_rows(rows, MAX_LABEL_COLUMNS).into_iter().zip(&all).map(strip).collect::<Vec<_>>(),
     })

@@ -28,12 +28,12 @@ const SEND_EVERY: Duration = Duration::from_millis(20);
 
 /// Where a game comes from.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum GameSource {
     Live(Job),
     Stored { db: PathBuf, game: Box<StoredGame> },
 }
 
-impl Source {
+impl GameSource {
     pub fn scenario(&self) -> &Scenario {
         match self {
             Self::Live(job) => &job.scenario,
@@ -122,12 +122,12 @@ pub struct Feed {
 
 impl Feed {
     /// A live game is resumed at `start`.
-    pub fn start(source: Source, start: Snapshot) -> Self {
+    pub fn start(source: GameSource, start: Snapshot) -> Self {
         let (to, batches) = bounded(1);
         let worker = Worker::spawn(move |stop| {
             let last = match source {
-                Source::Live(job) => play(&job, &start, &to, stop),
-                Source::Stored { db, game } => replay(&db, &game, &to),
+                GameSource::Live(job) => play(&job, &start, &to, stop),
+                GameSource::Stored { db, game } => replay(&db, &game, &to),
             };
             let _ = to.send(last);
         });

@@ -6,7 +6,7 @@ use anyhow::Result;
 use tetris_engine::model::record::{Answer, Snapshot};
 use tetris_sdk::{End, Falling, Game, Position};
 
-use super::feed::{Ending, Feed, Source};
+use super::feed::{Ending, Feed, GameSource};
 use super::scene::{Picture, Scene};
 use super::tape::Tape;
 use crate::position::{Landing, Pose};
@@ -22,7 +22,7 @@ pub struct Moment {
 }
 
 pub struct Lane {
-    source: Source,
+    source: GameSource,
     feed: Feed,
     pub tape: Tape,
     /// At the start of the piece that is shown.
@@ -31,18 +31,18 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn new(source: Source, start: Scene) -> Self {
+    pub fn new(source: GameSource, start: Scene) -> Self {
         let feed = Feed::start(source.clone(), Snapshot::of(&start.game));
         Self { source, feed, tape: Tape::new(start.clone()), scene: start, frame: 0 }
     }
 
-    pub fn from_the_start(source: Source) -> Self {
+    pub fn from_the_start(source: GameSource) -> Self {
         let start = Scene::of(source.scenario().game(source.seed()));
         Self::new(source, start)
     }
 
     /// Lets another contestant play on from the piece that is shown.
-    pub fn continue_with(&mut self, source: Source) {
+    pub fn continue_with(&mut self, source: GameSource) {
         self.feed = Feed::start(source.clone(), Snapshot::of(&self.scene.game));
         self.tape.truncate(self.scene.clone());
         (self.source, self.frame) = (source, 0);
@@ -50,7 +50,7 @@ impl Lane {
 
     /// Reads a stored game ahead of the screen, for its graph. Says whether there is more to read.
     pub fn read_ahead(&mut self, now: Instant) -> Result<bool> {
-        let is_stored = matches!(self.source, Source::Stored { .. });
+        let is_stored = matches!(self.source, GameSource::Stored { .. });
         let wants_more = is_stored && self.tape.ending().is_none() && self.tape.has_room();
         if wants_more {
             self.fetch(now)?;
@@ -58,7 +58,7 @@ impl Lane {
         Ok(wants_more)
     }
 
-    pub fn source(&self) -> &Source {
+    pub fn source(&self) -> &GameSource {
         &self.source
     }
 

@@ -10,7 +10,7 @@ use tetris_engine::runner::Job;
 use tetris_sdk::{End, Move};
 
 use super::bests::Bests;
-use super::feed::{Ending, Source};
+use super::feed::{Ending, GameSource};
 use super::homework::{StudentMethods, drawing_lines};
 use super::lane::Lane;
 use super::manual::ManualGame;
@@ -73,7 +73,7 @@ impl Play {
         let start = Start::Empty { is_seed_fixed, bests: Bests::read(db, &job.scenario)? };
         let student = StudentMethods::start(&job)?;
         let mut play =
-            Self { student, ..Self::paused(&Source::Live(job.clone()), Some(job), bot, start) };
+            Self { student, ..Self::paused(&GameSource::Live(job.clone()), Some(job), bot, start) };
         play.resume(Instant::now());
         Ok(play)
     }
@@ -83,7 +83,7 @@ impl Play {
         Self::paused(lane.source(), job, bot, Start::Position(lane.scene().clone()))
     }
 
-    fn paused(source: &Source, job: Option<Job>, bot: String, start: Start) -> Self {
+    fn paused(source: &GameSource, job: Option<Job>, bot: String, start: Start) -> Self {
         // No clock runs for a person.
         let (scenario, seed) =
             (Scenario { time: None, ..source.scenario().clone() }, source.seed());
@@ -190,8 +190,10 @@ impl Play {
         self.was_helped = true;
         self.mode = match &self.mode {
             Mode::Manual(manual, _) => {
-                let lane =
-                    Lane::new(Source::Live(Job { seed: self.seed, ..job }), manual.scene().clone());
+                let lane = Lane::new(
+                    GameSource::Live(Job { seed: self.seed, ..job }),
+                    manual.scene().clone(),
+                );
                 Mode::Automatic(Playback::new(vec![lane]))
             }
             Mode::Automatic(playback) => {

@@ -25,7 +25,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `versions` has one for each of the manifest's contestants. A random seed is drawn anew.
+    /// `versions` has one for each of the manifest's contestants. A random seed is drawn again.
     pub fn new(manifest: &Manifest, versions: Vec<Arc<Version>>) -> Result<Self> {
         let contestant = |(entry, version): (&Entry, &Arc<Version>)| Contestant {
             name: entry.name.clone(),

@@ -29,7 +29,7 @@ const FEW: f64 = 9.0;
 /// No generation decides more than this share of the covariance.
 const MAX_LEARNING: f64 = 0.25;
 /// The distribution's overall size is one number, so it can be learnt faster than its shape.
-const LEAST_SIZE_LEARNING: f64 = 0.2;
+const MIN_SIZE_LEARNING: f64 = 0.2;
 /// Where only direction counts, the centre is kept within this many of the widest spread from the
 /// origin. Further out, steps would turn it too little to follow a long, flat ridge.
 const RADIUS: f64 = 2.0;
@@ -93,7 +93,7 @@ impl Strategy {
         });
         let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
         let learning = (1.0 + (n + 2.0).powi(2) * squares).recip().min(MAX_LEARNING * fewness);
-        let growth = (LEAST_SIZE_LEARNING - learning).max(0.0) * gradient.trace() / n;
+        let growth = (MIN_SIZE_LEARNING - learning).max(0.0) * gradient.trace() / n;
         let change =
             Matrix::from_fn(size, |i, j| learning * gradient.at(i, j) + growth * unit(i, j));
         // Multiplying keeps the covariance positive definite, whatever the negative weights do.

@@ -11,7 +11,7 @@ use tetris_sdk::End;
 
 use super::Watch;
 use crate::position::Position;
-use crate::tui::feed::Source;
+use crate::tui::feed::GameSource;
 use crate::tui::heights::start_of_trouble;
 use crate::tui::reload::{Reload, Versions};
 
@@ -84,7 +84,7 @@ impl Watch {
             let (scenario, seed) = (Arc::new(source.scenario().clone()), source.seed());
             let job =
                 Job { version, scenario, seed, limits: source.limits(), record: RecordMode::Ends };
-            lane.continue_with(Source::Live(job.clone()));
+            lane.continue_with(GameSource::Live(job.clone()));
             (contestant.job, contestant.reloaded_at) = (Some(job), lane.scene().piece());
             contestant.start_followers(lane.source(), self.candidates > 0);
             changed.push(contestant.name.clone());

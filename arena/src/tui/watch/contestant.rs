@@ -9,7 +9,7 @@ use tetris_engine::sandbox;
 use tetris_engine::store::{Store, StoredGame};
 
 use crate::console::Console;
-use crate::tui::feed::Source;
+use crate::tui::feed::GameSource;
 use crate::tui::follower::Follower;
 use crate::tui::twin::Topic;
 use crate::tui::{Contender, reload};
@@ -17,7 +17,7 @@ use crate::warn;
 
 /// A game to watch.
 pub struct Watched {
-    pub(super) source: Source,
+    pub(super) source: GameSource,
     pub(super) contestant: Contestant,
 }
 
@@ -37,7 +37,7 @@ pub struct Contestant {
 impl Watched {
     pub fn live(Contender { entry, job }: Contender) -> Self {
         let contestant = Contestant::new(entry.name.clone(), Ok(entry), Some(job.clone()));
-        Self { source: Source::Live(job), contestant }
+        Self { source: GameSource::Live(job), contestant }
     }
 
     /// With `may_run`, the version that played the game is run again, confined as usual.
@@ -52,7 +52,10 @@ impl Watched {
         });
         let entry = reload::entry_of(store, &game).map_err(|why| format!("{why:#}"));
         let contestant = Contestant::new(game.contestant.clone(), entry, job);
-        Self { source: Source::Stored { db: store.path().into(), game: game.into() }, contestant }
+        Self {
+            source: GameSource::Stored { db: store.path().into(), game: game.into() },
+            contestant,
+        }
     }
 }
 
@@ -62,10 +65,10 @@ impl Contestant {
     }
 
     /// Starts the copies that a game from this source needs, in place of any earlier ones.
-    pub fn start_followers(&mut self, source: &Source, wants_ratings: bool) {
+    pub fn start_followers(&mut self, source: &GameSource, wants_ratings: bool) {
         let Some(job) = &self.job else { return };
         let can_print = !matches!(job.version.program.kind, Kind::Builtin { .. });
-        let wants_output = can_print && matches!(source, Source::Stored { .. });
+        let wants_output = can_print && matches!(source, GameSource::Stored { .. });
         self.rater = wants_ratings.then(|| Follower::new(job.clone(), Topic::Ratings));
         self.printer = wants_output.then(|| Follower::new(job.clone(), Topic::Output));
     }

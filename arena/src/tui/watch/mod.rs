@@ -12,7 +12,7 @@ use tetris_engine::common::text::{self, grouped};
 
 use self::contestant::Contestant;
 pub use self::contestant::Watched;
-use super::feed::Source;
+use super::feed::GameSource;
 use super::follower::Follower;
 use super::lane::Lane;
 use super::page::{Details, Hint, Page, Pane, in_words, score_in_words};
@@ -274,7 +274,7 @@ impl App for Watch {
             |pane: &Pane| format!("{} {}", pane.name, grouped(pane.picture.game.score().points));
         let source = self.playback.lanes[0].source();
         let mut heading = format!("{}, seed {}", words::settings(source.scenario()), source.seed());
-        if let Source::Stored { game, .. } = source {
+        if let GameSource::Stored { game, .. } = source {
             heading = format!("game {}: {heading}", game.id);
         }
         let space = if self.playback.is_paused() { "play" } else { "pause" };

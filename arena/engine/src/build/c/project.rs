@@ -40,7 +40,7 @@ pub struct Project {
 }
 
 /// A unit under its name in the tree, with the names of all that it includes.
-struct Source {
+struct SourceFile {
     unit: Unit,
     reaches: Vec<String>,
     has_init: bool,
@@ -79,7 +79,7 @@ impl Project {
             };
             own.iter().any(|words| defines(words, call) && !overloads(words))
         }));
-        let units = sources.into_values().map(|Source { unit, .. }| {
+        let units = sources.into_values().map(|SourceFile { unit, .. }| {
             (staged(&unit.name), Unit { name: staged(&unit.name), ..unit })
         });
         let link_sets = sets.iter().map(|set| set.iter().map(|name| staged(name)).collect());
@@ -94,14 +94,14 @@ fn read_sources(
     main: &str,
     generated: &[File],
     texts: &mut Texts,
-) -> Result<(BTreeMap<String, Source>, Vec<String>)> {
+) -> Result<(BTreeMap<String, SourceFile>, Vec<String>)> {
     let is_source = |name: &&String| {
         matches!(Language::by_name(name.as_ref()), Some(Language::C | Language::Cpp))
     };
     let mut sources = BTreeMap::new();
     let (mut companions, mut next) = (vec![main.to_owned()], 0);
     while let Some(name) = companions.get(next).cloned() {
-        let source = Source::read(&name, main, texts)?;
+        let source = SourceFile::read(&name, main, texts)?;
         for header in source.reaches.iter().filter(|name| !is_source(name)) {
             let stem = Path::new(header).file_stem().unwrap_or_default().to_string_lossy();
             let names = || ["c", "cpp", "cc", "cp", "cxx"].map(|ending| format!("{stem}.{ending}"));
@@ -115,13 +115,13 @@ fn read_sources(
     let others = tree.names().iter().chain(generated.iter().map(|file| &file.name));
     for name in others.filter(is_source) {
         if !sources.contains_key(name) {
-            sources.insert(name.clone(), Source::read(name, main, texts)?);
+            sources.insert(name.clone(), SourceFile::read(name, main, texts)?);
         }
     }
     Ok((sources, companions))
 }
 
-impl Source {
+impl SourceFile {
     fn read(name: &str, main: &str, texts: &mut Texts) -> Result<Self> {
         let reaches = texts.read(name)?;
         let all: Vec<_> =
@@ -146,11 +146,11 @@ impl Source {
 /// Removes other contestants and the files that are compiled through an `#include`. Returns the
 /// unit that holds `main`.
 fn choose_units(
-    sources: &mut BTreeMap<String, Source>,
+    sources: &mut BTreeMap<String, SourceFile>,
     main: &str,
     is_single_file: bool,
 ) -> String {
-    let includes_main = |source: &&Source| {
+    let includes_main = |source: &&SourceFile| {
         !source.unit.is_driver && source.reaches[1..].iter().any(|name| name == main)
     };
     let outer = sources.values().find(includes_main).filter(|_| !is_single_file);
@@ -165,7 +165,7 @@ fn choose_units(
     let kept = sources.values().filter(|source| !source.unit.is_driver || source.unit.name == root);
     let included: BTreeSet<_> = kept.flat_map(|source| source.reaches[1..].to_vec()).collect();
     sources.retain(|name, _| *name == root || !included.contains(name));
-    for Source { unit, interface, .. } in sources.values_mut() {
+    for SourceFile { unit, interface, .. } in sources.values_mut() {
         unit.is_driver &= unit.name != root;
         unit.is_required = unit.name == root || !interface.is_empty() && !unit.is_driver;
     }
@@ -173,7 +173,7 @@ fn choose_units(
 }
 
 fn link_sets(
-    sources: &BTreeMap<String, Source>,
+    sources: &BTreeMap<String, SourceFile>,
     main: &str,
     companions: &[String],
     makefile: &Makefile,

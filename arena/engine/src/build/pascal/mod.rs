@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use self::source::{Form, Source};
+use self::source::{Form, PascalSource};
 use super::cache::Key;
 use super::find::Evidence;
 use super::job::Job;
@@ -28,17 +28,18 @@ const FPC: Need = Need {
 };
 /// `-Xs-` keeps the symbols, for profilers.
 const FLAGS: &str = "-O2 -Cg -CX -XX -Xs- -Sg -l- -v0e";
-/// Tried in turn, for source that has no `{$mode}`. Source from a Mac starts with the second.
+/// Tried in turn, for source that has no `{$mode}`. PascalSource from a Mac starts with the second.
 const MODES: [&str; 4] = ["-Mobjfpc", "-Mmacpas", "-Mdelphi", "-Mtp"];
 const WRAPPER_FILE: &str = "arenawrapper.pas";
 const TOOLBOX: &str = include_str!("arenatoolbox.pas");
 
 pub fn build(tree: &SourceTree, main: &str, options: BuildOptions) -> Result<Built> {
     let (shown, text) = (tree.shown_entry(main), tree.text(main)?);
-    let is_mac = main.to_ascii_lowercase().ends_with(".p") || Source::new(&text).uses_toolbox();
+    let is_mac =
+        main.to_ascii_lowercase().ends_with(".p") || PascalSource::new(&text).uses_toolbox();
     let has_mode = text.to_ascii_lowercase().contains("{$mode");
-    let text = Source::new(&text).as_unit().unwrap_or(text);
-    let source = Source::new(&text);
+    let text = PascalSource::new(&text).as_unit().unwrap_or(text);
+    let source = PascalSource::new(&text);
     let (name, wrapper) = match source.form() {
         Form::Unit(name) => (name, Some(wrapper::around(name, &source.words(), &shown)?)),
         Form::Library(name) => (name, None),
@@ -108,7 +109,7 @@ fn gather(
             return Err(bad_input!("{} uses more than {MAX_FILES} files", tree.shown(main)));
         }
         let text = if name == main { text.to_owned() } else { tree.text(&name)? };
-        let source = Source::new(&text);
+        let source = PascalSource::new(&text);
         let find = |path: &str| {
             tree.beside(&name, path).or_else(|| tree.nearest(&name, &file_name(path.as_ref())))
         };
@@ -144,7 +145,7 @@ fn units_by_name(tree: &SourceTree) -> Result<BTreeMap<String, String>> {
     let mut units = BTreeMap::new();
     for name in tree.names() {
         if Language::by_name(name.as_ref()) == Some(Language::Pascal)
-            && let Form::Unit(unit) = Source::new(&tree.text(name)?).form()
+            && let Form::Unit(unit) = PascalSource::new(&tree.text(name)?).form()
         {
             units.insert(unit.to_owned(), name.clone());
         }
@@ -153,7 +154,7 @@ fn units_by_name(tree: &SourceTree) -> Result<BTreeMap<String, String>> {
 }
 
 pub fn evidence(text: &str) -> Option<Evidence> {
-    let source = Source::new(text);
+    let source = PascalSource::new(text);
     if matches!(source.form(), Form::Library(_)) && text.contains("InitTetris") {
         return Some(Evidence::Starts);
     }

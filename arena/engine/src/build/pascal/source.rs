@@ -25,14 +25,14 @@ pub enum Form<'a> {
     Other,
 }
 
-pub struct Source<'a> {
+pub struct PascalSource<'a> {
     text: &'a str,
     /// The same bytes at the same offsets, but for letter case.
     lower: String,
     tokens: Vec<Range<usize>>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> PascalSource<'a> {
     pub fn new(text: &'a str) -> Self {
         let range = |token: &str| tokens::range_in(text, token);
         let tokens = tokens::of(text, &SYNTAX).into_iter().map(range).collect();
@@ -195,12 +195,12 @@ mod tests {
     #[test]
     fn the_toolboxs_units_become_one_on_the_same_lines() {
         let text = "unit A; interface uses Types,\nEvents, Mine; implementation uses Timer;\nend.";
-        let source = Source::new(text);
+        let source = PascalSource::new(text);
         assert_eq!(
             source.edited(source.toolbox_edits(|unit| unit == "mine")),
             "unit A; interface uses ArenaToolbox, mine;\n implementation \nend."
         );
-        let modern = Source::new("unit A; interface uses Types; implementation end.");
+        let modern = PascalSource::new("unit A; interface uses Types; implementation end.");
         assert_eq!(modern.toolbox_edits(|_| false), []);
     }
 
@@ -209,7 +209,7 @@ mod tests {
         let text = "program A(output);\nvar n: Byte;\nprocedure InitTetris(a: T; b: T); begin end;\n\
                     begin case n of 0: begin end end end.";
         assert_eq!(
-            Source::new(text).as_unit().unwrap(),
+            PascalSource::new(text).as_unit().unwrap(),
             "unit ArenaEntry; interface \nvar n: Byte;\nprocedure inittetris ( a : t ; b : t ) ; \
              implementation procedure InitTetris(a: T; b: T); begin end;\n\nend."
         );

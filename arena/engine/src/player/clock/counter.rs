@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 pub struct Counter {
     /// Whether it is the processor's time-stamp counter, rather than the system's clock.
     stamps: bool,
-    pub(super) counts_a_ms: u64,
+    pub(super) counts_per_ms: u64,
     /// The counts that the fences add to an empty call. They are not charged.
     pub(super) fence_cost: u64,
 }
 
 impl Counter {
-    pub(super) const SYSTEM: Self = Self { stamps: false, counts_a_ms: 1_000_000, fence_cost: 0 };
+    pub(super) const SYSTEM: Self = Self { stamps: false, counts_per_ms: 1_000_000, fence_cost: 0 };
 
     pub fn of_this_machine() -> Self {
         static COUNTER: OnceLock<Counter> = OnceLock::new();
@@ -44,7 +44,7 @@ impl Counter {
         if rate == 0 {
             Self::SYSTEM
         } else {
-            Self { counts_a_ms: rate as u64, fence_cost: counter.measure_fences(), ..counter }
+            Self { counts_per_ms: rate as u64, fence_cost: counter.measure_fences(), ..counter }
         }
     }
 
@@ -96,12 +96,12 @@ impl Counter {
 
     /// Rounds up, so that a budget that is spent never reads as less than the budget.
     pub fn duration(self, counts: u64) -> Duration {
-        let nanoseconds = (u128::from(counts) * 1_000_000).div_ceil(self.counts_a_ms.into());
+        let nanoseconds = (u128::from(counts) * 1_000_000).div_ceil(self.counts_per_ms.into());
         Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX))
     }
 
     pub(super) fn counts(self, duration: Duration) -> u64 {
-        (duration.as_nanos() * u128::from(self.counts_a_ms))
+        (duration.as_nanos() * u128::from(self.counts_per_ms))
             .div_ceil(1_000_000)
             .try_into()
             .unwrap_or(u64::MAX)

@@ -109,8 +109,8 @@ impl Clock {
 
     #[cold]
     fn count_down(&mut self) {
-        self.to_go_ms = self.budget.saturating_sub(self.spent).div_ceil(self.counter.counts_a_ms);
-        self.next_ms = self.budget - self.to_go_ms.saturating_sub(1) * self.counter.counts_a_ms;
+        self.to_go_ms = self.budget.saturating_sub(self.spent).div_ceil(self.counter.counts_per_ms);
+        self.next_ms = self.budget - self.to_go_ms.saturating_sub(1) * self.counter.counts_per_ms;
         if self.spent >= self.next_sample {
             self.speed.sample(self.counter);
             self.next_sample = self.spent + self.budget / SPEED_SAMPLES;

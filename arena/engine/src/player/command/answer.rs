@@ -141,8 +141,8 @@ pub fn quoted(line: &[u8]) -> String {
     format!("`{}`", cut(&String::from_utf8_lossy(line.trim_ascii()), MAX_CHARACTERS_QUOTED))
 }
 
-fn cut(text: &str, most_characters: usize) -> String {
-    match text.char_indices().nth(most_characters) {
+fn cut(text: &str, max_characters: usize) -> String {
+    match text.char_indices().nth(max_characters) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.into(),
     }

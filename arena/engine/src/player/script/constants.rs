@@ -10,7 +10,7 @@ use rhai::{
 
 use super::cases::Literals;
 use super::engine::{self, RhaiResult};
-use super::source::Source;
+use super::source::ScriptSource;
 use super::{memory, message, nesting, params, trace};
 use crate::player::Refusal;
 
@@ -60,10 +60,10 @@ fn run(
 /// Parses a script again with the values of the constants that are cases of a `switch`. To learn
 /// them it runs the top level as far as they are, silently. One may come from a `switch` on another.
 pub fn resolve_cases(
-    mut source: Source,
+    mut source: ScriptSource,
     new_engine: impl Fn() -> Engine,
     params: &Map,
-) -> Result<Source, Refusal> {
+) -> Result<ScriptSource, Refusal> {
     let (wanted, mut literals) = (source.case_constants.clone(), Literals::new());
     let mut needed = 0;
     for (name, position) in &wanted {

@@ -8,7 +8,7 @@ use rhai::{
 use super::constants::{self, TopLevel};
 use super::engine::{self, Api, RhaiResult};
 use super::memory::{self, Allowance};
-use super::source::{Function, Source};
+use super::source::{Function, ScriptSource};
 use super::{board, message, params, trace};
 use crate::model::spec::Params;
 use crate::player::{Fault, Refusal};
@@ -17,7 +17,7 @@ use crate::player::{Fault, Refusal};
 pub type Failure = (Position, String);
 
 pub struct Instance {
-    source: Source,
+    source: ScriptSource,
     api: Api,
     engine: Engine,
     /// The functions as they are run, with the constants folded in.
@@ -33,7 +33,12 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn start(source: Source, params: &Params, api: Api, memory: u64) -> Result<Self, Refusal> {
+    pub fn start(
+        source: ScriptSource,
+        params: &Params,
+        api: Api,
+        memory: u64,
+    ) -> Result<Self, Refusal> {
         let (allowance, params) = (Allowance::within(memory), params::map(params));
         let new_engine = || engine::new(api, allowance);
         let source = constants::resolve_cases(source, new_engine, &params)?;
@@ -61,7 +66,7 @@ impl Instance {
         })
     }
 
-    pub fn source(&self) -> &Source {
+    pub fn source(&self) -> &ScriptSource {
         &self.source
     }
 

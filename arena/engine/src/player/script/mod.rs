@@ -27,7 +27,7 @@ use self::homework::Homework;
 use self::instance::Instance;
 pub use self::memory::CountingAllocator;
 use self::player::ScriptPlayer;
-use self::source::{Function, Source};
+use self::source::{Function, ScriptSource};
 use crate::model::spec::Params;
 use crate::player::homework::{Automatic, Logic};
 use crate::player::{Abilities, Player, Refusal};
@@ -71,7 +71,7 @@ pub fn load(
     params: &Params,
     options: Options,
 ) -> Result<(Loaded, Abilities), Refusal> {
-    let source = Source::parse(name, source)?;
+    let source = ScriptSource::parse(name, source)?;
     let Some(form) = FORMS.into_iter().find(|&form| source.defines(form)) else {
         return Err(no_form(&source));
     };
@@ -108,11 +108,11 @@ pub fn load(
 
 /// Loads a submission. A function that it lacks fails when it is called, and nothing stands in.
 pub fn load_homework(name: &str, source: &str, memory: u64) -> Result<Box<dyn Logic>, Refusal> {
-    let source = Source::parse(name, source)?;
+    let source = ScriptSource::parse(name, source)?;
     Ok(Box::new(Homework(Instance::start(source, &Params::new(), Api::Homework, memory)?)))
 }
 
-fn no_form(source: &Source) -> Refusal {
+fn no_form(source: &ScriptSource) -> Refusal {
     if let Some((position, fix)) = FORMS.into_iter().find_map(|form| source.misdeclared(form)) {
         return source.refusal(position, &fix);
     }

@@ -23,7 +23,7 @@ impl fmt::Display for Function {
 }
 
 /// A script that has been parsed.
-pub struct Source {
+pub struct ScriptSource {
     name: String,
     text: String,
     pub ast: AST,
@@ -32,7 +32,7 @@ pub struct Source {
     pub case_constants: Vec<(String, Position)>,
 }
 
-impl Source {
+impl ScriptSource {
     pub fn parse(name: &str, text: &str) -> Result<Self, Refusal> {
         Self::parse_with(name, text, &cases::Literals::new())
     }

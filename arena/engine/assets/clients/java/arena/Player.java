@@ -2,7 +2,7 @@ package arena;
 
 /**
  * What the three levels share. A contestant implements {@link TickPlayer}, {@link PlacePlayer} or
- * {@link QualityPlayer}, and has a constructor without arguments. It is made anew for each game.
+ * {@link QualityPlayer}, and has a constructor without arguments. It is made again for each game.
  */
 public interface Player {
     /**

@@ -6,7 +6,7 @@ use super::super::Options;
 use super::super::engine::Api;
 use super::super::instance::Instance;
 use super::super::player::ScriptPlayer;
-use super::super::source::Source;
+use super::super::source::ScriptSource;
 use super::generate::Generator;
 use crate::player::{Clock, Counter, Player};
 
@@ -24,7 +24,7 @@ struct Tally {
 
 fn player(text: &str, rules: Rules, interpret: bool) -> (ScriptPlayer, Option<String>) {
     let source =
-        Source::parse("bot.rhai", text).unwrap_or_else(|it| panic!("{}\n{text}", it.message));
+        ScriptSource::parse("bot.rhai", text).unwrap_or_else(|it| panic!("{}\n{text}", it.message));
     let script = Instance::start(source, &Default::default(), Api::Whole(rules), MEMORY).unwrap();
     ScriptPlayer::new(script, Options { rules, memory: MEMORY, interpret })
 }

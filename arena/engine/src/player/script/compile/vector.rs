@@ -444,7 +444,7 @@ impl Generator<'_, '_> {
             Op::Int(IntOp::Div | IntOp::Rem | IntOp::Shl | IntOp::Shr, ..) => self.by_lane(value),
             Op::Int(op, a, b) => self.pairwise(a, b, |e, a, b| e.int_op(op, a, b)),
             Op::Float(op, a, b) => self.pairwise(a, b, |e, a, b| e.float_op(op, a, b)),
-            // Cranelift would build the sign bit anew at each use.
+            // Cranelift would build the sign bit again at each use.
             Op::Unary(op @ (UnaryOp::Neg | UnaryOp::Abs), a) => self.pairwise(a, a, |e, a, _| {
                 let sign = constant(e, [0, i32::MIN, 0, i32::MIN]);
                 let sign = e.convert(sign, types::F64X2);

@@ -256,7 +256,7 @@ impl<'s> Lowerer<'s> {
         self.copied(&value)
     }
 
-    /// Whether a variable is declared anew in each round of the loop around here.
+    /// Whether a variable is declared again in each round of the loop around here.
     fn is_in_its_loop(&self, variable: &Expr) -> bool {
         self.local(variable).is_some_and(|index| index >= self.frame.before_loop)
     }
