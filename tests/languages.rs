@@ -161,7 +161,8 @@ fn the_examples_of_the_manual_play() {
     dir.write("Bot.java", block("java"));
     let games = play_alike(&dir, &["path: learner.py".into(), "path: Bot.java".into()], SCENARIOS);
     dir.write("model.json", "{}");
-    dir.write("match.yaml", format!("{PATIENT}{}{SCENARIOS}", block("yaml")));
+    let command = code_blocks("docs/commands.md", "yaml").remove(0);
+    dir.write("match.yaml", format!("{PATIENT}{command}{SCENARIOS}"));
     assert_eq!(dir.games("match.yaml").iter().map(exact).collect::<Vec<_>>(), games);
 }
 

@@ -28,7 +28,7 @@ const FPC: Need = Need {
 };
 /// `-Xs-` keeps the symbols, for profilers.
 const FLAGS: &str = "-O2 -Cg -CX -XX -Xs- -Sg -l- -v0e";
-/// Tried in turn, for source that has no `{$mode}`. PascalSource from a Mac starts with the second.
+/// Tried in turn, for source that has no `{$mode}`. Source from a Mac starts with the second.
 const MODES: [&str; 4] = ["-Mobjfpc", "-Mmacpas", "-Mdelphi", "-Mtp"];
 const WRAPPER_FILE: &str = "arenawrapper.pas";
 const TOOLBOX: &str = include_str!("arenatoolbox.pas");
