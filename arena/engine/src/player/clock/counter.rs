@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::hint::black_box;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -48,25 +49,33 @@ impl Counter {
         }
     }
 
-    /// The counter may move in steps as long as the fences, so this takes means. The least mean is
-    /// the one that nothing interrupted.
+    /// Times an empty function, called as a contestant is, with and without the fences. The counter
+    /// may move in steps as long as the fences, so this takes the means of batches, and then the
+    /// median, which leaves out the batches that were interrupted.
     fn measure_fences(self) -> u64 {
         const BATCH: u64 = 256;
-        fn batch(empty_call: impl Fn() -> u64) -> u64 {
-            (0..BATCH).fold(0, |sum, _| sum.wrapping_add(empty_call()))
+        fn batch(timed_call: impl Fn() -> u64) -> u64 {
+            (0..BATCH).fold(0, |sum, _| sum.wrapping_add(timed_call()))
         }
-        let (mut fenced, mut plain) = (u64::MAX, u64::MAX);
-        for _ in 0..24 {
-            fenced = fenced.min(batch(|| {
-                let start = self.before_call();
-                self.after_call().wrapping_sub(start)
-            }));
-            plain = plain.min(batch(|| {
-                let start = self.now();
-                self.now().wrapping_sub(start)
-            }));
+        extern "C" fn empty(_: usize, _: i16, _: i16, _: i64, _: i64) -> i32 {
+            0
         }
-        (fenced.saturating_sub(plain) + BATCH / 2) / BATCH
+        let (counter, call) = black_box((self, empty as extern "C" fn(_, _, _, _, _) -> _));
+        let mut costs = [(); 25].map(|()| {
+            let fenced = batch(|| {
+                let start = counter.before_call();
+                black_box(call(0, 1, 2, 3, 4));
+                counter.after_call().wrapping_sub(start)
+            });
+            let plain = batch(|| {
+                let start = counter.now();
+                black_box(call(0, 1, 2, 3, 4));
+                counter.now().wrapping_sub(start)
+            });
+            fenced.saturating_sub(plain)
+        });
+        costs.sort_unstable();
+        (costs[costs.len() / 2] + BATCH / 2) / BATCH
     }
 
     /// The referee's work has ended before this reading, and the call begins after it.
