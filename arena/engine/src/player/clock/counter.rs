@@ -60,7 +60,8 @@ impl Counter {
         extern "C" fn empty(_: usize, _: i16, _: i16, _: i64, _: i64) -> i32 {
             0
         }
-        let (counter, call) = black_box((self, empty as extern "C" fn(_, _, _, _, _) -> _));
+        let (counter, call) =
+            black_box((self, empty as extern "C" fn(usize, i16, i16, i64, i64) -> i32));
         let mut costs = [(); 25].map(|()| {
             let fenced = batch(|| {
                 let start = counter.before_call();
