@@ -30,7 +30,7 @@ pub struct Rated {
     pub placement: Placement,
     /// Where it locks.
     pub landing: Position,
-    /// Exactly what [`Weights::rate`] gives for [`Features::after`].
+    /// Exactly what [`Weights::rate`] gives for [`crate::Features::after`].
     pub rating: f32,
 }
 

@@ -77,7 +77,7 @@ impl JavaFile {
         (self.is_abstract || !self.implements_logic) && self.types().any(|name| other.uses(name))
     }
 
-    /// The text for compiling in [`PACKAGE`], without the types for which `is_replaced` is true.
+    /// The text for compiling in `PACKAGE`, without the types for which `is_replaced` is true.
     ///
     /// Students' files, their helpers and the framework often disagree about packages, since an
     /// upload loses its folders. `classes` are all the types that are compiled together. Lines keep
