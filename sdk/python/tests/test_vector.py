@@ -107,7 +107,8 @@ def test_any_boards_and_pieces_broadcast(rules: str, scenario: dict[str, Any]) -
     together = env.afterstates({"board": boards[:, None], "piece": [0, 1]})
     for index, board in enumerate(boards):
         alone = env.afterstates({"board": np.asfortranarray(board * 1.0), "piece": 1})
-        assert all(np.array_equal(a[index, 1], b) for a, b in zip(together, alone, strict=True))
+        for field in alone._fields:
+            assert np.array_equal(getattr(together, field)[index, 1], getattr(alone, field))
 
 
 def test_each_game_has_its_own_seed() -> None:
