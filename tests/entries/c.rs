@@ -17,6 +17,10 @@ fn a_project_links_its_helpers_and_leaves_its_drivers_out() {
     assert_all_turn(&[
         ("drivers", &[("a.c", &declares), ("lib/b.c", TURNS_ONCE), window, unit_test]),
         ("self-test", &[("a.c", &declares), ("b.c", &helper_with_test)]),
+        (
+            "windows",
+            &[("a.c", &bot("__declspec(dllexport) int __cdecl turns(void);")), ("b.c", TURNS_ONCE)],
+        ),
         ("unity", &[("a.c", &bot("#include \"b.c\"")), ("b.c", TURNS_ONCE)]),
         (
             "stray",
@@ -67,6 +71,24 @@ fn a_makefile_gives_its_macros_its_sources_and_its_generated_files() {
             &[("Makefile", generates), ("a.c", &bot("#include \"table.h\"")), ("gen.c", generator)],
         ),
     ]);
+}
+
+#[test]
+fn cmakes_lists_give_their_macros_their_folders_and_their_sources() {
+    let library =
+        "add_library(bot SHARED a.c c.c)\r\ntarget_compile_definitions(bot PRIVATE COUNT=${COUNT})";
+    assert_all_turn(&[(
+        "cmake",
+        &[
+            ("CMakeLists.txt", "set(COUNT 1)\ninclude_directories(right)\nadd_subdirectory(src)"),
+            ("src/CMakeLists.txt", library),
+            ("src/a.c", &bot("int turns(void);")),
+            ("src/b.c", TURNS_NEVER),
+            ("src/c.c", "#include <count.h>\nint turns(void) { return RESULT; }"),
+            ("left/count.h", "#define RESULT 0"),
+            ("right/count.h", "#define RESULT COUNT"),
+        ],
+    )]);
 }
 
 #[test]

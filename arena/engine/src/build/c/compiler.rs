@@ -47,6 +47,8 @@ const CPP: Dialect = Dialect {
 
 /// `docs/languages.md` gives the reason for each.
 const FLAGS: &str = "-O3 -fPIC -fsigned-char -fno-strict-aliasing -ffp-contract=off -w";
+/// Source from Visual Studio or CodeWarrior marks its exports with these, which mean nothing here.
+const DLL_KEYWORDS: &str = "-D__declspec(x)= -D__cdecl= -D__stdcall= -D__forceinline=__inline__";
 const ELF_FLAGS: &str = "-fno-semantic-interposition";
 const LINK_FLAGS: &str = "-shared -lm";
 const ELF_LINK_FLAGS: &str = "-Wl,-Bsymbolic -Wl,-z,defs";
@@ -80,7 +82,7 @@ impl Compilers {
         let tools = [find(&C, false)?, find(&CPP, true)?];
         let on_elf = |flags| if cfg!(target_os = "macos") { "" } else { flags };
         let native = if options.portable { "" } else { NATIVE };
-        let flags = [FLAGS, on_elf(ELF_FLAGS), native, "-I", stand_ins::FOLDER];
+        let flags = [FLAGS, DLL_KEYWORDS, on_elf(ELF_FLAGS), native, "-I", stand_ins::FOLDER];
         let flags = words(&flags).into_iter().map(String::from).chain(makefile.defines.clone());
         let is_gcc =
             |tool: &Tool| ["gcc", "g++"].iter().any(|name| tool.real_name().contains(name));

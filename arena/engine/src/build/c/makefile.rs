@@ -1,11 +1,13 @@
 //! Takes from a Makefile what the arena's own build needs: macros, folders, the language standard,
 //! the list of sources, and generated files. Optimisation flags are the same for every entry.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::cmake;
 use crate::build::cache::Key;
 use crate::build::job::Job;
 use crate::build::language::Language;
@@ -27,7 +29,7 @@ const FLAG_VARIABLES: &str = "$(CC) $(CXX) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS)";
 const MAX_EXPANSIONS: usize = 200;
 const MAX_LINE_BYTES: usize = 1 << 16;
 
-/// Empty for an entry that has no Makefile.
+/// Empty for an entry that has neither a Makefile nor a `CMakeLists.txt`.
 #[derive(Debug, Default, PartialEq)]
 pub struct Makefile {
     /// Its folder in the tree.
@@ -47,11 +49,17 @@ pub struct Makefile {
 impl Makefile {
     /// The nearest one in the folder of this source file, or above it.
     pub fn of(tree: &SourceTree, source: &str) -> Result<Self> {
-        let folders = Path::new(source).ancestors().skip(1).filter(|_| !tree.is_single_file());
+        if tree.is_single_file() {
+            return Ok(Self::default());
+        }
+        let folders = Path::new(source).ancestors().skip(1);
         let mut places =
             folders.flat_map(|folder| FILE_NAMES.map(|name| (folder, inside(folder, name))));
         let Some((folder, name)) = places.find(|(_, name)| tree.contains(name)) else {
-            return Ok(Self::default());
+            let (target, mut makefile) = (cmake::read(tree, source)?, Self::default());
+            makefile.add_flags(&target.flags);
+            target.sources.iter().for_each(|path| makefile.add_source(path));
+            return Ok(makefile);
         };
         let makefile = Self::parse(&tree.text(&name)?);
         let search_path =
@@ -137,10 +145,7 @@ impl Makefile {
         }
         let values = variables.values().map(String::as_str);
         for word in values.chain(rules.iter().chain(&recipes).copied()).flat_map(words) {
-            let path = tidy(word.trim_matches([':', ';', '(', ')']).as_ref());
-            if is_source(&path) || path.extension().is_some_and(|ending| ending == "o") {
-                makefile.stems.insert(path.with_extension("").display().to_string());
-            }
+            makefile.add_source(word.trim_matches([':', ';', '(', ')']));
         }
         let targets = rules.iter().filter_map(|rule| rule.split_once(':')).flat_map(|r| words(r.0));
         let is_code = |name: &String| {
@@ -152,6 +157,13 @@ impl Makefile {
         makefile.targets = targets.filter(is_code).collect();
         makefile.targets.retain(|name| !name.contains(".."));
         makefile
+    }
+
+    fn add_source(&mut self, word: &str) {
+        let path = tidy(word.as_ref());
+        if is_source(&path) || path.extension().is_some_and(|ending| ending == "o") {
+            self.stems.insert(path.with_extension("").display().to_string());
+        }
     }
 
     fn add_flags(&mut self, words: &[String]) {
@@ -174,7 +186,7 @@ impl Makefile {
     }
 }
 
-fn inside(folder: &Path, name: &str) -> String {
+pub fn inside(folder: &Path, name: &str) -> String {
     tidy(&folder.join(name)).display().to_string()
 }
 
@@ -183,7 +195,7 @@ fn is_source(path: &Path) -> bool {
 }
 
 /// Fills in `$(NAME)` and `${NAME}`, the innermost first. A function call becomes nothing.
-fn expand(line: &str, variables: &BTreeMap<&str, String>) -> String {
+pub fn expand(line: &str, variables: &BTreeMap<impl Borrow<str> + Ord, String>) -> String {
     let mut line = line.to_owned();
     for _ in 0..MAX_EXPANSIONS {
         let Some(start) = line.rfind("$(").max(line.rfind("${")) else { break };

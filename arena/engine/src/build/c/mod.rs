@@ -1,5 +1,6 @@
 //! Builds C and C++.
 
+mod cmake;
 mod compiler;
 mod includes;
 mod makefile;
