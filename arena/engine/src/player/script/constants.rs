@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::collections::HashSet;
 
 use rhai::{
-    AST, ASTFlags, ASTNode, Dynamic, Engine, ImmutableString, Map, Module, OptimizationLevel,
+    AST, ASTFlags, ASTNode, Dynamic, Engine, Expr, ImmutableString, Map, Module, OptimizationLevel,
     Scope, Shared, Stmt,
 };
 
 use super::cases::Literals;
 use super::engine::{self, RhaiResult};
 use super::source::ScriptSource;
-use super::{memory, message, nesting, params, trace};
+use super::{closures, memory, message, nesting, params, trace};
 use crate::player::Refusal;
 
 /// What the top level leaves behind.
@@ -22,12 +22,18 @@ pub struct TopLevel {
 
 pub fn run_top_level(engine: Engine, ast: &AST, params: Map) -> RhaiResult<TopLevel> {
     let mut left = TopLevel { constants: Module::new(), variables: Map::new() };
-    left.constants.set_var(params::NAME, shared(params.clone().into()));
+    let reentered = closures::reentered_tables(ast);
+    // Rhai copies a module's constant at each use, so a table is shared instead.
+    let stored = |name: &str, value: Dynamic| match is_table(&value) && !reentered.contains(name) {
+        true => value.into_read_only().into_shared(),
+        false => value,
+    };
+    left.constants.set_var(params::NAME, stored(params::NAME, params.clone().into()));
     let mut scope = Scope::new();
     run(engine, ast, ast.statements(), params, &mut scope)?;
     for (name, is_constant, value) in scope.iter() {
         if is_constant {
-            left.constants.set_var(name, shared(value));
+            left.constants.set_var(name, stored(name, value));
         } else {
             left.variables.insert(name.into(), value);
         }
@@ -106,7 +112,7 @@ pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> (AST, S
     // The optimiser takes no notice of a parameter or a loop's variable that hides a constant.
     let (hidden, mut folded) = (bound_names(ast), Scope::new());
     for (name, value) in constants.iter_var() {
-        if !value.is_shared() && !hidden.contains(name) {
+        if !value.is_shared() && !is_table(value) && !hidden.contains(name) {
             folded.push_constant_dynamic(name, value.clone());
         }
     }
@@ -119,13 +125,16 @@ pub fn install(engine: &mut Engine, ast: &AST, mut constants: Module) -> (AST, S
     engine.register_static_module("global", constants.clone());
     let module = constants.clone();
     let find: Resolver = Box::new(move |name, _| module.get_var(name));
-    watch_variables(engine, are_captured(ast, &constants).then_some(find));
+    watch_variables(engine, are_resolved(ast, &constants).then_some(find));
     (functions, constants)
 }
 
-/// A closure takes what it captures as parameters, and does not look for that in modules.
-pub fn are_captured(ast: &AST, constants: &Module) -> bool {
-    ast.iter_fn_def().flat_map(|function| &function.params).any(|name| constants.contains_var(name))
+/// Whether constants are looked up by a callback. A closure takes what it captures as parameters,
+/// and does not look for that in modules; and only the callback makes a table's copy read-only.
+pub fn are_resolved(ast: &AST, constants: &Module) -> bool {
+    let mut parameters = ast.iter_fn_def().flat_map(|function| &function.params);
+    parameters.any(|name| constants.contains_var(name))
+        || constants.iter_var().any(|(_, value)| !value.is_shared() && is_table(value))
 }
 
 type Resolver = Box<dyn Fn(&str, &rhai::EvalContext) -> Option<Dynamic>>;
@@ -144,10 +153,8 @@ fn watch_variables(engine: &mut Engine, find: Option<Resolver>) {
     });
 }
 
-/// Rhai copies a module's constant at each use, so a table is shared instead.
-fn shared(value: Dynamic) -> Dynamic {
-    let is_table = value.is_array() || value.is_map();
-    if is_table { value.into_read_only().into_shared() } else { value }
+fn is_table(value: &Dynamic) -> bool {
+    value.is_array() || value.is_map()
 }
 
 /// The names of all parameters, and of the variables of `for` and `catch`.
@@ -161,7 +168,7 @@ fn bound_names(ast: &AST) -> HashSet<String> {
                 names.extend(counter.iter().chain([item]).map(|variable| variable.name.clone()));
             }
             Some(ASTNode::Stmt(Stmt::TryCatch(parts, _))) => {
-                if let rhai::Expr::Variable(variable, ..) = &parts.expr {
+                if let Expr::Variable(variable, ..) = &parts.expr {
                     names.push(variable.1.clone());
                 }
             }

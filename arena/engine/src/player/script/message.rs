@@ -124,6 +124,10 @@ pub fn hint(engine: &Engine, error: &EvalAltResult) -> Option<String> {
             }
             (_, arguments) => arguments.contains("Piece").then(|| OF_PIECE.into()),
         },
+        EvalAltResult::ErrorDataRace(..) => Some(
+            "a closure cannot use the variable whose method calls it, so copy the array with `let` first"
+                .into(),
+        ),
         EvalAltResult::ErrorVariableNotFound(name, _) if name.starts_with("Move::") => {
             Some(format!("the moves are {:?}", Move::ALL))
         }

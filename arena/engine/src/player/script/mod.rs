@@ -2,6 +2,7 @@
 
 mod board;
 mod cases;
+mod closures;
 mod comparison;
 mod compile;
 mod constants;

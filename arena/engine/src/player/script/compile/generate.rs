@@ -10,6 +10,8 @@ fn twice(x) { x + x }
 fn least(a, b) { if a < b { return a; } b }
 fn total(items) { let sum = 0; for item in items { sum += item; } sum }
 fn bump(items, at) { items[at] += 1; items[at] }
+fn sorted(items) { items.sort(); items.reverse(); items }
+fn shuffled(items, by) { items.sort(|a, b| (a - 2 * b + by) % 3); items }
 fn down(n, x) { if n <= 0 { x } else { down(n - 1, x + n) } }
 ";
 
@@ -95,6 +97,10 @@ impl Generator {
                 "b" => self.bool(depth),
                 "a" => self.array(depth),
                 "B" => self.board(depth),
+                // For a closure, which may not capture the variable whose method it is given to.
+                "e" => self
+                    .variable(Sort::Int, false)
+                    .unwrap_or_else(|| self.pick(&["1", "N", "piece.width"])),
                 "x" if self.is_reckless => self.int(depth),
                 "x" => format!("({} % 2)", self.int(depth)),
                 "d" if self.is_reckless => self.int(depth),
@@ -155,7 +161,7 @@ impl Generator {
             "down(N, $i)", "(if $b { $i } else { $i })", "min(9.5, abs($n)).to_int()", "piece.cells[$x].row",
             "(switch $i { 0 => $i, 1 | N => $i, Move::Clockwise if $b => 5, 6..9 => $i, _ => -2 })",
             "(if $b { () } else { $i } ?? $i)", "(next_piece?.shape($i & 3)?.width ?? 0)",
-            "board.landing(piece, position).row", "#{ p: $i, q: $n }.p",
+            "board.landing(piece, position).row", "$a.index_of($i)", "$a.index_of(|x| x > $e)", "#{ p: $i, q: $n }.p",
         ], depth - 1)
     }
 
@@ -202,6 +208,8 @@ impl Generator {
                 "MIXED[$x]",
                 "$a[$x]",
                 "total($a)",
+                "$a.reduce(|sum, x, i| sum + x * i - $e, $n)",
+                "($a.find(|x| x < $e) ?? $n)",
                 "bump($a, $x)",
                 "least($n, $n)",
                 "twice($n)",
@@ -245,6 +253,9 @@ impl Generator {
                 "(position == new_position(0, $i))",
                 "(next_piece != () && piece == next_piece.shape(1))",
                 "$f.is_nan()",
+                "$a.some(|x| x > $e)",
+                "$a.all(|x, i| x + i > $e)",
+                "(type_of($n) == \"i64\")",
             ],
             depth - 1,
         )
@@ -253,6 +264,17 @@ impl Generator {
     fn array(&mut self, depth: usize) -> String {
         match self.variable(Sort::Array, false) {
             Some(name) if self.rng.below(2) == 0 => name,
+            _ if depth > 0 && self.rng.below(4) == 0 => self.fill(
+                &[
+                    "$a.map(|x| x * $e)",
+                    "([1, 2] + $a.filter(|x| x > $e))",
+                    "([1, 2] + after.heights.extract($i, $i))",
+                    "sorted($a.map(|x| x.to_float()))",
+                    "sorted($B.heights)",
+                    "shuffled($a, $i)",
+                ],
+                depth - 1,
+            ),
             _ => self.fill(
                 &["$B.heights", "[$n, $i]", "[1, 2, 0]", "INTS", "MIXED", "GRID[1]"],
                 depth.saturating_sub(1),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rhai::{AST, Dynamic, ImmutableString, Module, Position, Shared, Stmt, Token};
 
+use super::lower::LIBRARY;
 use super::typed::{Table, TableRef};
 use crate::player::script::{constants, engine, game, trace};
 
@@ -13,10 +14,14 @@ pub struct FunctionBody {
     pub parameters: Vec<ImmutableString>,
     pub statements: Vec<Stmt>,
     pub position: Position,
+    pub is_library: bool,
 }
 
+type Functions = HashMap<(ImmutableString, usize), FunctionBody>;
+
 pub struct Script {
-    functions: HashMap<(ImmutableString, usize), FunctionBody>,
+    functions: Functions,
+    library: OnceCell<Functions>,
     /// The first function that is declared for one type of `this`.
     pub typed_method: Option<Position>,
     /// Whether the interpreter looks constants up with a callback, which marks them as read-only.
@@ -30,19 +35,12 @@ pub struct Script {
 
 impl Script {
     pub fn new(ast: &AST, constants: Shared<Module>, tokens: Rc<[Token]>) -> Self {
-        let body = |function: &Shared<rhai::ScriptFuncDef>| {
-            let body = FunctionBody {
-                parameters: function.params.to_vec(),
-                statements: trace::statements(function),
-                position: function.body.start_position(),
-            };
-            ((function.name.clone(), function.params.len()), body)
-        };
         let typed = ast.iter_fn_def().find(|function| function.this_type.is_some());
         Self {
-            functions: ast.iter_fn_def().map(body).collect(),
+            functions: functions(ast, false),
+            library: OnceCell::new(),
             typed_method: typed.map(|function| function.body.start_position()),
-            resolves_constants: constants::are_captured(ast, &constants),
+            resolves_constants: constants::are_resolved(ast, &constants),
             constants,
             tokens,
             case_values: OnceCell::new(),
@@ -52,6 +50,11 @@ impl Script {
 
     pub fn function(&self, name: &str, parameters: usize) -> Option<&FunctionBody> {
         self.functions.get(&(name.into(), parameters))
+    }
+
+    pub fn library_function(&self, name: &str, parameters: usize) -> Option<&FunctionBody> {
+        let parse = || engine::parser().compile(LIBRARY).expect("the library is valid Rhai");
+        self.library.get_or_init(|| functions(&parse(), true)).get(&(name.into(), parameters))
     }
 
     /// A constant by its name, which may have a namespace.
@@ -80,6 +83,19 @@ impl Script {
     pub fn case_value(&self, hash: u64) -> Option<Dynamic> {
         self.case_values.get_or_init(|| hashes_of_literals(&self.tokens)).get(&hash).cloned()
     }
+}
+
+fn functions(ast: &AST, is_library: bool) -> Functions {
+    let body = |function: &Shared<rhai::ScriptFuncDef>| {
+        let body = FunctionBody {
+            parameters: function.params.to_vec(),
+            statements: trace::statements(function),
+            position: function.body.start_position(),
+            is_library,
+        };
+        ((function.name.clone(), function.params.len()), body)
+    };
+    ast.iter_fn_def().map(body).collect()
 }
 
 /// Rhai's hash function is private, so this parses a `switch` with a case for each literal.

@@ -172,6 +172,23 @@ fn usual_ratings_run_on_vectors() {
             "let h = []; for c in 0..board.width { h.push(after.column_height(c)); } -h[position.column]",
         ),
         ("let w = 0; fn init(setup) { this.w = setup.width; }", "-after.holes * this.w"),
+        ("", "if \"w\" in params || params.get(\"w\") != () { 0 } else { -after.holes }"),
+        (
+            "const W = #{ a: 1, b: 0.5 };",
+            "let q = 0; for key in W.keys() { q -= W[key] * after.holes; } q",
+        ),
+        ("", "if type_of(next_piece) == \"Piece\" { after.wells } else { after.holes }"),
+        ("", "-after.heights.map(|h| h * h).reduce(|sum, h| sum + h, 0)"),
+        (
+            "const W = [-4, -0.5];",
+            "let f = [after.holes, after.wells]; W.reduce(|q, w, i| q + W[i] * f[i], 0.0)",
+        ),
+        (
+            "",
+            "let top = after.max_height; if after.heights.all(|h| h + 3 > top) { 0 } else { -top }",
+        ),
+        ("", "let h = [20] + after.heights + [20]; h.reverse(); -h[3] - h.index_of(0)"),
+        ("", "let h = after.heights.extract(0, 9); h.sort(); h[0] - h[4] - h[-1]"),
         ("const LOUD = params.loud ?? false;", "if LOUD { print(after); } -after.holes"),
         (
             "const MODE = \"low\";",
@@ -200,6 +217,12 @@ fn searches_and_arrays_are_compiled() {
         "fn place(game) { let kept = game.board;
             for c in game.candidates { let b = c.after.after(c.shape, c.position); if b.holes <= kept.holes + 1 { kept = b; } }
             [0, kept.wells % 5] }",
+        "fn score(c) { -c.after.landing_height - 4 * c.after.holes }
+        fn place(game) { let all = game.candidates.filter(|c| !c.tops_out);
+            all.sort(|a, b| score(b) - score(a)); all.find(|c| c.turns < 3) ?? game.candidates[0] }",
+        "fn place(game) { let all = game.candidates;
+            all.sort(|a, b| (a.column + 2 * b.turns + b.landing.row) % 3 == 0); all[all.len / 2] }",
+        "fn place(game) { game.candidates.reduce(|best, c| if best == () || c.after.holes < best.after.holes { c } else { best }) }",
         &rating("", "let rows = []; rows.pad(21, 0); for h in after.heights { rows[h] += 1; } rows[0] + rows[1]"),
         &rating("", "let hash = 7; for h in after.heights { hash = (hash * 1000003 + h) % 4294967311; } hash"),
     ] {
@@ -249,8 +272,12 @@ fn a_script_that_is_not_compiled_gets_its_line_and_a_fix() {
         (0..22).map(|n| format!("fn f{n}(x) {{ f{0}(x) * f{0}(x + 1) }} ", n + 1)).collect();
     on_main_stack(|| {
         for (before, body, line, fix) in [
-            ("", "after.heights.reduce(|sum, h| sum + h, 0)", 3, "`for` loop"),
-            ("", "let h = after.heights; h.sort(); h[0]", 3, "`sort(array)`"),
+            ("", "let f = |sum, h| sum + h; after.heights.reduce(f, 0)", 3, "`for` loop"),
+            ("", "let n = 0; after.heights.map(|h| { n += h; }); n", 3, "a closure captures"),
+            ("", "after.heights.map(|h| h + after.holes)[0]", 3, "copy the array"),
+            ("", "after.heights.map(|| this)[0]", 3, "a parameter for each value"),
+            ("const T = [1, 2];", "T.extract(1)[0]", 3, "copy the array"),
+            ("", "let h = after.heights; h.dedup(); h[0]", 3, "`dedup(array)`"),
             ("", "print(after); 0", 3, "params.verbose"),
             ("let n = 0;", "this.n += 1; 0", 3, "local variables"),
             ("", "try { return 1; } catch { } 0", 3, "with `if`"),

@@ -42,6 +42,8 @@ pub enum Type {
     /// An array in the runtime, with a bit for each of [`Type::ELEMENTS`] that it may hold. Only
     /// one value refers to it.
     Array(u16),
+    /// A closure with this function. The parts are what it captures.
+    Closure(ImmutableString),
     /// One of the parts. The slot is the tag of its type.
     Union,
     /// A constant that compiled code can pass around, but not use.
@@ -65,7 +67,7 @@ impl Type {
     pub fn slots(&self) -> &'static [Kind] {
         match self {
             Self::Unit | Self::Game | Self::Setup | Self::Opaque => &[],
-            Self::Text(_) | Self::Tuple(_) | Self::Record(_) => &[],
+            Self::Text(_) | Self::Tuple(_) | Self::Record(_) | Self::Closure(_) => &[],
             Self::Bool => &[Kind::Bool],
             Self::Float => &[Kind::Float],
             Self::Int | Self::Piece | Self::Shape | Self::Cells | Self::Union => &[Kind::Int],
@@ -86,6 +88,11 @@ impl Type {
         matches!(self, Heights | Candidates | Cells | Tuple(_) | Table(..) | Array(_))
     }
 
+    /// Whether `type_of` gives its [name](Self::name).
+    pub fn has_rhais_name(&self) -> bool {
+        !matches!(self, Self::Range | Self::Stepped(_) | Self::Union | Self::Opaque)
+    }
+
     /// Its name in a message.
     pub fn name(&self) -> &'static str {
         match self {
@@ -103,6 +110,7 @@ impl Type {
             Self::Text(_) => "string",
             Self::Range | Self::Stepped(_) => "range",
             Self::Record(_) => "map",
+            Self::Closure(_) => "Fn",
             Self::Heights | Self::Candidates | Self::Cells => "array",
             Self::Tuple(_) | Self::Table(..) | Self::Array(_) => "array",
             Self::Union | Self::Opaque => "constant",

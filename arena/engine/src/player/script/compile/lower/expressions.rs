@@ -6,10 +6,9 @@ use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, ImmutableString, Pos
 
 use super::super::ir::{Bounds, Op};
 use super::super::typed::{self, Type, Typed};
+use super::library::{CHANGING, NO_CLOSURES};
 use super::{Flow, Lowerer, MAX_PARTS};
 
-pub const NO_CLOSURES: &str =
-    "closures are not compiled; write a `for` loop in place of `map`, `filter`, `reduce` or `sort`";
 const NO_STATE: &str = "changing `this` is not compiled; \
     use local variables, and set fields of `this` only in `init`";
 
@@ -70,7 +69,10 @@ impl<'s> Lowerer<'s> {
 
     /// Rhai evaluates operands in several orders. As long as none changes a variable or jumps, the
     /// order shows only in which error is raised, and the interpreter decides that.
-    fn operands<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>) -> Flow<Vec<Typed>> {
+    pub(super) fn operands<'e>(
+        &mut self,
+        operands: impl Iterator<Item = &'e Expr>,
+    ) -> Flow<Vec<Typed>> {
         let here = (self.frame.variables.len(), self.labels.len());
         let outer = replace(&mut self.frame.before_operand, here);
         let values = operands.map(|operand| self.expression(operand)).collect();
@@ -103,7 +105,7 @@ impl<'s> Lowerer<'s> {
         if call.capture_parent_scope || !call.namespace.is_empty() {
             return self.unsupported(format!("call `{}` by its plain name", call.name));
         }
-        let function = self.script.function(&call.name, call.args.len());
+        let function = self.function(&call.name, call.args.len());
         if function.is_none() && ["print", "debug"].contains(&call.name.as_str()) {
             return self.unsupported(format!(
                 "`{}` is not compiled; remove it, or put it under `if` with a constant \
@@ -158,7 +160,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The index of the local variable that this expression names.
-    fn local(&self, expression: &Expr) -> Option<usize> {
+    pub(super) fn local(&self, expression: &Expr) -> Option<usize> {
         let Expr::Variable(variable, ..) = expression else { return None };
         let local = self.frame.variables.iter().rposition(|local| local.name == variable.1);
         local.filter(|_| variable.2.is_empty())
@@ -217,7 +219,8 @@ impl<'s> Lowerer<'s> {
             let kind = match (parent, step) {
                 (Expr::Dot(..), Expr::Property(names, _)) => LinkKind::Property(names.2.clone()),
                 (Expr::Dot(..), Expr::MethodCall(call, _)) => {
-                    LinkKind::Method(call.name.clone(), self.operands(call.args.iter())?)
+                    let arguments = self.method_arguments(&sides.lhs, &call.name, &call.args)?;
+                    LinkKind::Method(call.name.clone(), arguments)
                 }
                 (Expr::Index(..), _) => {
                     LinkKind::Index(self.operands([step].into_iter())?.remove(0))
@@ -235,9 +238,9 @@ impl<'s> Lowerer<'s> {
         let (root, links) = self.chain(chain)?;
         if let [path @ .., Link { kind: LinkKind::Method(name, arguments), is_optional, .. }] =
             &links[..]
-            && ["push", "pad", "set", "add_piece"].contains(&name.as_str())
+            && ["push", "pad", "set", "add_piece"].iter().chain(&CHANGING).any(|it| it == name)
             && !is_optional
-            && self.script.function(name, arguments.len()).is_none()
+            && self.function(name, arguments.len()).is_none()
         {
             if arguments.iter().any(|it| it.may_be_read_only) && (name == "push" || name == "pad") {
                 return self
@@ -246,10 +249,19 @@ impl<'s> Lowerer<'s> {
             return self.change(root, path, &mut |this, old| {
                 let all = [std::slice::from_ref(old), arguments].concat();
                 this.each_of(&all, &mut |this, all| match all[0].ty.is_array() {
+                    true if CHANGING.contains(&name.as_str()) => this.library_call(name, all),
                     true => this.changed_array(name, all, this.is_in_its_loop(root)),
                     false => this.changed_board(name, all),
                 })
             });
+        }
+        let extracts =
+            |link: &Link| matches!(&link.kind, LinkKind::Method(name, _) if name == "extract");
+        let is_variable = self.local(root).is_some_and(|at| !self.frame.variables[at].is_constant);
+        if links.iter().any(extracts) && !is_variable {
+            return self.unsupported(
+                "Rhai refuses `extract` on a constant; copy the array with `let` first",
+            );
         }
         let value = self.root(root)?;
         let value = self.follow(&value, &links)?;
@@ -282,17 +294,10 @@ impl<'s> Lowerer<'s> {
                 let both = [value.clone(), index.clone()];
                 self.each_of(&both, &mut |this, both| this.element(&both[0], &both[1]))
             }
-            LinkKind::Method(name, arguments) => {
-                match self.script.function(name, arguments.len()) {
-                    Some(function) => self.inline(function, Some(value.clone()), arguments.clone()),
-                    None if value.cases().iter().any(|case| matches!(case.ty, Type::Record(_))) => {
-                        self.unsupported(format!(
-                            "`{name}` is not compiled for maps; read the fields"
-                        ))
-                    }
-                    None => self.builtin(name, &[std::slice::from_ref(value), arguments].concat()),
-                }
-            }
+            LinkKind::Method(name, arguments) => match self.function(name, arguments.len()) {
+                Some(function) => self.inline(function, Some(value.clone()), arguments.clone()),
+                None => self.method(name, &[std::slice::from_ref(value), arguments].concat()),
+            },
         }
     }
 
@@ -307,7 +312,12 @@ impl<'s> Lowerer<'s> {
                 );
             }
             Some(index) if !self.frame.variables[index].is_constant => index,
-            _ => return self.unsupported("this changes a constant; copy it with `let` first"),
+            _ => {
+                return self.unsupported(
+                    "this changes a constant, or a variable that a closure captures; \
+                copy it with `let` first, or write a `for` loop",
+                );
+            }
         };
         let old = self.frame.variables[index].value.clone();
         self.frame.variables[index].value = self.changed(&old, links, new)?;

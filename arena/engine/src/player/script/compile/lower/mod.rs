@@ -8,6 +8,8 @@ mod boards;
 mod entry;
 mod expressions;
 mod flow;
+mod library;
+mod maps;
 mod numbers;
 mod statements;
 
@@ -18,6 +20,7 @@ use tetris_sdk::Setup;
 
 pub use self::entry::{Form, lower};
 use self::flow::OpenLabel;
+pub use self::library::SOURCE as LIBRARY;
 use super::Script;
 use super::builder::Builder;
 use super::ir::{Kind, Step, Value};
@@ -63,6 +66,8 @@ struct Variable {
 struct Frame {
     variables: Vec<Variable>,
     this: Option<Typed>,
+    /// The function is the library's, so messages name the line that called it.
+    is_library: bool,
     return_label: usize,
     /// The labels of `break` and `continue` in each loop.
     loops: Vec<(usize, usize)>,
@@ -115,7 +120,9 @@ impl Lowerer<'_> {
     /// Lowers one node of the syntax tree.
     fn node(&mut self, position: Position, lower: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let outer = self.position;
-        self.position = position.or_else(outer);
+        if !self.frame.is_library {
+            self.position = position.or_else(outer);
+        }
         self.nesting += 1;
         let value = self.spend(1).and_then(|()| lower(self)).and_then(|value| {
             if value.size() > MAX_PARTS {

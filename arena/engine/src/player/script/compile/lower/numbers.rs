@@ -53,15 +53,25 @@ impl Lowerer<'_> {
                 [a, b] if Comparison::ALL.iter().any(|(symbol, _)| *symbol == name) => {
                     this.compare_others(name, a, b)
                 }
+                [value] if name == "type_of" && value.ty.has_rhais_name() => {
+                    Ok(Typed::new(Type::Text(value.ty.name().into()), &[]))
+                }
+                [a, b] if name == "+" && a.ty.is_array() && b.ty.is_array() => {
+                    this.library_call("append", arguments)
+                }
                 [first, ..] if first.ty.is_array() => this.array_function(name, arguments),
+                [first, ..] if matches!(first.ty, Type::Record(_)) => {
+                    this.map_function(name, arguments)
+                }
                 _ => this.board_function(name, arguments),
             }
         })
     }
 
     pub(super) fn no_function(&mut self, name: &str, arguments: &[Typed]) -> Flow {
-        let is_text =
-            |it: &Typed| matches!(it.ty, Type::Text(_) | Type::Opaque) || it.ty.is_array();
+        let is_text = |it: &Typed| {
+            matches!(it.ty, Type::Text(_) | Type::Opaque | Type::Record(_)) || it.ty.is_array()
+        };
         // These are errors with `()`, which a variable often holds only on paths that are not taken.
         let is_strict = !name.starts_with(char::is_alphabetic) || STRICT.contains(&name);
         if is_strict

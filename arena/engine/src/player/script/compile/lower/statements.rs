@@ -31,7 +31,8 @@ impl Lowerer<'_> {
                 pass the depth as a constant, or write a loop",
             );
         }
-        let caller = replace(&mut self.frame, Frame { this, ..Frame::default() });
+        let frame = Frame { this, is_library: function.is_library, ..Frame::default() };
+        let caller = replace(&mut self.frame, frame);
         self.call_depth += 1;
         let result = self.scope(|this, label| {
             this.frame.return_label = label;
@@ -93,7 +94,7 @@ impl Lowerer<'_> {
             Stmt::TryCatch(..) => {
                 self.unsupported("`try` is not compiled; test for the problem with `if`")
             }
-            _ => self.unsupported(super::expressions::NO_CLOSURES),
+            _ => self.unsupported(super::library::NO_CLOSURES),
         }
     }
 
@@ -244,10 +245,11 @@ impl Lowerer<'_> {
                         let count = this.b.arithmetic_with(IntOp::Div, distance, step);
                         this.declare(&counter.name, this.scalar(count), false);
                     }
-                    let value = match sequence.ty {
+                    let mut value = match sequence.ty {
                         Type::Range | Type::Stepped(_) => this.scalar(at),
                         _ => this.element_within(sequence, at)?,
                     };
+                    value.may_be_read_only |= sequence.may_be_read_only && sequence.ty.is_array();
                     this.declare(&item.name, value, false);
                     this.loop_body(flow, end, next)
                 })
