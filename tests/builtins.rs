@@ -94,6 +94,9 @@ fn the_manuals_commands_run() {
                 words[at] = "2";
             }
         }
+        if words[0] == "run" && !words.contains(&"--rules") {
+            words.extend(["--time", "10ms"]);
+        }
         // The lists of params are brace expansions.
         let line = format!("\"$0\" {}", words.join(" "));
         crate::support::Ran::of(dir.program("bash").args(["-c", &line, crate::support::ARENA]))

@@ -91,7 +91,8 @@ fn the_readmes_first_bot_works() {
         .filter_map(|line| line.strip_prefix("arena "))
         .filter(|line| !line.starts_with("watch"))
     {
-        dir.arena(line.split('#').next().unwrap()).ok();
+        let shorter = if line.starts_with("run") { "--time 10ms" } else { "" };
+        dir.arena(&format!("{} {shorter}", line.split('#').next().unwrap())).ok();
     }
     assert_has(&dir.read("report.html"), &["mine", "dellacherie"]);
 }
