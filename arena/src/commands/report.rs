@@ -1,8 +1,6 @@
 //! `arena report`.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -15,6 +13,7 @@ use tetris_engine::store::Store;
 
 use super::flags::DbFlag;
 use crate::console::interrupt;
+use crate::output::file;
 use crate::report;
 
 /// Write a stored match as one HTML file, with standings, plots and replays
@@ -53,8 +52,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     interrupt::survive_file_size_limit()?;
-    replace(&args.out, html.as_bytes()).map_err(|error| {
-        match HostFailure::explains(&error) || error.kind() == io::ErrorKind::FileTooLarge {
+    file::replace(&args.out, |out| out.write_all(html.as_bytes())).map_err(|error| {
+        match HostFailure::explains(&error) {
             true => anyhow!("cannot write {shown}: {error}; make room, or give --out another file"),
             false => bad_input!("cannot write {shown}: {error}; give --out another file"),
         }
@@ -72,27 +71,6 @@ fn game_of_match(store: &Store, results: &Results, typed: &str) -> Result<GameId
         "the game {id} does not count in the match `{}`; name its own match, or choose a game from `arena games --match`",
         printable(&results.of.name)
     ))
-}
-
-/// Writes the whole file, or leaves what was there untouched.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        // A device or a pipe cannot be replaced.
-        return fs::write(path, bytes);
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    draft.as_file_mut().write_all(bytes)?;
-    // Some file systems report a full disk only now.
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map(drop).map_err(|failed| failed.error)
 }
 
 /// Whether this is an SQLite file or its log, which typing `--out` for `--db` would destroy.

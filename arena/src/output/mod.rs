@@ -1,6 +1,7 @@
 //! Results on their way to standard output, in one file a format.
 
 mod csv;
+pub mod file;
 mod json;
 mod markdown;
 mod stream;

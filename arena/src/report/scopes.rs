@@ -51,7 +51,7 @@ pub fn of(standings: &Standings<'_>, replays: &Replays) -> Scopes {
         json!({
             "title": section.title,
             "label": labels[at],
-            "lifetimes": words::lifetimes(board),
+            "lifetimes": { "heading": words::LIFETIMES, "rows": words::lifetimes(board) },
             "settings": section.settings,
             "games": board.games,
             "prizes": prizes(board, ranking),

@@ -9,7 +9,8 @@ use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
 use super::cache::Key;
-use super::shortage::{is_shortage, read_error};
+use super::shortage::read_error;
+use crate::common::error::HostFailure;
 use crate::common::hash::Hasher;
 use crate::model::program::File;
 
@@ -51,7 +52,7 @@ fn hash_contents(files: &[(PathBuf, PathBuf)]) -> Result<String> {
     let mut hasher = Hasher::default();
     for (name, path) in files {
         match fs::read(path) {
-            Err(error) if is_shortage(&error) => return Err(read_error(path, &error)),
+            Err(error) if HostFailure::explains(&error) => return Err(read_error(path, &error)),
             // What the arena may not read, the contestant may not read either.
             read => hasher.part(name.as_os_str().as_bytes()).part(read.unwrap_or_default()),
         };

@@ -2,12 +2,12 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::RwLock;
 
 use rustix::process::{Resource, getrlimit};
 
 use crate::bad_input;
 use crate::common::error::HostFailure;
+use crate::common::room;
 use crate::host_failure;
 
 /// A compiler that fails with less than this to work with is given the benefit of the doubt.
@@ -15,15 +15,10 @@ const MIN_DISK_BYTES: usize = 8 << 20;
 const MIN_DESCRIPTORS: u64 = 24;
 const MIN_THREADS: usize = 24;
 
-/// Whether the error is about the machine, and not about one file.
-pub fn is_shortage(error: &io::Error) -> bool {
-    HostFailure::explains(error) || error.kind() == io::ErrorKind::FileTooLarge
-}
-
 /// The error for one of an entry's own files.
 pub fn read_error(path: &Path, error: &io::Error) -> anyhow::Error {
     let message = format!("cannot read {}: {error}", path.display());
-    if is_shortage(error) { host_failure!("{message}") } else { bad_input!("{message}") }
+    if HostFailure::explains(error) { host_failure!("{message}") } else { bad_input!("{message}") }
 }
 
 /// The error for a file in the cache.
@@ -41,30 +36,11 @@ pub fn find(folder: &Path, output: &str) -> Option<String> {
     if descriptors < MIN_DESCRIPTORS || blames_descriptors && descriptors < 256 {
         return Some(format!("only {descriptors} files may be open; raise `ulimit -n`"));
     }
-    if let Err(error) = try_disk(folder)
-        && is_shortage(&error)
+    if let Err(error) = room::for_bytes(folder, MIN_DISK_BYTES)
+        && HostFailure::explains(&error)
     {
         return Some(format!("cannot write in {}: {error}", folder.display()));
     }
-    let error = try_threads().err()?;
+    let error = room::for_threads(MIN_THREADS).err()?;
     Some(format!("no more processes can be started: {error}; raise `ulimit -u`"))
-}
-
-fn try_disk(folder: &Path) -> io::Result<()> {
-    // Writing past this limit would raise a signal.
-    if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < MIN_DISK_BYTES as u64) {
-        return Err(io::Error::from_raw_os_error(libc::EFBIG));
-    }
-    io::Write::write_all(&mut tempfile::tempfile_in(folder)?, &vec![1; MIN_DISK_BYTES])
-}
-
-/// Threads count towards the same limits as processes.
-fn try_threads() -> io::Result<()> {
-    let gate = RwLock::new(());
-    std::thread::scope(|scope| {
-        let _closed = gate.write();
-        (0..MIN_THREADS).try_for_each(|_| {
-            std::thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).map(drop)
-        })
-    })
 }

@@ -32,11 +32,11 @@ pub struct HostFailure(pub String);
 impl HostFailure {
     /// Whether this error of the system says that the machine has run out of something.
     pub fn explains(error: &io::Error) -> bool {
-        use libc::{EAGAIN, EDQUOT, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC};
-        matches!(
-            error.raw_os_error(),
-            Some(EAGAIN | EDQUOT | EIO | EMFILE | ENFILE | ENOMEM | ENOSPC)
-        )
+        use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        use libc::{EAGAIN, EIO, EMFILE, ENFILE, ENOMEM};
+        // An error to which a library has added a path keeps its kind, but not its number.
+        let is_full = matches!(error.kind(), FileTooLarge | QuotaExceeded | StorageFull);
+        matches!(error.raw_os_error(), Some(EAGAIN | EIO | EMFILE | ENFILE | ENOMEM)) || is_full
     }
 }
 

@@ -4,6 +4,7 @@ pub mod error;
 pub mod hash;
 mod host;
 pub mod machine;
+pub mod room;
 #[cfg(test)]
 pub mod seeded;
 pub mod text;

@@ -28,22 +28,28 @@ impl Usage {
 
     /// Of every living thread of a process and of its descendants.
     fn of_tree(process: u32) -> Self {
-        let (mut total, mut seen) = (Self::default(), 0);
-        let mut processes = vec![process.to_string()];
-        while let Some(process) = processes.pop().filter(|_| seen < MAX_THREADS) {
-            for task in
-                fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten()
-            {
-                let one =
-                    Self::of_thread(&format!("{process}/task/{}", task.file_name().display()));
-                total = Self { ran: total.ran + one.ran, waited: total.waited + one.waited };
-                seen += 1;
-                let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
-                processes.extend(children.split_whitespace().map(String::from));
-            }
-        }
-        total
+        let threads = process_tree(process).flat_map(|(_, threads)| threads).take(MAX_THREADS);
+        threads.map(|thread| Self::of_thread(&thread)).fold(Self::default(), |total, one| Self {
+            ran: total.ran + one.ran,
+            waited: total.waited + one.waited,
+        })
     }
+}
+
+/// A process and then its descendants, each with its threads, all as folders under `/proc`.
+pub fn process_tree(process: u32) -> impl Iterator<Item = (String, Vec<String>)> {
+    let mut waiting = vec![process.to_string()];
+    std::iter::from_fn(move || {
+        let process = waiting.pop()?;
+        let tasks = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+        let thread = |task: fs::DirEntry| {
+            let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
+            waiting.extend(children.split_whitespace().map(String::from));
+            format!("{process}/task/{}", task.file_name().display())
+        };
+        let threads = tasks.map(thread).collect();
+        Some((process, threads))
+    })
 }
 
 /// Follows how much other programs delay a process and its descendants.

@@ -1,12 +1,10 @@
 //! Looks for a fault of the machine before a failure is put down to a contestant.
 
-use std::io::Write;
-use std::sync::mpsc;
-
 use anyhow::Result;
 use rustix::process::{Resource, getrlimit};
 use tetris_sdk::End;
 
+use crate::common::room;
 use crate::host_failure;
 use crate::model::program::{Kind, Program};
 use crate::model::spec::Limits;
@@ -29,11 +27,9 @@ pub fn check_end(end: End, program: &Program, limits: Limits) -> Result<()> {
 /// For a contestant that has failed: fails if the machine may be the cause.
 pub fn check_failure(program: &Program, limits: Limits) -> Result<()> {
     check_cache(program)?;
-    tempfile::tempfile().and_then(|mut file| file.write_all(&[0; 4096])).map_err(|error| {
-        host_failure!(
-            "cannot write in {} ({error}); make room, or set TMPDIR",
-            std::env::temp_dir().display()
-        )
+    let folder = std::env::temp_dir();
+    room::for_bytes(&folder, 4096).map_err(|error| {
+        host_failure!("cannot write in {} ({error}); make room, or set TMPDIR", folder.display())
     })?;
     for (resource, flag) in [(Resource::As, 'v'), (Resource::Data, 'd')] {
         if let Some(bytes) = getrlimit(resource).maximum.filter(|&bytes| bytes < limits.memory) {
@@ -63,14 +59,7 @@ fn check_room_for_command() -> Result<()> {
             "a command failed, and `ulimit -n` allows only {files} open files; raise it to at least {COMMAND_FILES}"
         ));
     }
-    // Each thread lives until its sender is dropped, so all exist at once.
-    let start = |_| {
-        let (sender, receiver) = mpsc::channel::<()>();
-        let thread =
-            std::thread::Builder::new().stack_size(64 << 10).spawn(move || receiver.recv());
-        thread.map(|_| sender)
-    };
-    (0..COMMAND_THREADS).map(start).collect::<Result<Vec<_>, _>>().map(drop).map_err(|error| {
+    room::for_threads(COMMAND_THREADS).map_err(|error| {
         host_failure!("a command failed, and the machine has no room for more threads ({error}); raise `ulimit -u`, or lower --jobs")
     })
 }

@@ -1,4 +1,4 @@
-//! The files that a contestant may read and write, enforced by Landlock.
+//! The files that a contestant or its build may read and write, enforced by Landlock.
 
 use std::path::{Path, PathBuf};
 
@@ -30,13 +30,23 @@ pub fn restrict(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> 
         LIBRARIES.split_whitespace().map(PathBuf::from).chain([folder.into()]).collect();
     if let Guest::Command(program) = guest {
         readable.extend(RUNTIMES.split_whitespace().map(PathBuf::from));
-        let in_etc = std::fs::read_dir("/etc").into_iter().flatten().flatten();
-        let settings = in_etc.filter(|entry| {
-            SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
-        });
-        readable.extend(settings.map(|entry| entry.path()));
+        readable.extend(settings(&SETTINGS));
         readable.extend(installation::files(program));
     }
+    allow_only(&readable, writable)
+}
+
+/// What is in `/etc` under a name that has one of these starts.
+pub fn settings(starts: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let entries = std::fs::read_dir("/etc").into_iter().flatten().flatten();
+    let is_named = |entry: &std::fs::DirEntry| {
+        starts.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start))
+    };
+    entries.filter(is_named).map(|entry| entry.path())
+}
+
+/// Keeps the calling thread, and all that it starts, from other files, and from the network.
+pub fn allow_only(readable: &[PathBuf], writable: &[&Path]) -> Result<()> {
     let everything = AccessFs::from_all(LANDLOCK);
     let writing = everything & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::IoctlDev);
     Ruleset::default()

@@ -23,6 +23,7 @@ use signal_hook::consts::{SIGCHLD, SIGTERM};
 use super::environment::{self, assignment};
 use super::{Guest, confine, die_with, has_exited, kill_group, limit, system};
 use crate::common::error::HostFailure;
+use crate::common::usage;
 
 /// The first argument that makes the arena a keeper.
 pub const ROLE: &str = "__keeper";
@@ -172,17 +173,14 @@ fn spawn(words: &[OsString], scratch: &Path, memory: u64, with_shm: bool) -> io:
 /// The threads of all the keeper's descendants, and their resident bytes. It stops counting at the
 /// limit, and gives zeroes where there is no `/proc`.
 fn count_usage() -> (u64, u64) {
-    let (mut tasks, mut pages, keeper) = (0, 0, std::process::id().to_string());
-    let mut processes = vec![keeper.clone()];
-    while let Some(process) = processes.pop().filter(|_| tasks <= MAX_TASKS) {
-        let counts = u64::from(process != keeper);
+    let (mut tasks, mut pages) = (0, 0);
+    for (process, threads) in usage::process_tree(std::process::id()).skip(1) {
         let statistics = fs::read_to_string(format!("/proc/{process}/statm")).unwrap_or_default();
-        pages += counts
-            * statistics.split(' ').nth(1).and_then(|resident| resident.parse().ok()).unwrap_or(0);
-        for task in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
-            tasks += counts;
-            let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
-            processes.extend(children.split_whitespace().map(String::from));
+        pages +=
+            statistics.split(' ').nth(1).and_then(|resident| resident.parse().ok()).unwrap_or(0);
+        tasks += threads.len() as u64;
+        if tasks > MAX_TASKS {
+            break;
         }
     }
     (tasks, pages * system::page_bytes())

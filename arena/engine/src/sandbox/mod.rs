@@ -63,18 +63,20 @@ fn confine(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> {
     limit(Resource::Nofile, MAX_OPEN_FILES)?;
     #[cfg(target_os = "linux")]
     {
-        use rustix::thread::{CapabilitySet, CapabilitySets};
         files::restrict(guest, folder, writable)?;
-        // Otherwise root could raise the limits again.
-        let none = CapabilitySet::empty();
-        rustix::thread::set_no_new_privs(true)?;
-        rustix::thread::set_capabilities(
-            None,
-            CapabilitySets { effective: none, permitted: none, inheritable: none },
-        )?;
+        drop_privileges()?;
         syscalls::restrict(guest)?;
     }
     Ok(())
+}
+
+/// Otherwise root could raise the limits again.
+#[cfg(target_os = "linux")]
+fn drop_privileges() -> rustix::io::Result<()> {
+    use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
+    let none = CapabilitySet::empty();
+    set_no_new_privs(true)?;
+    set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })
 }
 
 fn limit(resource: Resource, max: u64) -> std::io::Result<()> {

@@ -1,18 +1,16 @@
 //! A search's two files: the log, as CSV, and beside it the state that it resumes from.
 
 use std::ffi::OsString;
-use std::fs::Permissions;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use tetris_engine::bad_input;
 use tetris_engine::common::text;
 
 use super::space::Space;
 use super::strategy::Strategy;
+use crate::output::file;
 
 const MAX_STATE_BYTES: u64 = 256 << 20;
 
@@ -108,8 +106,8 @@ impl Journal {
 
     /// The log is made from the state, so a kill between the two loses nothing.
     pub fn save(&self, state: &State, space: &Space) -> Result<()> {
-        replace(&self.state, &serde_json::to_vec(state)?)?;
-        replace(&self.log, &csv(state, space)?)
+        file::write(&self.state, &serde_json::to_vec(state)?)?;
+        file::write(&self.log, &csv(state, space)?)
     }
 }
 
@@ -133,16 +131,4 @@ fn csv(state: &State, space: &Space) -> Result<Vec<u8>> {
         csv.write_record(figures.into_iter().chain(params.map(|(_, value)| value)))?;
     }
     Ok(csv.into_inner()?)
-}
-
-/// A kill leaves the old content or the new.
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-        draft.write_all(bytes)?;
-        Ok(draft.into_temp_path().persist(path)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

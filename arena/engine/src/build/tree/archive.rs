@@ -12,8 +12,9 @@ use flate2::read::MultiGzDecoder;
 use super::junk::is_junk_name;
 use super::{Links, MAX_MEMBERS, list, stays_inside, too_many_members};
 use crate::bad_input;
-use crate::build::shortage::{is_shortage, read_error};
+use crate::build::shortage::read_error;
 use crate::build::sources::{MAX_BYTES, below, file_name};
+use crate::common::error::HostFailure;
 use crate::common::text;
 
 const MAX_LINK_BYTES: u64 = 4096;
@@ -86,7 +87,7 @@ pub(super) fn unpack(
     };
     unpacked.and_then(|()| unpacker.create_links()).map_err(|error| {
         match error.downcast_ref::<io::Error>() {
-            Some(cause) if is_shortage(cause) => read_error(shown, cause),
+            Some(cause) if HostFailure::explains(cause) => read_error(shown, cause),
             Some(cause) => bad_input!(
                 "{} cannot be unpacked: {cause}; pack it again as a .zip or .tar.gz with no password",
                 shown.display()

@@ -18,6 +18,7 @@ use super::language::{Language, must_exist};
 use super::shortage::read_error;
 use super::sources::{self, MAX_BYTES, MAX_FILES, below, file_name, folder_of, tidy};
 use crate::bad_input;
+use crate::common::error::HostFailure;
 use crate::common::error::is_bad_input;
 use crate::model::program::File;
 
@@ -270,9 +271,7 @@ fn list(folder: &Path, shown: &Path, links: Links, max_members: usize) -> Result
             }
             Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
                 (path, _) if path != folder && is_junk(path) => {}
-                (path, Some(cause))
-                    if !path.is_symlink() || super::shortage::is_shortage(cause) =>
-                {
+                (path, Some(cause)) if !path.is_symlink() || HostFailure::explains(cause) => {
                     return Err(read_error(&shown.join(below(folder, path)), cause));
                 }
                 // A broken link or a loop.

@@ -1,25 +1,17 @@
 //! The files and system calls that a confined build may use.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
-    path_beneath_rules,
-};
 use libc::*;
-use rustix::thread::{CapabilitySet, CapabilitySets};
 use seccompiler::SeccompCmpOp::{self, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
 use super::BuildSandbox;
-use crate::sandbox::system;
-
-/// Older kernels enforce as much of it as they know.
-const LANDLOCK: ABI = ABI::V6;
+use crate::sandbox::{drop_privileges, files, system};
 
 /// The system's compilers, headers and libraries. Nothing here is about a user.
 const SYSTEM: &str = "/bin /lib /lib64 /nix/store /usr/bin /usr/include /usr/lib /usr/lib64 \
@@ -74,35 +66,12 @@ const X32: c_long = 0x4000_0000;
 
 /// Confines the calling thread, and all that it starts, which must stay in the process `group`.
 pub fn restrict_thread(sandbox: &BuildSandbox, group: u32) -> Result<()> {
-    restrict_files(sandbox)?;
-    let none = CapabilitySet::empty();
-    rustix::thread::set_no_new_privs(true)?;
-    rustix::thread::set_capabilities(
-        None,
-        CapabilitySets { effective: none, permitted: none, inheritable: none },
-    )?;
-    if system::has_seccomp() { restrict_calls(group) } else { Ok(()) }
-}
-
-fn restrict_files(sandbox: &BuildSandbox) -> Result<()> {
     let mut readable: Vec<PathBuf> = SYSTEM.split_whitespace().map(PathBuf::from).collect();
-    for entry in std::fs::read_dir("/etc")?.flatten() {
-        if SETTINGS.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start)) {
-            readable.push(entry.path());
-        }
-    }
+    readable.extend(files::settings(&SETTINGS));
     readable.extend_from_slice(sandbox.toolchain);
-    let everything = AccessFs::from_all(LANDLOCK);
-    let writing = everything & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::IoctlDev);
-    Ruleset::default()
-        .handle_access(everything)?
-        .handle_access(AccessNet::from_all(LANDLOCK))?
-        .scope(Scope::from_all(LANDLOCK))?
-        .create()?
-        .add_rules(path_beneath_rules(readable, AccessFs::from_read(LANDLOCK)))?
-        .add_rules(path_beneath_rules([sandbox.folder, Path::new("/dev/null")], writing))?
-        .restrict_self()?;
-    Ok(())
+    files::allow_only(&readable, &[sandbox.folder])?;
+    drop_privileges()?;
+    if system::has_seccomp() { restrict_calls(group) } else { Ok(()) }
 }
 
 type Calls = BTreeMap<c_long, Vec<SeccompRule>>;

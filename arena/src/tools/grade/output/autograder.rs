@@ -9,7 +9,7 @@ use tetris_engine::build::homework::JavaFile;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::write_whole;
+use crate::output::file;
 use crate::tools::grade::{Games, Rubric};
 
 const SETUP: &str = include_str!("gradescope/setup.sh");
@@ -48,7 +48,7 @@ pub fn write(
     } else {
         "--rubric=rubric.yaml\n--framework=framework\n"
     };
-    write_whole(path, |file| {
+    file::write_with(path, |file| {
         let mut zip = ZipWriter::new(io::BufWriter::new(file));
         let mut add = |name: &str, mode: u32, content: &mut dyn Read| {
             let options =

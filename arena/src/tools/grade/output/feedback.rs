@@ -1,13 +1,13 @@
 //! One text file for each student, with nothing about anybody else.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use tetris_engine::common::text;
 
-use super::{explanation, write_whole};
+use super::explanation;
+use crate::output::file;
 use crate::tools::grade::marks::PropertyResult;
 use crate::tools::grade::work::Work;
 use crate::tools::grade::{Class, System};
@@ -28,9 +28,7 @@ impl Class {
                 .find(|name| taken.insert(name.to_lowercase()))
                 .expect("the names never run out");
             let text = self.feedback(work).join("\n") + "\n";
-            write_whole(&folder.join(name), |file| {
-                Ok(file.write_all(text::printable_lines(&text).as_bytes())?)
-            })?;
+            file::write(&folder.join(name), text::printable_lines(&text).as_bytes())?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use tetris_engine::bad_input;
 use tetris_engine::common::text;
 
-use super::write_whole;
+use crate::output::file;
 use crate::output::inert;
 use crate::tools::grade::work::Work;
 use crate::tools::grade::{Class, System};
@@ -23,7 +23,7 @@ impl Class {
                 path.display()
             ));
         };
-        write_whole(path, |file| self.gradebook(file, system, assignment))
+        file::write_with(path, |file| self.gradebook(file, system, assignment))
     }
 
     fn system(&self) -> Option<System> {

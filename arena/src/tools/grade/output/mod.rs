@@ -6,12 +6,6 @@ mod gradebook;
 mod gradescope;
 mod sheet;
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-
-use anyhow::{Context, Result};
-
 use super::marks::{Counterexample, MethodResult};
 use super::work::Work;
 
@@ -52,21 +46,4 @@ fn explanation(result: &MethodResult) -> Vec<String> {
         sentences.extend(result.causes.iter().map(|cause| format!("Likely cause: {cause}")));
     }
     sentences
-}
-
-/// Replaces a file in one step, so that a failure leaves what was there before.
-fn write_whole(path: &Path, write: impl FnOnce(&mut std::fs::File) -> Result<()>) -> Result<()> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let written = || {
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(0o666))
-            .tempfile_in(folder)?;
-        write(draft.as_file_mut())?;
-        draft.flush()?;
-        draft.persist(path)?;
-        anyhow::Ok(())
-    };
-    written().with_context(|| format!("cannot write {}", path.display()))
 }
