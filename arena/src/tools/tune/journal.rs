@@ -80,6 +80,11 @@ impl Journal {
         if std::fs::metadata(&self.log).is_ok_and(|found| !found.is_file()) {
             return Err(bad_input!("{log} is not a plain file; give --log one"));
         }
+        if !self.log.with_file_name(".").is_dir() {
+            return Err(bad_input!(
+                "cannot write {log}, because its folder does not exist; give --log another file"
+            ));
+        }
         let state = if !fresh && self.state.exists() {
             let damaged = || bad_input!("{} is damaged; {REMEDY}", self.state.display());
             let state: State = serde_json::from_str(&text::read(&self.state, MAX_STATE_BYTES)?)
