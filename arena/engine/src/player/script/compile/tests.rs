@@ -8,6 +8,7 @@ use super::super::instance::Instance;
 use super::super::player::ScriptPlayer;
 use super::super::source::ScriptSource;
 use super::generate::Generator;
+use super::ir::{Step, visit};
 use crate::player::{Clock, Counter, Player};
 
 const MEMORY: u64 = 1 << 30;
@@ -145,6 +146,24 @@ fn rating(before: &str, body: &str) -> String {
         "{before} fn compute_move_quality(board, piece, position, next_piece) {{
         let after = board.after(piece, position);\n{body}\n}}"
     )
+}
+
+#[test]
+fn an_inner_loop_carries_only_what_it_changes() {
+    let body = "let n = 0.0; for c in 0..10 { let top = 0; for r in 0..20 {
+        if after.is_filled(r, c) { top += 1; } else if top > 0 { n += 4.0 + 0.1 * top; } } } n";
+    let (mut script, _) = player(&rating("", body), Rules::Research, false);
+    let game = Game::new(&Setup::standard(Rules::Research), &Order::Uniform, 1);
+    script.init(&game, &mut Clock::new(Counter::of_this_machine(), None)).unwrap();
+    let program = script.compiled.as_ref().unwrap().programs.deferred.as_ref().unwrap();
+    let mut carried = Vec::new();
+    visit(&program.body, &mut |step| {
+        if let Step::Loop(entry, _) = *step {
+            carried.push(program.edges[entry].moves.len());
+        }
+    });
+    // After the loop over the candidates come `n` and `c`, and then `n`, `top` and `r`.
+    assert_eq!(carried[1..], [2, 3]);
 }
 
 #[test]

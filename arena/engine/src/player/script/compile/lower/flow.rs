@@ -276,6 +276,7 @@ impl Lowerer<'_> {
     /// until it changes no further variable, and gives none a further type.
     pub(super) fn repeat(&mut self, key: usize, round: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
         let start = self.checkpoint();
+        let key = (key, start.variables.len());
         let mut carried: Vec<Option<Typed>> = vec![None; start.variables.len()];
         for &index in self.changed_by.get(&key).into_iter().flatten() {
             if let Some(variable) = start.variables.get(index) {

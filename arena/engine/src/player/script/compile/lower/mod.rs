@@ -90,8 +90,9 @@ struct Lowerer<'a> {
     nesting: usize,
     work: usize,
     position: Position,
-    /// For each loop, by its address: the variables that it was last seen to change.
-    changed_by: HashMap<usize, Vec<usize>>,
+    /// For each loop, by its address and the number of variables before it: the indexes of those
+    /// that it was last seen to change. An outer loop has one variable fewer when it is unrolled.
+    changed_by: HashMap<(usize, usize), Vec<usize>>,
     constants: HashMap<ImmutableString, Typed>,
     /// How many times a board or a candidate has been stored in a runtime array.
     stored_lists: usize,

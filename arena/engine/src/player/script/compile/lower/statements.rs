@@ -306,7 +306,7 @@ impl Lowerer<'_> {
         self.scope(|this, end| {
             let counter = this.frame.variables.len();
             this.declare(&ImmutableString::new(), this.scalar(from), false);
-            this.changed_by.entry(key).or_insert_with(|| vec![counter]);
+            this.changed_by.entry((key, counter + 1)).or_insert_with(|| vec![counter]);
             this.repeat(key, &mut |this| {
                 let at = this.frame.variables[counter].value.slots[0];
                 let goes_on = this.b.compare(test, at, to);
