@@ -70,20 +70,11 @@ impl Work<'_> {
     }
 
     pub(super) fn run_portably(&mut self) -> Best {
-        if self.rows <= 16 {
-            self.run::<[u16; 8], 0>(self.table.entries.len())
-        } else {
-            self.run_tall()
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn run_tall(&mut self) -> Best {
         let count = self.table.entries.len();
-        if self.rows <= 32 {
-            self.run::<[u32; 8], 0>(count)
-        } else {
-            self.run::<[u64; 4], 0>(count)
+        match self.rows {
+            ..=16 => self.run::<[u16; 8], 0>(count),
+            17..=32 => self.run::<[u32; 8], 0>(count),
+            _ => self.run::<[u64; 4], 0>(count),
         }
     }
 

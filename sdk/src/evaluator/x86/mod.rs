@@ -9,12 +9,14 @@ mod avx2;
 mod avx512;
 pub(super) mod low;
 mod single;
+mod tall;
 
 use std::arch::asm;
 use std::arch::x86_64::__m256i;
 
 use avx2::Avx2;
 use avx512::Avx512;
+use tall::Tall;
 
 use super::kernel::{Best, Goal, Work};
 use super::lanes::Lanes;
@@ -82,7 +84,9 @@ impl CpuFeatures {
                 (true, false, 9) => avx2::<9>(work),
                 (true, false, 10) => avx2::<10>(work),
                 (true, false, _) => avx2::<0>(work),
-                (false, ..) => avx2_tall(work),
+                (false, ..) if work.rows > Tall::BITS => tallest(work),
+                (false, _, 10) => tall::<10>(work),
+                (false, ..) => tall::<0>(work),
             }
         }
     }
@@ -142,8 +146,13 @@ fn avx2<const WIDTH: usize>(work: &mut Work) -> Best {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn avx2_tall(work: &mut Work) -> Best {
-    work.run_tall()
+fn tall<const WIDTH: usize>(work: &mut Work) -> Best {
+    run::<Tall, WIDTH>(work)
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn tallest(work: &mut Work) -> Best {
+    work.run::<[u64; 4], 0>(work.table.entries.len())
 }
 
 #[target_feature(enable = "lzcnt,popcnt")]

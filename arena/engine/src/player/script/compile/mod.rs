@@ -147,10 +147,10 @@ impl Compiled {
         Ok(compiled)
     }
 
-    /// Has the evaluators build their tables now, for a low stack and for a higher one.
+    /// Has the evaluators build their tables and touch their memory now, for stacks up to the top.
     fn lay_out_pieces(&mut self, setup: &Setup) {
         let mut board = setup.empty_board();
-        for row in [setup.height() - 1, setup.height() / 2] {
+        for row in [setup.height() - 1, setup.height() / 2, setup.height() / 4, 0] {
             board.set(row, 0, true);
             for piece in
                 (0..setup.pieces().len().min(MAX_PREPARED_PIECES)).filter_map(PieceIndex::new)
