@@ -127,13 +127,15 @@ impl Batch {
         let (count, area, actions) = (self.slots.len(), self.scenario.area(), self.action_count());
         let boards = output(&mut boards, count * area)?.chunks_exact_mut(area);
         let masks = output(&mut masks, count * actions)?.chunks_exact_mut(actions);
-        let numbers = output(&mut numbers, count * NUMBERS.len())?.as_chunks_mut().0;
+        let numbers = output(&mut numbers, NUMBERS.len() * count)?;
         py.detach(|| {
-            for ((slot, numbers), (board, mask)) in
-                self.slots.iter().zip(numbers).zip(boards.zip(masks))
+            for ((index, slot), (board, mask)) in
+                self.slots.iter().enumerate().zip(boards.zip(masks))
             {
                 board.copy_from_slice(&slot.cells);
-                *numbers = slot.numbers();
+                for (kind, number) in slot.numbers().into_iter().enumerate() {
+                    numbers[kind * count + index] = number;
+                }
                 if self.by_ticks {
                     mask.fill(1);
                 } else {

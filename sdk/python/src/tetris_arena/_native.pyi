@@ -13,7 +13,7 @@ ENDS: list[str]
 FEATURES: list[str]
 """The names along the last axis of the features."""
 NUMBERS: list[str]
-"""The names along the last axis of `observe`'s numbers. `end` is 0, or an index in ENDS plus 1."""
+"""The names along the first axis of `observe`'s numbers. `end` is 0, or an index in ENDS plus 1."""
 
 @final
 class Batch:
@@ -43,7 +43,9 @@ class Batch:
 
     def observe(
         self, boards: NDArray[np.uint8], numbers: NDArray[np.int64], masks: NDArray[np.int8]
-    ) -> None: ...
+    ) -> None:
+        """Fills all of `boards` and `numbers`, so only `masks` has to start as zeros."""
+
     def draw_active(self, planes: NDArray[np.uint8]) -> None: ...
     def afterstates(
         self,

@@ -113,11 +113,11 @@ class Games:
         return frames
 
     def _read(self) -> tuple[NDArray[np.uint8], dict[str, NDArray[np.int64]], NDArray[np.int8]]:
-        boards = np.zeros((self._count, *self._size), np.uint8)
-        numbers = np.zeros((self._count, len(NUMBERS)), np.int64)
+        boards = np.empty((self._count, *self._size), np.uint8)
+        numbers = np.empty((len(NUMBERS), self._count), np.int64)
         masks = np.zeros((self._count, self.batch.action_count), np.int8)
         self.batch.observe(boards, numbers, masks)
-        return boards, dict(zip(NUMBERS, numbers.T.copy(), strict=True)), masks
+        return boards, {key: numbers[index] for index, key in enumerate(NUMBERS)}, masks
 
     def _require_start(self) -> None:
         if not self.has_started:

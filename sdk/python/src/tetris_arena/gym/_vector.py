@@ -117,8 +117,10 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
 
     def _info(self, state: State, present: NDArray[np.bool_]) -> dict[str, Any]:
         """Gymnasium's layout: beside each key, `_key` flags the games that have a value."""
-        info: dict[str, Any] = {**state.info, **{f"_{key}": present.copy() for key in state.info}}
-        if self._has_ended.any():
+        info: dict[str, Any] = dict(state.info)
+        for key in state.info:
+            info["_" + key] = present.copy()
+        if np.count_nonzero(self._has_ended):
             info.update(end=END_NAMES.take(state.ends), _end=self._has_ended.copy())
         return info
 
