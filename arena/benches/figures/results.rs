@@ -33,8 +33,8 @@ pub fn lifetime() {
         "none",
     );
     for max_pieces in [500, 2000, 10_000] {
-        // Other seeds than the full games', so that the two figures are independent.
-        let short = standing(&format!("--games 2000 --seed 10000 --max-pieces {max_pieces}"));
+        // These are the same games, cut short, so the luck of the seeds is on both sides.
+        let short = standing(&format!("--games 2000 --max-pieces {max_pieces}"));
         let [estimate, low, high] =
             ["mean", "low", "high"].map(|key| number(&short["lifetime"][key]));
         figure(
