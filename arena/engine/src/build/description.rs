@@ -7,6 +7,7 @@ use serde_yaml::{Mapping, Value};
 
 use super::tree::{Links, SourceTree, is_archive};
 use crate::bad_input;
+use crate::common::spaces::with_plain_spaces;
 use crate::common::text;
 
 const FILE_NAMES: [&str; 2] = ["entry.yaml", "entry.yml"];
@@ -57,8 +58,8 @@ impl Description {
         if source.len() > MAX_BYTES {
             return Err(format!("it is larger than the limit of {} KiB", MAX_BYTES >> 10));
         }
-        let fields: Option<Mapping> =
-            serde_yaml::from_str(source).map_err(|error| format!("{error}; {EXAMPLE}"))?;
+        let fields: Option<Mapping> = serde_yaml::from_str(&with_plain_spaces(source))
+            .map_err(|error| format!("{error}; {EXAMPLE}"))?;
         let mut description = Self::default();
         for (key, value) in fields.unwrap_or_default() {
             let key = key.as_str().unwrap_or_default().to_lowercase();
@@ -108,6 +109,7 @@ mod tests {
     fn a_description_is_read_as_people_write_it() {
         for (source, name, author) in [
             ("", None, None),
+            ("name:\u{a0}a\nauthor:\tB", Some("a"), Some("B")),
             ("# nothing yet\nname:\n", None, None),
             ("Name: 2001\nAUTHOR: ' Zoë '\nemail: z@example.org", Some("2001"), Some("Zoë")),
             ("{\"name\": \"a\", \"authors\": [\"B\", \"C\"]}", Some("a"), Some("B, C")),

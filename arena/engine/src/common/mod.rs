@@ -7,6 +7,7 @@ pub mod machine;
 pub mod room;
 #[cfg(test)]
 pub mod seeded;
+pub mod spaces;
 pub mod text;
 pub mod usage;
 

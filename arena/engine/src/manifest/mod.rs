@@ -39,6 +39,7 @@ pub use schema::json as schema;
 
 use self::draft::{Draft, EntryDraft, Places};
 use crate::bad_input;
+use crate::common::spaces::with_plain_spaces;
 use crate::common::text;
 use crate::model::spec::{Entry, Manifest};
 
@@ -102,7 +103,7 @@ fn load_page(
     flags: &MatchFlags,
     inspect: Inspect,
 ) -> Result<Loaded> {
-    page.text = hints::with_plain_spaces(&page.text);
+    page.text = with_plain_spaces(&page.text);
     let (path, mut problems) = (Path::new(&page.name), Vec::new());
     let folder = path.parent().unwrap_or(Path::new(""));
     let mut draft =

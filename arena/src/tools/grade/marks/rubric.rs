@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use tetris_engine::common::spaces::with_plain_spaces;
 use tetris_engine::common::text;
 use tetris_engine::manifest::problem::{Page, Problem, quoted, suggestion};
 use tetris_engine::manifest::yaml::{self, Node, Pair, Value};
@@ -98,7 +99,8 @@ impl Rubric {
     /// A key that is left out keeps its default.
     fn parse(text: &str) -> Result<Self, Vec<Problem>> {
         let (mut rubric, mut problems) = (Self::default(), Vec::new());
-        let root = yaml::read(text, &mut problems).map_err(|problem| vec![problem])?;
+        let root =
+            yaml::read(&with_plain_spaces(text), &mut problems).map_err(|problem| vec![problem])?;
         let sections: Vec<_> =
             Method::ALL.map(Method::name).into_iter().chain([STEP, GOOD_PLAY]).collect();
         for (index, pair) in root
@@ -225,6 +227,13 @@ mod tests {
         for rubric in [Rubric::default(), changed] {
             assert_eq!(Rubric::parse(&rubric.to_yaml()), Ok(rubric));
         }
+    }
+
+    #[test]
+    fn pasted_no_break_spaces_read_as_spaces() {
+        let text = "step: 0.25\ncollapse_rows:\n  colors: 1.5";
+        let pasted = Rubric::parse(&text.replace(' ', "\u{a0}")).unwrap();
+        assert_eq!(pasted.total().get(), 73.5);
     }
 
     #[test]
