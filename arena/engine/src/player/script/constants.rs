@@ -11,7 +11,7 @@ use rhai::{
 use super::cases::Literals;
 use super::engine::{self, RhaiResult};
 use super::source::ScriptSource;
-use super::{closures, memory, message, nesting, params, trace};
+use super::{memory, message, nesting, params, reentry, trace};
 use crate::player::Refusal;
 
 /// What the top level leaves behind.
@@ -22,11 +22,14 @@ pub struct TopLevel {
 
 pub fn run_top_level(engine: Engine, ast: &AST, params: Map) -> RhaiResult<TopLevel> {
     let mut left = TopLevel { constants: Module::new(), variables: Map::new() };
-    let reentered = closures::reentered_tables(ast);
+    let reentered = reentry::tables(ast);
     // Rhai copies a module's constant at each use, so a table is shared instead.
-    let stored = |name: &str, value: Dynamic| match is_table(&value) && !reentered.contains(name) {
-        true => value.into_read_only().into_shared(),
-        false => value,
+    let stored = |name: &str, mut value: Dynamic| {
+        if is_table(&value) && !reentered.contains(name) && !reentry::holds_function(&mut value) {
+            value.into_read_only().into_shared()
+        } else {
+            value
+        }
     };
     left.constants.set_var(params::NAME, stored(params::NAME, params.clone().into()));
     let mut scope = Scope::new();

@@ -2,7 +2,6 @@
 
 mod board;
 mod cases;
-mod closures;
 mod comparison;
 mod compile;
 mod constants;
@@ -15,6 +14,7 @@ mod message;
 mod nesting;
 mod params;
 mod player;
+mod reentry;
 mod source;
 #[cfg(test)]
 mod tests;

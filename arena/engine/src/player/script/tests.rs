@@ -95,6 +95,32 @@ fn constants_work_inside_functions() {
 }
 
 #[test]
+fn a_function_reads_the_table_whose_method_calls_it() {
+    let before = "const T = [4, 5]; const ROWS = [[4]];
+        fn add(x) { x + T[0] }
+        fn is_last(x) { x == global::T[1] }
+        fn add_to_all() { this.map(|x| x + T[0]) }
+        fn double() { this[0] + ROWS[0][0] }";
+    for (expression, expected) in [
+        ("T.map(add)", "[8, 9]"),
+        (r#"T.map(Fn("add"))"#, "[8, 9]"),
+        (r#"T.map(|x| [x].map("add")[0])"#, "[8, 9]"),
+        (r#"T.map(Fn("a" + "xdd".sub_string(1)))"#, "[8, 9]"),
+        (r#"T.map(|x| Fn("add").call(x))"#, "[8, 9]"),
+        ("T.find(is_last)", "5"),
+        (r#"T.index_of("is_last")"#, "1"),
+        ("T.call(add_to_all)", "[8, 9]"),
+        ("ROWS[0].double()", "8"),
+        ("(if T.len > 1 { T } else { [] }).map(|x| x + T[0])", "[8, 9]"),
+        ("(params.other ?? T).map(|x| x + T[0])", "[8, 9]"),
+    ] {
+        assert_eq!(value(before, expression), expected, "{expression}");
+    }
+    let before = r#"const M = #{ a: 4, inner: #{ first: Fn("read") } }; fn read() { M.a }"#;
+    assert_eq!(value(before, "M.inner.first.call() + M.inner.first()"), "8");
+}
+
+#[test]
 fn a_constant_table_cannot_be_changed() {
     for change in [
         "N = 1",
