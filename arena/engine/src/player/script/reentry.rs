@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use rhai::{AST, ASTNode, Dynamic, Expr, FnCallExpr, FnPtr, ImmutableString, Module, Stmt};
+use rhai::{AST, ASTNode, Dynamic, Expr, FnCallExpr, ImmutableString, Module, Stmt};
 
 type Names = HashSet<ImmutableString>;
 
@@ -75,10 +75,10 @@ fn callbacks(ast: &AST) -> Names {
         names.extend(match path.last() {
             Some(ASTNode::Expr(Expr::MethodCall(call, _))) => Some(call.name.clone()),
             Some(ASTNode::Expr(Expr::StringConstant(text, _))) => Some(text.clone()),
-            _ => variable(path).or_else(|| pointer(path)),
+            _ => variable(path),
         });
         may_compute_name |= call(path).is_some_and(|call| {
-            is_among(NAMING, call) && !call.args.is_empty() && !call.args.iter().any(has_pointer)
+            is_among(NAMING, call) && !call.args.is_empty() && !call.args.iter().any(has_closure)
         });
         true
     });
@@ -91,14 +91,16 @@ fn is_among(names: &str, call: &FnCallExpr) -> bool {
     names.split(' ').any(|name| name == call.name)
 }
 
-fn has_pointer(expression: &Expr) -> bool {
-    !expression.walk(&mut Vec::new(), &mut |path| pointer(path).is_none())
-}
-
-/// The name of the function, if the node is a closure or another constant function pointer.
-fn pointer(path: &[ASTNode]) -> Option<ImmutableString> {
-    let ASTNode::Expr(Expr::DynamicConstant(value, _)) = path.last()? else { return None };
-    Some(value.read_lock::<FnPtr>()?.fn_name().into())
+/// Until a script is optimised, its only constant function pointers are those of closures.
+fn has_closure(expression: &Expr) -> bool {
+    let mut found = false;
+    expression.walk(&mut Vec::new(), &mut |path| {
+        if let Some(ASTNode::Expr(Expr::DynamicConstant(value, _))) = path.last() {
+            found |= value.is_fnptr();
+        }
+        true
+    });
+    found
 }
 
 fn variable(path: &[ASTNode]) -> Option<ImmutableString> {
