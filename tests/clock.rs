@@ -48,7 +48,7 @@ fn a_library_gains_nothing_by_sleeping_yielding_or_starting_threads() {
 }
 
 #[test]
-fn a_commands_threads_share_one_core_and_earn_no_refund() {
+fn a_commands_threads_share_one_core_and_all_their_work_is_charged() {
     let dir = TestDir::new();
     let source = checkout("tests/fixtures/clock/threads.c");
     Ran::of(dir.program("cc").arg(source).args(["-pthread", "-o", "threads"])).ok();
@@ -57,13 +57,13 @@ fn a_commands_threads_share_one_core_and_earn_no_refund() {
     let (quiet, loaded) =
         (&dir.games(&arguments)[0], &beside_a_busy_loop(&dir, &format!("{arguments} --fresh")));
     for game in [quiet, loaded] {
-        assert_eq!((number(game, "pieces"), number(game, "refunded_ms")), (10.0, 0.0), "{game}");
+        assert_eq!(number(game, "pieces"), 10.0, "{game}");
         assert!(number(game, "think_ms") >= 10.0 * 4.0 * 2.0, "{game}");
     }
 }
 
 #[test]
-fn the_wait_of_a_command_is_recorded() {
+fn a_command_is_refunded_its_wait_for_a_core() {
     let dir = TestDir::new();
     dir.write(
         "bot.sh",
@@ -75,9 +75,32 @@ fn the_wait_of_a_command_is_recorded() {
     );
     let game = beside_a_busy_loop(
         &dir,
-        &format!("--command 'sh bot.sh' {BARS} --rules research --time 200ms --grace 1h"),
+        &format!("--command 'sh bot.sh' {BARS} --rules research --time 1h --max-pieces 40"),
     );
-    assert!(number(&game, "waited_ms") > 0.0 && number(&game, "refunded_ms") == 0.0, "{game}");
+    assert!(number(&game, "refunded_ms") > 0.0, "{game}");
+}
+
+#[test]
+fn a_command_that_cannot_be_timed_on_a_busy_core_is_not_counted() {
+    let (dir, busy) = (TestDir::new(), BusyLoop::start());
+    let source = checkout("tests/fixtures/clock/threads.c");
+    Ran::of(dir.program("cc").arg(source).args(["-pthread", "-o", "threads"])).ok();
+    let mut run = dir.program("taskset");
+    run.args([
+        "-c",
+        &busy.core,
+        ARENA,
+        "run",
+        "--command",
+        "./threads",
+        "--rules",
+        "research",
+        "--time",
+        "100ms",
+    ]);
+    let ran = Ran::of(run.args(shlex::split(BARS).unwrap())).exits(1);
+    assert_has(&ran.stderr, &["cannot be timed fairly"]);
+    assert_eq!(dir.stored("arena.db"), 0);
 }
 
 #[test]

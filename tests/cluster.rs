@@ -123,6 +123,19 @@ fn timed_games_of_unlike_machines_all_count_after_a_merge() {
 }
 
 #[test]
+fn timed_scores_are_compared_only_within_one_kind_of_machine() {
+    let dir = TestDir::new();
+    let run = "lowest random --name cup --games 2 --max-pieces 9 --time 1m";
+    dir.games(run);
+    dir.sql("arena.db", "UPDATE series SET machine = 'an abacus' WHERE number = 1");
+    let board = || dir.arena("leaderboard --json").ok().json();
+    assert_eq!(board()["missing_games"], 4);
+    assert_has(&board()["notes"].to_string(), &["unlike_machines"]);
+    dir.games(run);
+    assert_eq!((&board()["missing_games"], dir.stored("arena.db")), (&0.into(), 6));
+}
+
+#[test]
 fn a_game_that_differs_between_two_files_stops_a_merge() {
     let dir = TestDir::new();
     dir.games(&format!("random {SHORT} --games 1"));

@@ -82,21 +82,13 @@ fn files_outside_the_scratch_folder_cannot_be_changed() {
 #[test]
 fn the_scratch_folder_is_new_each_time_and_then_removed() {
     let trial = Trial::new();
-    for ran in [
-        trial.library("scratch", "x"),
-        trial.library("scratch", "x"),
-        trial.command("scratch", "x"),
-    ] {
-        let file = ran
-            .stderr
-            .split_once("<allowed ")
-            .and_then(|(_, rest)| rest.split_once('>'))
-            .expect(&ran.stderr)
-            .0;
-        assert!(
-            file.contains("arena-scratch") && !Path::new(file).parent().unwrap().exists(),
-            "{file}"
-        );
+    std::fs::create_dir(trial.0.path("tmp")).unwrap();
+    let library = "trespasser.c --params target=x --params deed=scratch";
+    for contestant in [library, library, "--command './trespasser scratch x'"] {
+        let mut run = trial.0.command(&format!("run {contestant}"));
+        let ran = Ran::of(run.env("TMPDIR", trial.0.path("tmp")));
+        assert_has(&ran.stderr, &["<allowed $TMPDIR/"]);
+        assert_eq!(trial.0.names("tmp"), [""; 0]);
     }
 }
 

@@ -17,7 +17,7 @@ contestants: [{builtin: lowest}, {builtin: random}, {path: spy.rhai}]
 scenarios: [{rules: homework, max_pieces: 30}]
 ";
 
-fn sealed() -> TestDir {
+pub fn sealed() -> TestDir {
     let dir = TestDir::new();
     dir.write("spy.rhai", SPY);
     dir.write("cup.yaml", SEALED);
@@ -29,7 +29,7 @@ fn standings(dir: &TestDir, flags: &str) -> Value {
 }
 
 /// Reads the secret as only the file's owner can.
-fn secret(dir: &TestDir) -> (u64, String) {
+pub fn secret(dir: &TestDir) -> (u64, String) {
     let db = rusqlite::Connection::open(dir.path("arena.db")).unwrap();
     let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as u64, row.get(1)?));
     db.query_row("SELECT secret, salt FROM seals", [], read).unwrap()

@@ -162,5 +162,5 @@ fn a_linked_source_has_its_helpers_beside_its_target() {
     for link in ["link.c", "folder/link.c"] {
         std::os::unix::fs::symlink(dir.path("work/mine.c"), dir.path(link)).unwrap();
     }
-    assert_eq!([play(&dir, "link.c").0, play(&dir, "folder").0], [TURNED; 2]);
+    assert_eq!([play(&dir, "link.c").0, play(&dir, "folder --confine-build=false").0], [TURNED; 2]);
 }

@@ -76,7 +76,7 @@ fn a_wrong_pattern_is_refused_at_its_line() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_match_of_a_pattern_is_built_confined_unless_the_manifest_says_otherwise() {
+fn every_entry_is_built_confined_unless_the_manifest_says_otherwise() {
     let dir = TestDir::new();
     let header = dir.write("private/drop.h", "#define DROP 3");
     let source = format!(
@@ -87,7 +87,8 @@ fn a_match_of_a_pattern_is_built_confined_unless_the_manifest_says_otherwise() {
         ("path: entries/*", 2),
         ("path: entries/bot.c, confine_build: true", 2),
         ("path: entries/*, confine_build: false", 0),
-        ("path: entries/bot.c", 0),
+        ("path: entries/bot.c", 2),
+        ("path: entries/bot.c, build_files: private", 0),
     ] {
         dir.write("cup.yaml", format!("contestants: [{{{keys}}}]"));
         dir.arena(&format!("run cup.yaml {SHORT}")).exits(status);

@@ -171,6 +171,25 @@ impl Game {
         self
     }
 
+    /// Replaces the piece that has just appeared, and the next one if it is given. This is for a
+    /// host that deals the pieces itself, so that this game never holds the seed.
+    ///
+    /// ```
+    /// use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
+    ///
+    /// let mut game = Game::new(&Setup::standard(Rules::Challenge), &Order::Uniform, 0);
+    /// game.deal(PieceIndex::new(1).unwrap(), PieceIndex::new(0));
+    /// assert_eq!(game.view().piece().to_string(), "##/##");
+    /// ```
+    ///
+    /// # Panics
+    /// If the game lacks such a type.
+    #[doc(hidden)]
+    pub fn deal(&mut self, piece: PieceIndex, next: Option<PieceIndex>) {
+        (self.piece, self.next, self.end) = (piece, next.unwrap_or(self.next), None);
+        self.spawn_piece();
+    }
+
     /// The settled cells.
     #[inline]
     pub fn board(&self) -> &Board {
@@ -377,6 +396,11 @@ impl Game {
     #[inline]
     fn bring_next_piece(&mut self) {
         (self.piece, self.next) = (self.next, self.dealer.deal());
+        self.spawn_piece();
+    }
+
+    #[inline]
+    fn spawn_piece(&mut self) {
         let (rules, piece) = (self.setup.rules(), self.setup.piece(self.piece));
         (self.falling, self.is_new_piece) = (spawn(rules, &self.board, piece), true);
         if self.score.pieces >= self.max_pieces {

@@ -167,6 +167,10 @@ fn workers_share_locks_whichever_way_they_start() {
             let mut arena = dir.command("run contest/match.json --db other.db --json");
             let ran = Ran::of(arena.env("TMPDIR", scratch.path())).ok();
             assert_eq!(ran.json()["games"][0]["pieces"], UPRIGHT, "{method}");
+            // A pool ends its workers with a signal, which Landlock 4 cannot keep within a command.
+            let mut arena = dir.command("run contest/match.json --fresh --json");
+            let ran = Ran::of(arena.env("ARENA_LANDLOCK", "4")).ok();
+            assert_eq!(ran.json()["games"][0]["pieces"], UPRIGHT, "{method}");
         }
     }
 }

@@ -42,7 +42,7 @@ fn an_unconfined_build_does_not_stand_in_for_a_confined_one() {
     let secret = dir.write("secret.h", "#define turns() 1");
     let source = bot(&format!("#define NAME(x) #x\n#include NAME({})", secret.display()));
     let archive = write_archive(&dir, "a", &[("a.c", &source)]);
-    assert_eq!(play(&dir, "a").0, TURNED);
+    assert_eq!(play(&dir, "a --confine-build=false").0, TURNED);
     dir.arena(&format!("run {archive}")).refused(&["The build is confined"]);
 }
 
@@ -132,16 +132,14 @@ fn a_crate_gets_the_sdk_vendored_crates_and_crates_that_were_downloaded() {
 }
 
 #[test]
-fn a_dependency_that_would_need_the_network_is_refused_with_the_fix() {
+fn a_dependency_that_no_registry_has_is_refused_with_the_fix() {
     let dir = TestDir::new();
     let manifest = format!("{MANIFEST}[dependencies]\nstrsim = \"999\"");
     let archive =
         write_archive(&dir, "a", &[("Cargo.toml", &manifest), ("src/lib.rs", &rust_bot("1"))]);
-    dir.arena(&format!("run {archive} {ONE_GAME}")).refused(&[
-        "strsim",
-        "`cargo vendor`",
-        "`cargo fetch`",
-    ]);
+    let ran =
+        dir.arena(&format!("run {archive} {ONE_GAME}")).refused(&["strsim", "`cargo vendor`"]);
+    assert!(!ran.stderr.contains("workshops"), "{}", ran.stderr);
 }
 
 #[test]
@@ -151,7 +149,7 @@ fn settings_above_the_users_own_crate_give_a_new_build_and_version() {
     dir.write("a/src/lib.rs", rust_bot("env!(\"TURNS\").len() as u32"));
     let [flat, turned] = ["", "x"].map(|value| {
         dir.write(".cargo/config.toml", format!("[env]\nTURNS = {value:?}"));
-        play(&dir, "a")
+        play(&dir, "a --confine-build=false")
     });
     assert_eq!((flat.0, turned.0), (20, TURNED));
     assert_ne!(flat.1, turned.1);

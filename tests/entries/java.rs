@@ -129,7 +129,11 @@ fn another_jdk_behind_a_shim_gives_a_new_build_and_version() {
     let path = format!("{}:{}", dir.path("shims").display(), std::env::var("PATH").unwrap());
     let versions = ["javac 17", "javac 17", "javac 21"].map(|chosen| {
         dir.write("chosen", chosen);
-        Ran::of(dir.command(&format!("run Ai.java {ONE_GAME} --fresh")).env("PATH", &path)).ok();
+        Ran::of(
+            dir.command(&format!("run Ai.java {ONE_GAME} --fresh --confine-build=false"))
+                .env("PATH", &path),
+        )
+        .ok();
         dir.arena("games -n 1 --json").ok().json()[0]["version"].as_str().unwrap().to_owned()
     });
     assert!(versions[0] == versions[1] && versions[1] != versions[2], "{versions:?}");

@@ -11,7 +11,8 @@ fn with_compiler(dir: &TestDir, line: &str) -> Command {
     dir.write("a.c", bot("#define turns() 1"));
     let compiler = dir.write("compiler", format!("#!/bin/sh\n{line}\nexec cc \"$@\"\n"));
     std::fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
-    let mut arena = dir.command(&format!("run a.c {ONE_GAME} --fresh --json"));
+    let mut arena =
+        dir.command(&format!("run a.c {ONE_GAME} --fresh --json --confine-build=false"));
     arena.env("ARENA_CACHE", dir.path("cache")).env("CC", compiler).env("LOG", dir.path("log"));
     arena
 }

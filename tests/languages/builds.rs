@@ -39,7 +39,7 @@ fn write_compiler(dir: &TestDir, line: &str) {
 }
 
 fn with_compiler(dir: &TestDir, arguments: &str) -> std::process::Command {
-    let mut arena = dir.command(&format!("run a/src {ONE_GAME} {arguments}"));
+    let mut arena = dir.command(&format!("run a/src {ONE_GAME} --confine-build=false {arguments}"));
     arena.env("ARENA_CACHE", dir.path("cache")).env("CC", dir.path("compiler"));
     arena.env("LOG", dir.path("log"));
     arena
@@ -50,12 +50,12 @@ fn a_local_header_counts_and_a_place_does_not() {
     let dir = TestDir::new();
     write_bot(&dir, "a", 0);
     write_bot(&dir, "far/away", 0);
-    let flat = play(&dir, "a/src/bot.c", "cache");
+    let flat = play(&dir, "a/src/bot.c --build-files a", "cache");
     assert_eq!(flat.0, 20);
-    assert_eq!(play(&dir, "far/away/src/bot.c", "another cache"), flat);
+    assert_eq!(play(&dir, "far/away/src/bot.c --build-files far/away", "another cache"), flat);
 
     write_bot(&dir, "a", 1);
-    let upright = play(&dir, "a/src/bot.c", "cache");
+    let upright = play(&dir, "a/src/bot.c --build-files a", "cache");
     assert_eq!(upright.0, 5);
     assert_ne!(upright.1, flat.1);
 }
@@ -145,7 +145,7 @@ fn a_folder_plays_its_bot_and_not_a_stale_library_or_a_helper() {
     write_bot(&dir, "a", 1);
     dir.write("a/src/bot.so", "stale");
     dir.write("a/src/plot.py", "");
-    assert_eq!(dir.games(&format!("a/src {ONE_GAME}"))[0]["pieces"], 5);
+    assert_eq!(dir.games(&format!("a/src --build-files a {ONE_GAME}"))[0]["pieces"], 5);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_wrong_crate_is_refused_with_cargos_message() {
     let dir = TestDir::new();
     write_crate(&dir, "a", 0);
     dir.write("a/src/lib.rs", "\nconst A: u8 = oops;");
-    dir.arena("run a").refused(&["a does not compile", "src/lib.rs:2", "oops"]);
+    dir.arena("run a").refused(&["a/Cargo.toml does not compile", "src/lib.rs:2", "oops"]);
     dir.write("a/Cargo.toml", "[package\n");
     dir.arena("run a").refused(&["Cargo.toml"]);
     dir.write("a/Cargo.toml", "[workspace]\nmembers = [\"turns\"]\n");

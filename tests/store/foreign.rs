@@ -69,7 +69,7 @@ fn a_log_that_another_program_left_is_not_folded_in() {
 #[test]
 fn a_newer_schema_is_refused() {
     let dir = dir();
-    dir.sql("bad.db", "PRAGMA user_version = 3");
+    dir.sql("bad.db", "PRAGMA user_version = 4");
     assert_refused_untouched(&dir, &["newer arena", "upgrade"]);
 }
 

@@ -50,7 +50,7 @@ fn its_timed_games_are_played_again_and_stay_in_their_own_match() {
     let dir = dir();
     let ran = dir.arena("run old-clock.yaml --name again --json").ok();
     assert_has(&ran.stderr, &["6 games to play, and 6 stored"]);
-    assert_eq!(schema(&dir), 2);
+    assert_eq!(schema(&dir), 3);
     assert_standings_of_the_release(&dir);
     assert_has(&dir.arena("verify").ok().stdout, &["18 verified"]);
 
@@ -104,5 +104,5 @@ fn a_kill_at_any_write_of_the_upgrade_loses_nothing() {
         }
     }
     schemas.dedup();
-    assert_eq!(schemas, [1, 2], "kills must fall before the upgrade's commit and after it");
+    assert_eq!(schemas, [1, 3], "kills must fall before the upgrade's commit and after it");
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use crate::measure::{figure, median};
+use crate::measure::{figure, median, timed};
 use crate::support::{ARENA, BusyLoop, Ran, TestDir, checkout};
 
 const ROUNDS: usize = 7;
@@ -28,11 +28,14 @@ int main(void) {
 pub fn run() {
     let dir = TestDir::new();
     dependent_arithmetic(&dir);
+    hidden_work(&dir);
+    sealed_games(&dir);
     for (kind, bot, target) in [
         ("a builtin", "bcts".into(), "at least 90%"),
         ("a library", format!("{:?}", checkout("plugins/c/classic.c")), "at least 90%"),
         ("a script", format!("{:?}", checkout("scripts/quality.rhai")), "at least 90%"),
-        ("a command", format!("{:?}", checkout("plugins/python/bot.py")), "none"),
+        ("Python", format!("{:?}", checkout("plugins/python/bot.py")), "at least 90%"),
+        ("Java", format!("{:?}", checkout("plugins/java/Bot.java")), "at least 90%"),
     ] {
         let kept = median((0..ROUNDS).map(|_| share_kept(&dir, &bot)));
         figure(
@@ -83,6 +86,51 @@ fn dependent_arithmetic(dir: &TestDir) {
     figure("the charge for an empty call", format!("{empty:.1} ns"), "about 11 ns");
     let name = format!("the share of {cost:.0} ns of dependent divisions that is charged on top");
     figure(&name, format!("{:.0}%", 100.0 * share), "at least 80%");
+}
+
+/// A command has its work done by children whose time the kernel reports to nobody.
+fn hidden_work(dir: &TestDir) {
+    let source = checkout("tests/fixtures/clock/hider.c");
+    Ran::of(dir.program("cc").arg(source).args(["-o", "hider"])).ok();
+    let flags = "--rules research --width 4 --pieces '####' --max-pieces 100 --games 1 --time 1h";
+    let game = dir.games(&format!("--command ./hider {flags}")).remove(0);
+    let share = game["think_ms"].as_f64().unwrap() / 300.0;
+    figure(
+        "the share of hidden children's work that is charged",
+        format!("{:.0}%", 100.0 * share),
+        "100%",
+    );
+}
+
+/// The same number of pieces on a sealed seed and on a public one.
+fn sealed_games(dir: &TestDir) {
+    for (bot, pieces) in [
+        ("dellacherie".into(), 100_000),
+        (format!("{:?}", checkout("plugins/c/classic.c")), 20_000),
+        (format!("{:?}", checkout("plugins/python/bot.py")), 2000),
+    ] {
+        let per_piece = |seed: &str| {
+            let flags = format!(
+                "--seed {seed} --max-pieces {pieces} --height 40 --time 1h --games 1 --fresh"
+            );
+            let (seconds, games) = timed(|| dir.games(&format!("{bot} {flags}")));
+            [seconds * 1e6, games[0]["think_ms"].as_f64().unwrap() * 1e3]
+                .map(|us| us / games[0]["pieces"].as_f64().unwrap())
+        };
+        let rounds = [(); ROUNDS].map(|()| [per_piece("sealed"), per_piece("1")]);
+        let extra = median(rounds.map(|[sealed, open]| sealed[0] - open[0]));
+        let [sealed, open] = [0, 1].map(|side| median(rounds.map(|round| round[side][1])));
+        figure(
+            &format!("sealing {bot}: more wall time per piece"),
+            format!("{extra:.1} µs"),
+            "about 4 µs",
+        );
+        figure(
+            "  its thinking time per piece",
+            format!("{sealed:.3} against {open:.3} µs"),
+            "the same",
+        );
+    }
 }
 
 fn share_kept(dir: &TestDir, bot: &str) -> f64 {

@@ -129,7 +129,7 @@ impl Args {
         match game.filter(|_| !self.contestant.is_given()) {
             Some(StoredGame { contestant: name, version: selector, .. }) => {
                 let source = Source::Stored { name: name.clone(), selector };
-                Ok(contestant::entry(name, source, self.contestant.params.params()?))
+                Ok(Entry::new(name, source, self.contestant.params.params()?))
             }
             None => self.contestant.entry(),
         }

@@ -138,7 +138,7 @@ impl Args {
 
     /// What gives another command the same contestant and limits, quoted for a shell.
     fn arguments(&self, entry: &Entry) -> String {
-        let ContestantFlags { bot, command, files, .. } = &self.contestant;
+        let ContestantFlags { bot, command, files, build, .. } = &self.contestant;
         let mut words = Vec::from_iter(bot.as_deref().map(shell::contestant));
         let mut flag =
             |name: &str, value: &str| words.push(format!("--{name}={}", shell_word(value)));
@@ -157,6 +157,7 @@ impl Args {
         for (name, time, _) in times.into_iter().filter(|(_, time, default)| time != default) {
             flag(name, &humantime::format_duration(time).to_string());
         }
+        words.extend(build.words().iter().map(|word| shell_word(word)));
         words.join(" ")
     }
 }

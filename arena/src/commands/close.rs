@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_engine::schedule;
 use tetris_engine::store::Store;
 
 use super::flags::DbFlag;
@@ -17,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "MATCH")]
     name: String,
 
-    /// Close the match although some of its games are missing
+    /// Close the match although games are missing, or entries have arrived since its last run
     #[arg(long)]
     incomplete: bool,
 
@@ -32,6 +33,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // A mistyped name must neither create the file nor upgrade it.
     Store::open_existing(&args.db.path)?.stored_match(&args.name)?;
     let store = Store::open(&args.db.path, &Console)?;
+    if !args.incomplete {
+        schedule::refuse_late_entries(&store, &args.name)?;
+    }
     let results = store.close(&args.name, args.incomplete)?;
     // Once the seed has been shown, a power cut must not open the match again.
     store.flush()?;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tetris_engine::bad_input;
 use tetris_engine::build::{self, BuildOptions};
-use tetris_engine::manifest::{self, ParamFlags, values};
-use tetris_engine::model::spec::{Entry, Limits, Params, Source};
+use tetris_engine::manifest::{self, BuildFlags, ParamFlags, values};
+use tetris_engine::model::spec::{Entry, Limits, Source};
 use tetris_engine::schedule::{Admission, Admitted};
 use tetris_sdk::Rules;
 
@@ -29,6 +29,9 @@ pub struct ContestantFlags {
 
     #[command(flatten)]
     pub params: ParamFlags,
+
+    #[command(flatten)]
+    pub build: BuildFlags,
 }
 
 impl ContestantFlags {
@@ -39,18 +42,14 @@ impl ContestantFlags {
     pub fn entry(&self) -> Result<Entry> {
         let params = self.params.params()?;
         let Some(line) = &self.command else {
-            let entry = manifest::entry(self.bot.as_deref().unwrap_or_default(), build::inspect)?;
+            let bot = self.bot.as_deref().unwrap_or_default();
+            let entry = manifest::entry(bot, &self.build, build::inspect)?;
             return Ok(Entry { params, ..entry });
         };
         let words = values::command(line).map_err(|why| bad_input!("--command: {why}"))?;
         let source = Source::Command { words, files: self.files.clone(), folder: ".".into() };
-        Ok(entry(line.clone(), source, params))
+        Ok(Entry::new(line.clone(), source, params))
     }
-}
-
-pub fn entry(name: String, source: Source, params: Params) -> Entry {
-    let author = name.clone();
-    Entry { name, author, recent_winner: false, source, params, confine_build: false }
 }
 
 /// Builds and loads the contestant. A refusal is bad input.

@@ -167,7 +167,7 @@ fn other_cells(game: &ListedGame) -> [Cell; OTHER_KEYS.len()] {
         humantime::format_rfc3339_seconds(game.played).to_string().into(),
         (&game.machine).into(),
         (&game.arena).into(),
-        game.seed.map(|_| &game.output).into(),
+        (!game.is_output_withheld).then_some(&game.output).into(),
         setup.rules().to_string().into(),
         setup.width().into(),
         setup.height().into(),

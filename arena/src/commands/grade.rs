@@ -11,9 +11,10 @@ use tetris_engine::manifest::{count, duration};
 use tetris_engine::model::spec::SEED_LIMIT;
 
 use crate::console::Console;
-use crate::output::Format;
+use crate::output::{Format, file};
 use crate::tools::grade::output::autograder;
-use crate::tools::grade::{Games, Grader, Rubric, System, java_files};
+use crate::tools::grade::output::gradebook::Gradebook;
+use crate::tools::grade::{Allowance, Games, Grader, Rubric, System, java_files};
 
 /// Mark homework submissions in Java or Rhai, and play each in automatic mode
 #[derive(Debug, clap::Args)]
@@ -49,13 +50,18 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", requires = "paths")]
     feedback: Option<PathBuf>,
 
-    /// Write a CSV file to import into the system that the download came from
+    /// The gradebook or grading worksheet that you downloaded, to fill in one column. For Canvas it
+    /// may also be a new file
     #[arg(long, value_name = "FILE", requires = "paths")]
     gradebook: Option<PathBuf>,
 
-    /// The heading of the gradebook's column
-    #[arg(long, value_name = "NAME", default_value = "Tetris")]
-    assignment: String,
+    /// The assignment whose column takes the marks [default: the one with Tetris in its name]
+    #[arg(long, value_name = "NAME")]
+    assignment: Option<String>,
+
+    /// Mark other people's submissions although this system cannot confine them
+    #[arg(long)]
+    allow_unconfined: bool,
 
     /// Write a Gradescope autograder that uses this framework, rubric and games
     #[arg(long, value_name = "ZIP", conflicts_with = "paths")]
@@ -120,7 +126,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         time: args.time,
     };
     let framework = java_files(&args.framework)?;
-    let grader = Grader::new(rubric.clone(), framework.clone(), games, args.due)?;
+    let gradebook = Gradebook::open(args.gradebook.as_deref(), args.assignment.as_deref())?;
+    let allowance = if args.format == Output::Gradescope {
+        Allowance::gradescope()
+    } else {
+        Allowance::default()
+    };
+    let grader = Grader::new(rubric.clone(), framework.clone(), games, args.due, allowance)?;
     if let Some(path) = &args.autograder {
         let arena = args.arena_binary.map_or_else(std::env::current_exe, Ok)?;
         autograder::write(path, &arena, &rubric, &framework, games)?;
@@ -128,28 +140,36 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
+    tetris_engine::build::cache::tidy()?;
     tetris_engine::sandbox::warn_of_missing_guards(&Console);
     let class = match args.format {
         Output::Gradescope => grader.grade_one(&args.paths)?,
-        _ => grader
-            .grade(&args.paths, args.jobs.map_or_else(machine::cores, |jobs| jobs as usize))?,
+        _ => {
+            let jobs = args.jobs.map_or_else(machine::cores, |jobs| jobs as usize);
+            grader.grade(&args.paths, jobs, args.allow_unconfined)?
+        }
     };
     // A closed standard output must not lose the files, nor a full disk the printed marks.
     let feedback = args.feedback.map_or(Ok(()), |folder| class.write_feedback(&folder));
-    let gradebook =
-        args.gradebook.map_or(Ok(()), |file| class.write_gradebook(&file, &args.assignment));
-    let for_system = |system| class.gradebook(io::stdout().lock(), system, &args.assignment);
+    let system = match args.format {
+        Output::Canvas => Some(System::Canvas),
+        Output::Moodle => Some(System::Moodle),
+        Output::Blackboard => Some(System::Blackboard),
+        _ => None,
+    };
+    let filled = || class.gradebook(&gradebook, system);
+    let written = args.gradebook.map_or(Ok(()), |path| file::write(&path, &filled()?));
     let printed = match if args.json { Output::Json } else { args.format } {
         Output::Table => class.print(Format::Table),
         Output::Json => class.print(Format::Json),
         Output::Csv => class.print(Format::Csv),
         Output::Markdown => class.print(Format::Markdown),
-        Output::Canvas => for_system(System::Canvas),
-        Output::Moodle => for_system(System::Moodle),
-        Output::Blackboard => for_system(System::Blackboard),
+        Output::Canvas | Output::Moodle | Output::Blackboard => {
+            filled().and_then(|bytes| Ok(io::stdout().write_all(&bytes)?))
+        }
         Output::Gradescope => class.print_gradescope(),
     };
-    feedback.and(gradebook).and(printed).map(|()| ExitCode::SUCCESS)
+    feedback.and(written).and(printed).map(|()| ExitCode::SUCCESS)
 }
 
 /// As YYYYMMDDHHMMSS. A day or a minute is due at its end.

@@ -40,6 +40,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let from = Store::open_existing(file)?;
         from.check_in_full()?;
         commitments.add(&from)?;
+        if from.lacks_log() {
+            warn!("{}", from.describe_lost_log());
+        }
         for name in from.match_names()? {
             let contestants = from.stored_match(&name)?.contestants;
             let versions = matches.entry(name).or_default();

@@ -5,6 +5,7 @@ pub mod check;
 pub mod close;
 pub mod compare;
 mod contestant;
+pub mod export;
 pub mod flags;
 pub mod games;
 pub mod grade;

@@ -103,7 +103,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         _ => None,
     };
     let is_spread = args.shard.is_some() || args.cluster.slurm.is_some();
-    let build = BuildOptions { portable: is_spread, interpret: args.interpret, confined: false };
+    let build =
+        BuildOptions { portable: is_spread, interpret: args.interpret, ..Default::default() };
     let mut plan = schedule::admit_manifest(&loaded, build, &db, args.keep_going, &Console)?;
     plan.of.rerun = args.shard.is_none().then(rerun_command);
     db = shard_db.unwrap_or(db);
@@ -124,6 +125,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             None => return Ok(ExitCode::SUCCESS),
         },
     };
+    if is_whole {
+        store.accept_lost_log();
+    }
     let results = store.results_of(&plan.of, machine.as_deref())?;
     let printed = output::print_results(&results, args.format.format(), true);
     // Ctrl-C also ends the rest of a pipeline, and that is no success.

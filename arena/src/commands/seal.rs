@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     store.flush()?;
     writeln!(std::io::stdout(), "{}", secret.commitment())?;
     note!(
-        "{} holds the secret seed of `{}`; keep the file private until the match is closed",
+        "{} holds the secret seed of `{}`; only you can read it",
         args.db.path.display(),
         printable(&name)
     );

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tetris_engine::common::error::ignore_closed_pipe;
 use tetris_engine::common::text::{grouped, printable};
 use tetris_engine::store::{MatchCheck, Mismatch, Store, Verification};
@@ -22,7 +22,7 @@ pub struct Args {
     #[command(flatten)]
     db: DbFlag,
 
-    /// Also check that a match in the file has this commitment, as it was published
+    /// Also check that games in the file were played on this commitment, as it was published
     #[arg(long, value_name = "HASH")]
     commitment: Option<String>,
 
@@ -32,20 +32,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = Store::open_existing(&args.db.path)?.verify()?;
+    let store = Store::open_existing(&args.db.path)?;
+    let found = store.verify()?;
     // A reader that stops early must not turn a mismatch into a success.
     ignore_closed_pipe(print(&found, args.json))?;
     if found.unchecked > 0 {
         note!("only a whole record proves a score; play with `record: full` to keep every answer");
     }
     if let Some(published) = args.commitment.as_deref().map(str::trim) {
-        let mut commitments = found.matches.iter().filter_map(|check| check.commitment.as_ref());
-        anyhow::ensure!(
-            commitments.any(|commitment| commitment.eq_ignore_ascii_case(published)),
-            "no match in {} has the commitment {}",
-            args.db.path.display(),
-            printable(published)
-        );
+        let has_it = |check: &&MatchCheck| {
+            check.commitment.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(published))
+        };
+        let (file, published) = (args.db.path.display(), printable(published));
+        let Some(check) = found.matches.iter().find(has_it) else {
+            bail!("no match in {file} has the commitment {published}");
+        };
+        if check.sealed_games == 0 && check.problem.is_none() {
+            bail!(
+                "no game in {file} was played on the commitment {published}, which is that of `{}`",
+                printable(&check.name)
+            );
+        }
+    }
+    if found.lacks_log {
+        bail!("{}", store.describe_lost_log());
     }
     Ok(if found.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -79,6 +89,9 @@ fn describe(check: &MatchCheck) -> String {
     match (&check.problem, &check.commitment, check.seed.zip(check.salt.as_ref())) {
         (Some(problem), ..) => problem.clone(),
         (None, None, _) => "closed, and unchanged since".into(),
+        (None, Some(commitment), _) if check.sealed_games == 0 => {
+            format!("no game was played on its commitment {commitment}")
+        }
         (None, Some(commitment), None) => {
             format!("sealed; its seed gives the commitment {commitment}")
         }

@@ -9,7 +9,7 @@ use tetris_engine::bad_input;
 use tetris_engine::build::BuildOptions;
 use tetris_engine::common::text;
 use tetris_engine::manifest::{self, MatchFlags};
-use tetris_engine::model::spec::{Entry, RecordMode, Seed};
+use tetris_engine::model::spec::{Entry, Seed};
 use tetris_engine::runner::Job;
 use tetris_engine::schedule::{self, Admission};
 
@@ -67,7 +67,7 @@ impl Lineup {
             Admission { rules, limits, build: BuildOptions::default(), db, host: &Console };
         let admit = |entry: &Entry| {
             let (version, scenario) = (admission.admit(entry)?.version, Arc::clone(&scenario));
-            let job = Job { version, scenario, seed, limits, record: RecordMode::Ends };
+            let job = Job::new(version, scenario, seed, limits);
             Ok(Contender { entry: entry.clone(), job })
         };
         let contenders = asked.contestants.iter().map(admit).collect::<Result<_>>()?;

@@ -59,16 +59,7 @@ pub fn entry_of(store: &Store, game: &StoredGame) -> Result<Entry> {
         }
         _ => anyhow::bail!("its `{}` is not found from this folder", past.source),
     };
-    let (name, author) = (past.contestant.clone(), past.contestant);
-    // The game may be a stranger's entry in a contest.
-    Ok(Entry {
-        name,
-        author,
-        recent_winner: false,
-        source,
-        params: past.params,
-        confine_build: true,
-    })
+    Ok(Entry::new(past.contestant, source, past.params))
 }
 
 /// A message would be written over the screen, and the first build has already shown its own.

@@ -6,7 +6,6 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -14,12 +13,13 @@ use tempfile::TempDir;
 use super::BuildOptions;
 use super::shortage::write_error;
 use crate::common::hash::Hasher;
-use crate::common::machine;
-use crate::host_failure;
+use crate::common::{cache, machine};
 use crate::model::program::File;
+use crate::{bad_input, host_failure};
 
-/// A workshop of this age was left by a build that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+const WORKSHOPS: &str = "workshops";
+const LIMIT_VARIABLE: &str = "ARENA_CACHE_LIMIT";
+const DEFAULT_LIMIT: u64 = 2 << 30;
 /// How often a build is started if the cache keeps being deleted under it.
 const MAX_ATTEMPTS: usize = 3;
 
@@ -59,7 +59,12 @@ impl Key {
 
     /// Where the result is, or will be.
     pub fn path(&self) -> Result<PathBuf> {
-        Ok(machine::cache("builds")?.join(self.0.hex()))
+        self.path_in("builds")
+    }
+
+    /// The item of this name in a part of the cache.
+    pub fn path_in(&self, part: &str) -> Result<PathBuf> {
+        cache::item(part, &self.0.hex())
     }
 
     /// What [`keep_bytes`](Self::keep_bytes) stored; `None` if it is missing or damaged.
@@ -147,6 +152,7 @@ fn unpack(mut packed: &[u8]) -> Option<Vec<File>> {
 pub struct Workshop {
     parent: TempDir,
     path: PathBuf,
+    _seal: fs::File,
 }
 
 impl Workshop {
@@ -154,20 +160,15 @@ impl Workshop {
     const SEAL: &str = "seal";
 
     pub fn new() -> Result<Self> {
-        let all = machine::cache("workshops")?;
-        for left in fs::read_dir(&all).into_iter().flatten().flatten() {
-            let age = left.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
-            if age > Some(ABANDONED_AFTER) {
-                let _ = fs::remove_dir_all(left.path());
-            }
-        }
+        let all = cache::folder(WORKSHOPS)?;
         let create = || {
             // Compilers write the real path into their output, and it must be recognised there.
             let parent = TempDir::with_prefix_in("build-", all.canonicalize()?)?;
             let path = parent.path().join("work");
-            fs::write(parent.path().join(Self::SEAL), Self::SEAL)?;
+            let seal = fs::File::create(parent.path().join(Self::SEAL))?;
+            cache::hold(&seal)?;
             fs::create_dir(&path)?;
-            Ok(Self { parent, path })
+            Ok(Self { parent, path, _seal: seal })
         };
         create().map_err(|error| write_error(&all, &error))
     }
@@ -184,6 +185,26 @@ impl Workshop {
         }
         Err(host_failure!("the cache was deleted or emptied during a build; run the command again"))
     }
+}
+
+/// Removes what killed arenas have left in the cache, and keeps the rest within its limit. Only the
+/// first call in a process does the work.
+pub fn tidy() -> Result<()> {
+    let limit = match std::env::var(LIMIT_VARIABLE).ok().filter(|value| !value.is_empty()) {
+        None => DEFAULT_LIMIT,
+        Some(value) => {
+            crate::manifest::size(&value).map_err(|why| bad_input!("{LIMIT_VARIABLE}: {why}"))?
+        }
+    };
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let is_abandoned = |workshop: &PathBuf| cache::is_abandoned(&workshop.join(Workshop::SEAL));
+        cache::existing(WORKSHOPS)
+            .filter(is_abandoned)
+            .for_each(|left| _ = fs::remove_dir_all(left));
+        cache::prune(limit);
+    });
+    Ok(())
 }
 
 /// Waits until no other thread or arena works on `path`. The lock ends when the file is dropped,

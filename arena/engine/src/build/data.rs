@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::language::Language;
+use super::language::{Language, is_code};
 use super::sources::file_name;
 use super::tree::SourceTree;
 use crate::model::program::File;
@@ -38,7 +38,8 @@ pub fn files(tree: &SourceTree, language: Language, sources: &[File]) -> Result<
     let names: BTreeSet<_> = if tree.is_single_file() {
         let is_beside = |name: &&str| {
             let is_plain = name.split('/').all(|part| !part.is_empty() && !part.starts_with('.'));
-            is_plain && !is_code(name) && !tree.is_closed() && tree.path(name).is_file()
+            let file = tree.path(name);
+            is_plain && !is_code(&file) && file.is_file() && tree.may_read(&file)
         };
         named.into_iter().filter(is_beside).collect()
     } else {
@@ -47,7 +48,7 @@ pub fn files(tree: &SourceTree, language: Language, sources: &[File]) -> Result<
         // A file that the source names is data, whatever its extension.
         let file_names: BTreeSet<_> = named.iter().map(|name| file_name(name.as_ref())).collect();
         let is_named =
-            |name: &&str| !is_code(name) && file_names.contains(&file_name(name.as_ref()));
+            |name: &&str| !is_code(name.as_ref()) && file_names.contains(&file_name(name.as_ref()));
         let all = tree.names().iter().map(String::as_str);
         all.filter(is_named).chain(tree.data_names()).filter(|name| !is_output(name)).collect()
     };
@@ -70,10 +71,4 @@ fn readers(language: Language) -> &'static [&'static str] {
 fn strings<'a>(lines: &[&'a str]) -> BTreeSet<&'a str> {
     let strings = lines.iter().flat_map(|line| line.split(['"', '\'']).skip(1));
     strings.map(|name| name.trim_start_matches("./").trim_start_matches('/')).collect()
-}
-
-fn is_code(name: &str) -> bool {
-    let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    Language::by_name(name.as_ref()).is_some()
-        || ["h", "hh", "hpp", "hxx", "inc", "class", "jar"].contains(&extension.as_str())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_yaml::{Mapping, Value};
 
-use super::tree::{Links, SourceTree, is_archive};
+use super::tree::{Reach, SourceTree, is_archive};
 use crate::bad_input;
 use crate::common::spaces::with_plain_spaces;
 use crate::common::text;
@@ -34,8 +34,10 @@ pub fn describe(path: &Path) -> Result<Description> {
     let is_plain_file =
         |name: &&str| path.join(name).symlink_metadata().is_ok_and(|found| found.is_file());
     match FILE_NAMES.into_iter().find(is_plain_file) {
-        Some(name) => Description::read(&SourceTree::open(&path.join(name), Links::Inside)?, name),
-        None => Description::of(&SourceTree::open(path, Links::Inside)?),
+        Some(name) => {
+            Description::read(&SourceTree::open(&path.join(name), &Reach::OWN_FILES)?, name)
+        }
+        None => Description::of(&SourceTree::open(path, &Reach::OWN_FILES)?),
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::tool::{self, MAX_MINUTES};
+use super::tree::WAYS_OUT;
 use super::{BuildOptions, shortage};
 use crate::bad_input;
 use crate::host_failure;
@@ -16,6 +17,16 @@ use crate::sandbox::{BuildLimit, BuildSandbox, describe_exit};
 /// Sets the wall-clock limit of a confined build.
 const TIMEOUT_VARIABLE: &str = "ARENA_BUILD_TIMEOUT";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5 * 60);
+
+/// How compilers say that they cannot open a file. These words only add a hint to their message.
+const MISSING_FILE: [&str; 6] = [
+    "Permission denied",
+    "No such file",
+    "outside the entry",
+    "file not found",
+    "Can't find unit",
+    "Cannot open include",
+];
 
 /// One build, which may take several commands.
 pub struct Job<'a> {
@@ -81,12 +92,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn compile_error(&self, said: &str) -> anyhow::Error {
+        let may_lack_file = MISSING_FILE.iter().any(|words| said.contains(words));
         let hint = match self.confinement {
-            Some(_) if said.contains("Permission denied") => {
+            Some(_) if may_lack_file => format!(
                 "\nThe build is confined: it can read only the entry's own files and the \
-                 toolchain. Copy each file that it needs into the entry."
-            }
-            _ => "",
+                 toolchain, so copy each file that it needs into the entry. {WAYS_OUT}"
+            ),
+            _ => String::new(),
         };
         bad_input!("{} does not compile:\n{}{hint}", self.shown.display(), tool::shortened(said))
     }

@@ -108,6 +108,15 @@ impl Language {
     }
 }
 
+/// Whether its name is that of a source file, a header or compiled Java.
+pub fn is_code(file: &Path) -> bool {
+    const ENDINGS: [&str; 11] =
+        ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tpp", "def", "class", "jar"];
+    let ending = file.extension().unwrap_or_default();
+    Language::by_name(file).is_some()
+        || ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
 /// Whether it is machine code: a library or a program.
 pub fn is_native(file: &Path) -> bool {
     const ELF_AND_MACH_O: [[u8; 4]; 3] = [*b"\x7fELF", *b"\xcf\xfa\xed\xfe", *b"\xca\xfe\xba\xbe"];

@@ -19,11 +19,12 @@ mod rust;
 mod shortage;
 mod sources;
 pub mod support;
+pub mod symbols;
 mod tokens;
 pub mod tool;
 mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -32,11 +33,12 @@ pub use description::{Description, describe};
 pub use package::inspect;
 pub use shortage::read_error;
 pub use sources::{file_name, files_under};
-pub use tree::{ArchiveLimits, Links, SourceTree, entry_stem, is_archive, is_junk, unpack_archive};
+pub use tree::{ArchiveLimits, Reach, SourceTree, entry_stem, is_archive, is_junk, unpack_archive};
 
 use self::language::Language;
 use crate::common::error::is_bad_input;
 use crate::model::program::{File, Kind, Program};
+use crate::model::spec::Trust;
 
 /// What every library is called once it is built, so that only its bytes make its version.
 const LIBRARY: &str = "contestant.so";
@@ -47,7 +49,7 @@ const DATA_FOLDER: &str = "data";
 pub struct BuildOptions {
     /// Assume nothing of this machine's instruction set.
     pub portable: bool,
-    /// The source is a stranger's: its build may use only its own files and the toolchain.
+    /// The compilers may use only the files that they are given. [`path`] sets this.
     pub confined: bool,
     /// Scripts are interpreted, even where they could be compiled.
     pub interpret: bool,
@@ -61,13 +63,19 @@ struct Built {
 }
 
 /// Builds a library, a script, a source file, or a folder or an archive that holds one.
-pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
+pub fn path(
+    path: &Path,
+    trust: Trust,
+    build_files: &[PathBuf],
+    options: BuildOptions,
+) -> Result<Program> {
+    let options = BuildOptions { confined: trust != Trust::Full, ..options };
     // Cargo knows which files the user's own crate needs, however many its folder has.
     let manifest = path.join("Cargo.toml");
     if !options.confined && cargo::is_package(&manifest) {
         return own_crate(&manifest, options);
     }
-    let tree = open(path, if options.confined { Links::Inside } else { Links::Anywhere })?;
+    let tree = open(path, &Reach::new(trust, build_files)?)?;
     let main = find::main_file(&tree);
     // A hand-in has the course's classes beside its own, so no one file stands out.
     let may_be_homework = match &main {
@@ -76,7 +84,7 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
     };
     let on_disk = if tree.is_single_file() { path } else { tree.root() };
     if may_be_homework && homework::is_java_homework(on_disk) {
-        return homework::java_program(on_disk);
+        return homework::java_program(on_disk, tree.has_neighbours());
     }
     let main = &main?;
     let language = Language::of(&tree.path(main))?;
@@ -88,7 +96,7 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
         Language::Java => return java::build(&tree, main, options),
         Language::Python => return python::build(&tree, main),
         Language::Library => return library(tree.bytes(main)?, Vec::new()),
-        Language::Crate if !tree.is_closed() => return own_crate(&tree.path(main), options),
+        Language::Crate if tree.is_trusted() => return own_crate(&tree.path(main), options),
         Language::Crate => cargo::build_copy(&tree, main, options)?,
         Language::C | Language::Cpp => c::build(&tree, main, options)?,
         Language::Rust => rust::build(&tree, main, options)?,
@@ -98,20 +106,20 @@ pub fn path(path: &Path, options: BuildOptions) -> Result<Program> {
 }
 
 /// The tree of `path`, or of the one thing in it that can be the entry.
-fn open(path: &Path, links: Links) -> Result<SourceTree> {
-    if path.is_file() && path.ends_with("Cargo.toml") && links == Links::Inside {
-        return SourceTree::open(sources::folder_of(path), links);
+fn open(path: &Path, reach: &Reach) -> Result<SourceTree> {
+    if path.is_file() && path.ends_with("Cargo.toml") && reach.trust != Trust::Full {
+        return SourceTree::open(sources::folder_of(path), reach);
     }
-    let tree = SourceTree::open(path, links)?;
+    let tree = SourceTree::open(path, reach)?;
     let is_code = |name: &&String| Language::by_name(name.as_ref()).is_some();
     let code: Vec<_> = tree.names().iter().filter(is_code).collect();
     let archives: Vec<_> = tree.names().iter().filter(|name| is_archive(name.as_ref())).collect();
     match (&code[..], &archives[..]) {
         // A linked source file has its helpers beside its target.
         ([only], _)
-            if !tree.is_closed() && !tree.is_single_file() && tree.path(only).is_symlink() =>
+            if tree.is_trusted() && !tree.is_single_file() && tree.path(only).is_symlink() =>
         {
-            SourceTree::open(&tree.path(only), links)
+            SourceTree::open(&tree.path(only), reach)
         }
         ([], [only]) => tree.unpack(only),
         _ => Ok(tree),
@@ -120,7 +128,7 @@ fn open(path: &Path, links: Links) -> Result<SourceTree> {
 
 fn own_crate(manifest: &Path, options: BuildOptions) -> Result<Program> {
     let bytes = cargo::build_in_place(manifest, options)?;
-    let data = match SourceTree::open(sources::folder_of(manifest), Links::Anywhere) {
+    let data = match SourceTree::open(sources::folder_of(manifest), &Reach::ANYWHERE) {
         Ok(tree) => data::files(&tree, Language::Crate, &cargo::library_sources(&tree)?)?,
         Err(error) if is_bad_input(&error) => Vec::new(),
         Err(error) => return Err(error),

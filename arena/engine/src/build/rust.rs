@@ -49,7 +49,7 @@ impl Toolchain {
 
     /// A stranger's `rust-toolchain.toml` could name any program as the compiler.
     pub fn for_tree(tree: &SourceTree) -> Result<Self> {
-        Self::for_folder(if tree.is_closed() { "/".as_ref() } else { tree.root() })
+        Self::for_folder(if tree.is_trusted() { tree.root() } else { "/".as_ref() })
     }
 
     /// The folder that the toolchain is installed in.

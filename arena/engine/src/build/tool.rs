@@ -56,7 +56,7 @@ impl Need {
 }
 
 impl Tool {
-    fn on_path(name: &str, arguments: &[String]) -> Option<Self> {
+    pub(super) fn on_path(name: &str, arguments: &[String]) -> Option<Self> {
         let path = std::path::absolute(which::which(name).ok()?).ok()?;
         Some(Self { path, arguments: arguments.into() })
     }

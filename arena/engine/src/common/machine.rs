@@ -1,9 +1,5 @@
 //! What the arena needs to know of the machine that it runs on.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
-use etcetera::BaseStrategy;
 use tetris_sdk::Simd;
 
 /// The physical cores that this process may use, given its affinity and its cgroup.
@@ -51,26 +47,6 @@ fn named_by_cpuinfo(info: &str) -> String {
         (_, _, Some(part)) => format!("CPU part {part}, "),
         _ => String::new(),
     }
-}
-
-/// A folder of the cache, created if need be. The cache is `ARENA_CACHE`, or else `tetris-arena`
-/// in the user's cache folder.
-pub fn cache(part: &str) -> Result<PathBuf> {
-    let root = match std::env::var_os("ARENA_CACHE").filter(|root| !root.is_empty()) {
-        Some(root) => PathBuf::from(root),
-        None => etcetera::choose_base_strategy()
-            .context("there is no home folder for the cache; set ARENA_CACHE")?
-            .cache_dir()
-            .join("tetris-arena"),
-    };
-    let folder = std::path::absolute(root.join(part))?;
-    std::fs::create_dir_all(&folder).with_context(|| {
-        format!(
-            "cannot create {}; set ARENA_CACHE to a folder that you can write",
-            folder.display()
-        )
-    })?;
-    Ok(folder)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What every other module may use: errors, text, hashes, the machine and the host.
 
+pub mod cache;
 pub mod error;
 pub mod hash;
 mod host;

@@ -15,6 +15,12 @@ pub fn for_bytes(folder: &Path, bytes: usize) -> io::Result<()> {
     tempfile::tempfile_in(folder)?.write_all(&vec![1; bytes])
 }
 
+/// What this user may still write on the folder's file system. `None` if it does not say.
+pub fn free_bytes(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
 /// Runs this many threads at once. They count towards the same limits as processes.
 pub fn for_threads(count: usize) -> io::Result<()> {
     let gate = RwLock::new(());

@@ -1,5 +1,7 @@
 //! How long processes have run, and how long they have waited for a core, as Linux reports it.
 
+#![allow(unsafe_code)]
+
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -26,6 +28,13 @@ impl Usage {
         Self::parse(&line).unwrap_or_default()
     }
 
+    pub fn since(self, before: Self) -> Self {
+        Self {
+            ran: self.ran.saturating_sub(before.ran),
+            waited: self.waited.saturating_sub(before.waited),
+        }
+    }
+
     /// Of every living thread of a process and of its descendants.
     fn of_tree(process: u32) -> Self {
         let threads = process_tree(process).flat_map(|(_, threads)| threads).take(MAX_THREADS);
@@ -36,15 +45,79 @@ impl Usage {
     }
 }
 
-/// A process and then its descendants, each with its threads, all as folders under `/proc`.
-pub fn process_tree(process: u32) -> impl Iterator<Item = (String, Vec<String>)> {
-    let mut waiting = vec![process.to_string()];
+/// What the whole machine is doing, from `/proc/loadavg`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Load {
+    /// The threads that run or wait for a core.
+    pub runnable: usize,
+    /// The number of the newest thread or process.
+    pub last_task: u32,
+}
+
+impl Load {
+    pub fn read() -> Option<Self> {
+        let line = fs::read_to_string("/proc/loadavg").ok()?;
+        let mut fields = line.split([' ', '/', '\n']).skip(3);
+        Some(Self {
+            runnable: fields.next()?.parse().ok()?,
+            last_task: fields.nth(1)?.parse().ok()?,
+        })
+    }
+}
+
+/// The machine's logical processors, whether or not this process may use them.
+pub fn online_processors() -> usize {
+    // SAFETY: `sysconf` has no precondition.
+    unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as usize
+}
+
+/// The processor time of the calling thread.
+pub fn thread_time() -> Duration {
+    read_clock(libc::CLOCK_THREAD_CPUTIME_ID).unwrap_or_default()
+}
+
+/// The processor time of all threads that a process has had. `None` if it is gone.
+pub fn process_time(process: u32) -> Option<Duration> {
+    // This is the clock that `clock_getcpuclockid` names on Linux, without its system call.
+    read_clock((!process << 3 | 2) as libc::clockid_t)
+}
+
+fn read_clock(clock: libc::clockid_t) -> Option<Duration> {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only `time`, and fails for a clock that does not exist.
+    let is_read = unsafe { libc::clock_gettime(clock, &mut time) } == 0;
+    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+/// The processor time of the children that a process has waited for, in steps of 10 ms.
+pub fn reaped_time(process: u32) -> Duration {
+    let fields = stat(&process.to_string()).unwrap_or_default();
+    let ticks = fields.iter().skip(13).take(2).filter_map(|field| field.parse::<u64>().ok());
+    Duration::from_millis(10 * ticks.sum::<u64>())
+}
+
+/// Whether the thread with this folder under `/proc` runs, or waits for a core.
+pub fn is_running(folder: &str) -> bool {
+    stat(folder).is_some_and(|fields| fields.first().is_some_and(|state| state == "R"))
+}
+
+/// The fields of the `stat` file in this folder under `/proc`, from the state on. The name before
+/// them may hold any bytes.
+pub fn stat(folder: &str) -> Option<Vec<String>> {
+    let bytes = fs::read(format!("/proc/{folder}/stat")).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    Some(text.rsplit_once(')')?.1.split_whitespace().map(String::from).collect())
+}
+
+/// A process and then its descendants, each with its threads as folders under `/proc`.
+pub fn process_tree(process: u32) -> impl Iterator<Item = (u32, Vec<String>)> {
+    let mut waiting = vec![process];
     std::iter::from_fn(move || {
         let process = waiting.pop()?;
         let tasks = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
         let thread = |task: fs::DirEntry| {
             let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
-            waiting.extend(children.split_whitespace().map(String::from));
+            waiting.extend(children.split_whitespace().flat_map(str::parse::<u32>));
             format!("{process}/task/{}", task.file_name().display())
         };
         let threads = tasks.map(thread).collect();
@@ -75,8 +148,8 @@ impl Interference {
 /// Threads that wait for each other are no interference, and neither is sleep. So this is the wait,
 /// but at most the time in which none of them ran.
 fn delay(before: Usage, after: Usage, wall: Duration) -> Duration {
-    let ran = after.ran.saturating_sub(before.ran);
-    after.waited.saturating_sub(before.waited).min(wall.saturating_sub(ran))
+    let Usage { ran, waited } = after.since(before);
+    waited.min(wall.saturating_sub(ran))
 }
 
 #[cfg(test)]

@@ -56,9 +56,18 @@ pub struct EntryDraft {
     /// A recent winner cannot take the second prize [default: false]
     #[schemars(with = "Option<forms::Boolean>")]
     pub recent_winner: Option<bool>,
-    /// Its build may touch only its own files [default: true for a pattern or an archive]
+    /// Its build may touch only its own files, `build_files` and the toolchain [default: true]
     #[schemars(with = "Option<forms::Boolean>")]
     pub confine_build: Option<bool>,
+    /// Other files and folders that its build may read, such as a shared header or crate
+    #[schemars(with = "Option<forms::Words>")]
+    pub build_files: Vec<PathBuf>,
+    /// The pattern that found it, if one did.
+    #[schemars(skip)]
+    pub pattern: Option<PathBuf>,
+    /// Whether it comes from a pattern or an archive.
+    #[schemars(skip)]
+    pub is_received: bool,
     /// The name and selector of `name@prev` or `name@HASH`, which only a command line can give.
     #[schemars(skip)]
     pub stored: Option<(String, String)>,

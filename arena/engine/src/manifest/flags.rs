@@ -53,16 +53,41 @@ pub struct MatchFlags {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     recent_winner: Option<bool>,
 
-    /// Whether each build may touch only its own files [default: true for patterns and archives]
-    #[arg(long, value_name = "BOOL", value_parser = values::boolean, help_heading = "Contestants")]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    confine_build: Option<bool>,
+    #[command(flatten)]
+    build: BuildFlags,
 
     #[command(flatten)]
     scenario: ScenarioFlags,
 
     #[command(flatten)]
     limits: LimitFlags,
+}
+
+// What a build may touch, in every command that builds.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct BuildFlags {
+    /// Other files and folders that each build may read, such as a shared header or crate
+    #[arg(long, value_name = "PATHS", value_delimiter = ',', help_heading = "Contestants")]
+    build_files: Vec<PathBuf>,
+
+    /// Whether each build may touch only its own files and the toolchain [default: true]
+    #[arg(long, value_name = "BOOL", value_parser = values::boolean, help_heading = "Contestants")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    confine_build: Option<bool>,
+}
+
+impl BuildFlags {
+    pub(super) fn overrule(&self, contestant: &mut EntryDraft) {
+        contestant.confine_build = self.confine_build.or(contestant.confine_build);
+        contestant.build_files.extend_from_slice(&self.build_files);
+    }
+
+    /// The flags, as they could be typed again.
+    pub fn words(&self) -> Vec<String> {
+        let files = self.build_files.iter().map(|path| format!("--build-files={}", path.display()));
+        files.chain(self.confine_build.map(|value| format!("--confine-build={value}"))).collect()
+    }
 }
 
 impl MatchFlags {
@@ -96,7 +121,7 @@ impl MatchFlags {
         }
         draft.limits = self.limits.clone().or(draft.limits.clone());
         for contestant in &mut draft.contestants {
-            contestant.confine_build = self.confine_build.or(contestant.confine_build);
+            self.build.overrule(contestant);
         }
 
         let Some(first) = self.first_typed(&draft.contestants) else { return Ok(()) };

@@ -25,15 +25,15 @@ mod tree;
 pub mod values;
 pub mod yaml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 pub use arguments::no_builtin;
-pub use flags::{MatchFlags, POSITIONAL, ParamFlags};
+pub use flags::{BuildFlags, MatchFlags, POSITIONAL, ParamFlags};
 pub use keys::{LimitFlags, ScenarioFlags};
-pub use numbers::{count, duration};
-pub use packages::{Inspect, Package};
+pub use numbers::{count, duration, size};
+pub use packages::{Inspect, Package, matches};
 pub use problem::{Page, Place, Problem, quoted, suggestion};
 pub use schema::json as schema;
 
@@ -47,6 +47,8 @@ use crate::model::spec::{Entry, Manifest};
 #[derive(Debug)]
 pub struct Loaded {
     pub manifest: Manifest,
+    /// Each pattern with each path that it matched.
+    pub matched: Vec<(PathBuf, PathBuf)>,
     page: Page,
     /// One for each contestant.
     places: Vec<Places>,
@@ -131,8 +133,10 @@ fn finish(
     if !problems.is_empty() {
         return Err(page.refuse(problems));
     }
+    let found = |draft: &EntryDraft| draft.pattern.clone().zip(draft.path.clone());
+    let matched = draft.contestants.iter().filter_map(found).collect();
     let places = draft.contestants.into_iter().map(|draft| draft.places).collect();
-    Ok(Loaded { manifest, page, places })
+    Ok(Loaded { manifest, matched, page, places })
 }
 
 /// Whether this argument names a manifest rather than a contestant: by its extension, or by being
@@ -150,8 +154,9 @@ fn has_manifest_extension(path: &Path) -> bool {
 }
 
 /// A contestant on a command line: a path, a builtin's name, `name@prev` or `name@HASH`.
-pub fn entry(argument: &str, inspect: Inspect) -> Result<Entry> {
+pub fn entry(argument: &str, flags: &BuildFlags, inspect: Inspect) -> Result<Entry> {
     let mut drafts =
         packages::open(vec![arguments::contestant(argument)?], inspect, &mut Vec::new());
-    resolve::entry(&drafts.remove(0)).map_err(|problem| bad_input!("{}", problem.message))
+    flags.overrule(&mut drafts[0]);
+    resolve::entry(&drafts[0]).map_err(|problem| bad_input!("{}", problem.message))
 }

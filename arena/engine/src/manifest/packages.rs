@@ -70,10 +70,11 @@ fn expand(draft: &EntryDraft, inspect: Inspect, room: usize) -> Result<Vec<Opene
         let limit = grouped(bounds::CONTESTANTS as u64);
         return Err(format!("{shown} takes the contestants past the limit of {limit}; narrow it"));
     }
+    let pattern = path;
     let entry = |path: PathBuf| {
         let package = Some(inspect(&path)).filter(|package| !package.is_junk)?;
-        let draft =
-            EntryDraft { path: Some(path.clone()), folder: PathBuf::new(), ..draft.clone() };
+        let (folder, pattern) = (PathBuf::new(), Some(pattern.clone()));
+        let draft = EntryDraft { path: Some(path.clone()), folder, pattern, ..draft.clone() };
         Some(describe(draft, package, Some(&path)))
     };
     match (Vec::from_iter(found.into_iter().filter_map(entry)), &draft.name) {
@@ -92,7 +93,7 @@ fn expand(draft: &EntryDraft, inspect: Inspect, room: usize) -> Result<Vec<Opene
 }
 
 /// In the order of their bytes, which is the same on every machine.
-fn matches(pattern: &Path, limit: usize) -> Result<Vec<PathBuf>, String> {
+pub fn matches(pattern: &Path, limit: usize) -> Result<Vec<PathBuf>, String> {
     // Brackets in the name of a folder that exists are no part of the pattern.
     let base = pattern.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
     let rest = pattern.strip_prefix(base).unwrap_or(pattern);
@@ -108,7 +109,7 @@ fn matches(pattern: &Path, limit: usize) -> Result<Vec<PathBuf>, String> {
 /// `matched` is the path, if a pattern found it.
 fn describe(mut draft: EntryDraft, package: Package, matched: Option<&Path>) -> Opened {
     draft.author = draft.author.or(package.author);
-    draft.confine_build.get_or_insert(matched.is_some() || package.is_archive);
+    draft.is_received = matched.is_some() || package.is_archive;
     if draft.name.is_some() {
         return (draft, Vec::new());
     }

@@ -7,7 +7,7 @@ use super::fields::{self, Fields, Homes};
 use super::keys::{LimitFlags, ScenarioFlags, Settings};
 use super::problem::{Place, Problem, quoted};
 use super::yaml::{self, Node, Value};
-use super::{bounds, hints, schema, values};
+use super::{bounds, hints, resolve, schema, values};
 use crate::common::text::grouped;
 use crate::model::spec::Params;
 
@@ -66,24 +66,36 @@ fn entry(node: &Node, folder: &Path, homes: &Homes, problems: &mut Vec<Problem>)
     let command = fields.node("command").and_then(|node| {
         fields.list_or_text(("command", node), values::word, values::command_list, values::command)
     });
-    let files = fields.node("files").and_then(|node| {
-        fields.list_or_text(("files", node), values::path, Ok, |one| Ok(vec![values::path(one)?]))
-    });
+    let files = paths(&mut fields, "files");
+    // A pattern's matches lose the manifest's folder, so it is joined here.
+    let in_folder = |path: PathBuf| folder.join(resolve::as_it_exists(folder, &path));
+    let build_files = paths(&mut fields, "build_files").into_iter().map(in_folder).collect();
     EntryDraft {
         name,
         builtin,
         path,
         command,
-        files: files.into_iter().flatten().map(PathBuf::from).collect(),
+        files,
         params: params(&mut fields),
         author: fields.text("author", values::name),
         recent_winner: fields.get("recent_winner", values::boolean),
         confine_build: fields.get("confine_build", values::boolean),
+        build_files,
+        pattern: None,
+        is_received: false,
         stored: None,
         flag: None,
         folder: folder.to_owned(),
         places: fields.finish(homes),
     }
+}
+
+/// One path, or a list of them.
+fn paths(fields: &mut Fields, key: &'static str) -> Vec<PathBuf> {
+    let paths = fields.node(key).and_then(|node| {
+        fields.list_or_text((key, node), values::path, Ok, |one| Ok(vec![values::path(one)?]))
+    });
+    paths.into_iter().flatten().map(PathBuf::from).collect()
 }
 
 fn params(fields: &mut Fields) -> Params {

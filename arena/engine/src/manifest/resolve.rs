@@ -10,7 +10,7 @@ use super::draft::{Draft, EntryDraft, Places, ScenarioDraft};
 use super::keys::{LimitFlags, ScenarioFlags};
 use super::problem::{Problem, quoted};
 use crate::common::text::grouped;
-use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source};
+use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source, Trust};
 
 const DEFAULT_GAMES: u64 = 10;
 
@@ -118,7 +118,12 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
     }
     let name = draft.name.clone().unwrap_or_else(|| default_name(&source));
     Ok(Entry {
-        confine_build: draft.confine_build.unwrap_or_default(),
+        trust: match draft.confine_build {
+            Some(false) => Trust::Full,
+            _ if draft.is_received => Trust::Received,
+            _ => Trust::Named,
+        },
+        build_files: draft.build_files.clone(),
         author: draft.author.clone().unwrap_or_else(|| name.clone()),
         name,
         recent_winner: draft.recent_winner.unwrap_or_default(),

@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::common::cache;
 use crate::common::hash::Hasher;
-use crate::common::machine;
 use crate::model::spec::Params;
 
 /// How a program is started. This is stored in result files.
@@ -60,8 +60,8 @@ impl Program {
     /// Puts the files into the cache, unless they are there already.
     pub fn stage(kind: Kind, mut files: Vec<File>) -> Result<Self> {
         files.sort_by(|a, b| a.name.cmp(&b.name));
-        let (hash, programs) = (hash(&kind, &files), machine::cache("programs")?);
-        let folder = programs.join(&hash);
+        let hash = hash(&kind, &files);
+        let (folder, programs) = (cache::item("programs", &hash)?, cache::folder("programs")?);
         for file in &files {
             let stays_inside =
                 Path::new(&file.name).components().all(|part| matches!(part, Component::Normal(_)));

@@ -55,6 +55,16 @@ pub struct RefusedEntry {
     pub reason: String,
 }
 
+/// A file, folder or archive that a pattern such as `entries/*` has matched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MatchedEntry {
+    /// Both paths are absolute.
+    pub pattern: String,
+    pub path: String,
+    /// Changes when the entry's files do.
+    pub stamp: String,
+}
+
 /// One game of a match's plan, by its indices in the [`Match`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {
@@ -104,6 +114,10 @@ pub struct Results {
     pub games: Vec<Option<Summary>>,
     /// The kinds of machine that played them.
     pub machines: Vec<String>,
+    /// How many of the missing games are stored, but not from one kind of machine for their seed.
+    pub unlike_games: u64,
+    /// The file was copied without its log, so it may lack newer games, or a later run.
+    pub lacks_log: bool,
 }
 
 impl Results {

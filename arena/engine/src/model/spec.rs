@@ -90,9 +90,29 @@ pub struct Entry {
     pub author: String,
     pub recent_winner: bool,
     pub source: Source,
-    /// Whether its build may touch nothing but its own files.
-    pub confine_build: bool,
+    pub trust: Trust,
+    /// What its build may read besides its own files.
+    pub build_files: Vec<PathBuf>,
     pub params: Params,
+}
+
+impl Entry {
+    /// An entry of the user's, with every default.
+    pub fn new(name: String, source: Source, params: Params) -> Self {
+        let (author, trust, build_files) = (name.clone(), Trust::Named, Vec::new());
+        Self { name, author, recent_winner: false, source, trust, build_files, params }
+    }
+}
+
+/// How far an entry's build may reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// It came from a pattern or an archive, so the files beside it are other people's.
+    Received,
+    /// The user named it. It is built confined, and a single file may use the files beside it.
+    Named,
+    /// `confine_build: false`: it is built with the user's rights.
+    Full,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -12,7 +12,7 @@ mod shared_board;
 use serde::{Deserialize, Serialize};
 use tetris_sdk::{Game, Lock, Move, Placement};
 
-pub use clock::{Clock, Counter, Waits};
+pub use clock::{Charge, Clock, Counter, Waits};
 pub use shared_board::SharedBoard;
 
 use crate::common::error::{HostFailure, is_bad_input};
@@ -69,17 +69,29 @@ pub struct Refusal {
     pub message: String,
     /// The key of the param at fault, if one is.
     pub param: Option<String>,
+    /// The last lines that it printed. They are shown to the user, and never stored.
+    pub output: Vec<String>,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)?;
+        if self.output.is_empty() {
+            return Ok(());
+        }
+        write!(f, "\nits last output was:\n    {}", self.output.join("\n    "))
+    }
 }
 
 impl Refusal {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), param: None }
+        Self { message: message.into(), param: None, output: Vec::new() }
     }
 
     pub fn of_param(key: &str, reason: &str) -> Self {
         Self {
-            message: format!("the param `{key}` was refused: {reason}"),
             param: Some(key.into()),
+            ..Self::new(format!("the param `{key}` was refused: {reason}"))
         }
     }
 }

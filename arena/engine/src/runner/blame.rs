@@ -8,14 +8,24 @@ use crate::common::room;
 use crate::host_failure;
 use crate::model::program::{Kind, Program};
 use crate::model::spec::Limits;
+use crate::sandbox::MAX_SCRATCH_BYTES;
 
 /// What an ordinary runtime, such as the JVM, needs in order to start.
 const COMMAND_FILES: u64 = 64;
 const COMMAND_THREADS: usize = 32;
 
+pub fn is_failure(end: End) -> bool {
+    matches!(end, End::Crashed | End::Hung | End::IllegalPlacement)
+}
+
+/// Whether the temporary folder lacks the room that a contestant is promised.
+pub fn is_disk_full() -> bool {
+    room::free_bytes(&std::env::temp_dir()).is_some_and(|free| free < MAX_SCRATCH_BYTES)
+}
+
 /// Fails if this end of a game may be the machine's doing.
 pub fn check_end(end: End, program: &Program, limits: Limits) -> Result<()> {
-    if matches!(end, End::Crashed | End::Hung | End::IllegalPlacement) {
+    if is_failure(end) {
         return check_failure(program, limits);
     }
     // A contestant may play on, and badly, without its data. Hashing is too slow for every game.
@@ -28,6 +38,14 @@ pub fn check_end(end: End, program: &Program, limits: Limits) -> Result<()> {
 pub fn check_failure(program: &Program, limits: Limits) -> Result<()> {
     check_cache(program)?;
     let folder = std::env::temp_dir();
+    if matches!(program.kind, Kind::Library | Kind::Command { .. }) && stays_full() {
+        return Err(host_failure!(
+            "a contestant failed, and {} has less than the {} MiB free that it may write; make \
+             room, or set TMPDIR",
+            folder.display(),
+            MAX_SCRATCH_BYTES >> 20
+        ));
+    }
     room::for_bytes(&folder, 4096).map_err(|error| {
         host_failure!("cannot write in {} ({error}); make room, or set TMPDIR", folder.display())
     })?;
@@ -40,6 +58,15 @@ pub fn check_failure(program: &Program, limits: Limits) -> Result<()> {
         }
     }
     if matches!(program.kind, Kind::Command { .. }) { check_room_for_command() } else { Ok(()) }
+}
+
+/// Another game that has passed its limit is stopped, and its files are removed, within this time.
+fn stays_full() -> bool {
+    (0..10).all(|_| {
+        let is_full = is_disk_full();
+        std::thread::sleep(std::time::Duration::from_millis(if is_full { 50 } else { 0 }));
+        is_full
+    })
 }
 
 fn check_cache(program: &Program) -> Result<()> {

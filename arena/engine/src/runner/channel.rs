@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use memmap2::{MmapOptions, MmapRaw};
-use tetris_sdk::Cells;
+use tetris_sdk::{Cells, Game, PieceIndex};
 
 use crate::model::outcome::Conditions;
 
@@ -39,6 +39,10 @@ pub struct Shared {
     phase: AtomicU8,
     /// What the runner's fault handler found; see `faults`.
     pub fault: AtomicU8,
+    /// Where in the contestant's library that happened; 0 if it is unknown.
+    pub fault_offset: AtomicU64,
+    /// In a sealed game: the piece and the next piece that the worker's referee shows.
+    pieces: [AtomicU8; 2],
     /// The worker's pace: answers to a batch, and whether it wants ratings.
     pub ratings: AtomicU8,
     pub batch: AtomicU32,
@@ -66,6 +70,23 @@ impl Shared {
 
     pub fn enter(&self, phase: Phase) {
         self.phase.store(phase as u8, Ordering::Release);
+    }
+
+    /// Shows the runner what the rules show of this game's pieces, and no more.
+    pub fn show_pieces(&self, game: &Game) {
+        let view = game.view();
+        for (slot, piece) in
+            self.pieces.iter().zip([Some(view.piece_index()), view.next_piece_index()])
+        {
+            slot.store(piece.map_or(u8::MAX, |piece| piece.get() as u8), Ordering::Relaxed);
+        }
+    }
+
+    /// Gives the runner's own referee the pieces that the worker has shown.
+    pub fn take_pieces(&self, game: &mut Game) {
+        let read = |slot: &AtomicU8| PieceIndex::new(slot.load(Ordering::Relaxed).into());
+        let [piece, next] = self.pieces.each_ref().map(read);
+        game.deal(piece.unwrap_or_default(), next);
     }
 
     /// Byte number `at` of the stream that goes through the ring.

@@ -13,18 +13,17 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use tetris_sdk::Placement;
+use tetris_sdk::{Game, Placement};
 
 use super::channel::{Channel, Phase, RING_BYTES, Shared};
 use super::play::{GameEnd, Sink, conditions, play};
 use super::wire::{Cursor, HELLO, Orders, Report};
 use super::{cores, faults, streams};
-use crate::common::usage::Interference;
 use crate::model::program::{Kind, Program};
 use crate::model::record::{Answer, Snapshot};
 use crate::player::library::Library;
 use crate::player::load::load;
-use crate::player::{Clock, Counter, LoadError, SharedBoard, Waits};
+use crate::player::{Clock, LoadError, SharedBoard, Waits};
 use crate::sandbox;
 
 /// The `main` of a runner process. Returns only if the runner cannot set itself up.
@@ -38,9 +37,9 @@ pub fn serve() -> Result<ExitCode> {
     let board = SharedBoard::guarded(&file)?;
     drop(file);
     streams::detach()?;
-    faults::install(shared, board.shown())?;
-    sandbox::die_with(arena)?;
     let program = &version.program;
+    faults::install(shared, board.shown(), &program.main_file())?;
+    sandbox::die_with(arena)?;
     if let Some(processor) = game.as_ref().and_then(|game| game.processor) {
         cores::pin(processor);
     }
@@ -71,9 +70,12 @@ pub fn serve() -> Result<ExitCode> {
     });
     let Some(orders) = game else { finish(Report::Loaded(abilities)) };
 
-    let mut game = scenario.game(orders.seed);
+    let mut game = scenario.game(orders.seed.unwrap_or_default());
     if let Some(start) = orders.start {
         game = Snapshot::read(&mut &start[..], scenario.setup.empty_board())?.resume(game);
+    }
+    if orders.seed.is_none() {
+        shared.take_pieces(&mut game);
     }
     let mut ring = Ring {
         cursor: Cursor { shared, at: 0 },
@@ -81,8 +83,7 @@ pub fn serve() -> Result<ExitCode> {
         flush_at: 0,
         answers_left: 0,
         ratings: false,
-        command: (is_command && scenario.time.is_some())
-            .then(|| (Interference::start(std::process::id()), orders.counter)),
+        is_sealed: orders.seed.is_none(),
     };
     ring.take_pace();
     let mut clock = Clock::new(orders.counter, scenario.time).with_waits(waits);
@@ -108,8 +109,7 @@ struct Ring {
     flush_at: u64,
     answers_left: u32,
     ratings: bool,
-    /// A command waits for its core in other processes, which the clock cannot follow.
-    command: Option<(Interference, Counter)>,
+    is_sealed: bool,
 }
 
 impl Ring {
@@ -151,6 +151,15 @@ impl Sink for Ring {
         ControlFlow::Continue(())
     }
 
+    #[inline(always)]
+    fn deal(&mut self, game: &mut Game, clock: &mut Clock) {
+        if self.is_sealed && game.end().is_none() {
+            self.flush();
+            self.cursor.shared.take_pieces(game);
+            clock.forget_waits();
+        }
+    }
+
     fn began(&mut self, spent: u64) {
         self.cursor.shared.spent.store(spent, Relaxed);
         self.cursor.shared.enter(Phase::Playing);
@@ -166,14 +175,7 @@ impl Sink for Ring {
     }
 
     fn ended(&mut self, game_end: &GameEnd, clock: &Clock) {
-        let mut conditions = conditions(clock);
-        if let Some((interference, counter)) = &self.command {
-            // The part of the delay that fell inside calls is taken to be the calls' share of the time.
-            let ((delay, wall), think) = (interference.measure(), counter.duration(clock.spent()));
-            conditions.waited =
-                think.mul_f64(delay.div_duration_f64(wall.max(think).max(Duration::from_nanos(1))));
-        }
-        self.cursor.shared.set_conditions(conditions);
+        self.cursor.shared.set_conditions(conditions(clock));
         self.cursor.shared.spent.store(clock.spent(), Relaxed);
         Report::Played(game_end.clone()).send(self.cursor.shared);
         self.cursor.shared.enter(Phase::Term);

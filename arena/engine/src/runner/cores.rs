@@ -2,7 +2,9 @@
 //! starting threads. Only Linux can pin a process.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use crate::common::usage::Usage;
 
 /// A logical processor that the arena may use.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +67,38 @@ fn least_used(processors: &[Processor], preferred: usize) -> Option<usize> {
     })
 }
 
-pub use system::pin;
+/// Keeps this thread, and all that it starts, on one processor. A game can do without that.
+pub fn pin(processor: usize) {
+    system::allow(&[processor]);
+}
+
+/// Keeps this thread on one processor until it is dropped.
+pub struct Pinned(Vec<usize>);
+
+impl Pinned {
+    pub fn new(processor: usize) -> Self {
+        let before = system::allowed();
+        pin(processor);
+        Self(before)
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        system::allow(&self.0);
+    }
+}
+
+/// Whether another program wants this processor, as a short turn on it shows.
+pub fn is_contended(processor: usize) -> bool {
+    const TURN: Duration = Duration::from_millis(20);
+    let _pinned = Pinned::new(processor);
+    let (before, start) = (Usage::of_thread("thread-self"), Instant::now());
+    while start.elapsed() < TURN {
+        std::hint::spin_loop();
+    }
+    Usage::of_thread("thread-self").since(before).waited > TURN / 5
+}
 
 #[cfg(target_os = "linux")]
 mod system {
@@ -80,10 +113,9 @@ mod system {
         sched_getcpu()
     }
 
-    /// Keeps this thread, and all that it starts, on one processor. A game can do without that.
-    pub fn pin(processor: usize) {
+    pub fn allow(processors: &[usize]) {
         let mut set = CpuSet::new();
-        set.set(processor);
+        processors.iter().for_each(|&processor| set.set(processor));
         let _ = sched_setaffinity(None, &set);
     }
 }
@@ -98,7 +130,7 @@ mod system {
         0
     }
 
-    pub fn pin(_processor: usize) {}
+    pub fn allow(_processors: &[usize]) {}
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use tetris_sdk::End;
 use super::play::{GameEnd, Sink, conditions, play};
 use super::scorer::Scorer;
 use super::{Job, blame};
-use crate::common::machine;
+use crate::common::cache;
 use crate::model::outcome::Outcome;
 use crate::model::program::{Kind, Program};
 use crate::model::record::Answer;
@@ -42,7 +42,7 @@ pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outc
 
 /// A copy of the library under a name that this process has not used.
 fn private_copy(program: &Program) -> Result<PathBuf> {
-    let folder = machine::cache("in-process")?.join(&program.hash);
+    let folder = cache::item("in-process", &program.hash)?;
     fs::create_dir_all(&folder)?;
     let copy = tempfile::Builder::new().prefix("contestant-").suffix(".so").tempfile_in(folder)?;
     fs::copy(program.main_file(), copy.path())?;
@@ -60,8 +60,8 @@ fn play_here(
     let loaded = library.map_err(LoadError::from).and_then(|library| {
         load(&job.version, library, job.scenario.setup.rules(), job.limits, board)
     });
-    // Nothing keeps a library or a command from starting threads here.
-    let is_alone = !matches!(program.kind, Kind::Library | Kind::Command { .. });
+    // Nothing keeps a library from starting threads here.
+    let is_alone = program.kind != Kind::Library;
     let mut clock =
         Clock::new(counter, job.scenario.time).with_waits(Waits::of_this_thread(is_alone));
     let game_end = match loaded {

@@ -4,10 +4,12 @@ mod blame;
 mod channel;
 mod child;
 mod cores;
+mod ending;
 mod faults;
 mod in_process;
 mod play;
 mod pool;
+mod probe;
 mod process;
 mod scorer;
 mod streams;
@@ -22,7 +24,7 @@ use anyhow::Result;
 use tetris_sdk::{Game, Lock, Placement};
 
 pub use child::serve;
-pub use supervise::probe;
+pub use probe::probe;
 
 use crate::common::Host;
 use crate::model::outcome::Outcome;
@@ -41,6 +43,15 @@ pub struct Job {
     pub seed: u64,
     pub limits: Limits,
     pub record: RecordMode,
+    /// The seed is secret, so the runner learns each piece only when the rules show it.
+    pub is_sealed: bool,
+}
+
+impl Job {
+    /// A game on a public seed, whose record keeps its ends.
+    pub fn new(version: Arc<Version>, scenario: Arc<Scenario>, seed: u64, limits: Limits) -> Self {
+        Self { version, scenario, seed, limits, record: RecordMode::Ends, is_sealed: false }
+    }
 }
 
 /// How many games are played at once, and where.

@@ -16,6 +16,10 @@ pub trait Sink {
     /// `spent` is the clock's reading. Breaking off abandons the game.
     fn answered(&mut self, answer: Answer, spent: u64) -> ControlFlow<()>;
 
+    /// A piece has locked. A sink that deals the pieces gives `game` its next ones.
+    #[inline(always)]
+    fn deal(&mut self, _game: &mut Game, _clock: &mut Clock) {}
+
     /// `InitTetris` has returned.
     fn began(&mut self, _spent: u64) {}
 
@@ -164,10 +168,11 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
     #[inline(always)]
     fn apply(&mut self, answer: Answer) -> ControlFlow<Halt, bool> {
         let lock = answer.apply(&mut self.game);
+        self.sink.answered(answer, self.clock.spent()).map_break(|()| Halt::Abandoned)?;
         if let Some(lock) = &lock {
+            self.sink.deal(&mut self.game, self.clock);
             self.player.locked(lock, &self.game);
         }
-        self.sink.answered(answer, self.clock.spent()).map_break(|()| Halt::Abandoned)?;
         Continue(lock.is_some() || self.game.end().is_some())
     }
 

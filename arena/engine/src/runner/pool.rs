@@ -9,11 +9,13 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 use tetris_sdk::End;
 
-use super::cores::Cores;
+use super::cores::{self, Cores};
 use super::streams::Diverted;
+use super::supervise::Supervised;
 use super::{Finish, Job, Workers, in_process, supervise, worker_thread};
 use crate::host_failure;
 use crate::model::outcome::Outcome;
+use crate::model::program::Kind;
 
 /// A contestant can fake a disturbance, so it buys only this many more tries.
 const RETRIES: u32 = 2;
@@ -23,7 +25,7 @@ const MAX_LOST_SHARE: f64 = 0.05;
 /// What the games of one call of [`Workers::play`] share.
 struct Sitting {
     id: u64,
-    /// Read at the first timed game.
+    /// Read at the first timed or sealed game.
     cores: LazyLock<Cores>,
 }
 
@@ -106,40 +108,76 @@ impl Workers {
         sitting: &Sitting,
         carry_on: impl Fn() -> bool + Sync + Copy,
     ) -> Result<Option<Outcome>> {
-        let (mut retries, mut best) = (0..RETRIES, None::<(f64, Outcome)>);
+        let (mut retries, mut best) = (0..RETRIES, None::<Attempt>);
         while carry_on() {
             let suspensions = self.host.suspensions();
             self.host.wait_out_suspension();
             let is_unbroken = || self.host.suspensions() == suspensions;
             let played = if self.in_process {
                 // Somebody is debugging or profiling it, so it is played once.
-                in_process::game(job, carry_on)?.map(|outcome| (0.0, outcome))
+                in_process::game(job, carry_on)?.map(|outcome| Attempt::new(outcome, 0.0))
             } else {
-                let claim = job.scenario.time.and_then(|_| sitting.cores.claim());
+                let needs_core = job.scenario.time.is_some() || job.is_sealed;
+                let claim = needs_core.then(|| sitting.cores.claim()).flatten();
                 let processor = claim.as_ref().map(|claim| claim.processor);
-                supervise::game(job, None, None, processor, || carry_on() && is_unbroken())?.map(
-                    |played| {
-                        let lost = if played.disturbed { 1.0 } else { lost_share(&played.outcome) };
-                        (lost, played.outcome)
-                    },
-                )
+                let carry_on = || carry_on() && is_unbroken();
+                let played = supervise::game(job, None, None, processor, carry_on)?;
+                played.map(|played| Attempt::judge(played, job, processor))
             };
             // The signal that stops the arena may have reached the contestant too.
             let Some(played) = played.filter(|_| is_unbroken() && !self.host.is_cancelled()) else {
                 continue;
             };
-            let (lost, mut outcome) =
-                best.take().filter(|best| best.0 < played.0).unwrap_or(played);
-            if lost <= MAX_LOST_SHARE || retries.next().is_none() {
-                outcome
-                    .conditions
-                    .iter_mut()
-                    .for_each(|conditions| conditions.sitting = sitting.id);
-                return Ok(Some(outcome));
+            let mut attempt = best.take().filter(|best| best.lost < played.lost).unwrap_or(played);
+            if attempt.lost > MAX_LOST_SHARE && retries.next().is_some() {
+                best = Some(attempt);
+                continue;
             }
-            best = Some((lost, outcome));
+            if attempt.is_unfair {
+                return Err(host_failure!(
+                    "other programs keep the cores busy, and a command that starts short-lived \
+                     threads or processes cannot be timed fairly beside them; run the same command \
+                     again when the machine is quiet, or lower --jobs"
+                ));
+            }
+            let conditions = attempt.outcome.conditions.iter_mut();
+            conditions.for_each(|conditions| conditions.sitting = sitting.id);
+            return Ok(Some(attempt.outcome));
         }
         Ok(None)
+    }
+}
+
+/// One try at a game.
+struct Attempt {
+    outcome: Outcome,
+    /// The share of its time that the machine may have cost it.
+    lost: f64,
+    /// The machine is known to have cost it too much, so it must not count.
+    is_unfair: bool,
+}
+
+impl Attempt {
+    fn new(outcome: Outcome, lost: f64) -> Self {
+        Self { outcome, lost, is_unfair: false }
+    }
+
+    fn judge(played: Supervised, job: &Job, processor: Option<usize>) -> Self {
+        let Supervised { mut outcome, disturbed } = played;
+        let is_command = matches!(job.version.program.kind, Kind::Command { .. });
+        let mut is_unfair = false;
+        // A command can raise a doubt by itself, but it has ended, and cannot keep its core busy.
+        if let Some(conditions) = outcome.conditions.as_mut().filter(|_| is_command) {
+            let doubtful = conditions.waited - conditions.refunded;
+            is_unfair = doubtful > outcome.think.mul_f64(MAX_LOST_SHARE)
+                && outcome.end == End::OutOfTime
+                && processor.is_some_and(cores::is_contended);
+            if !is_unfair {
+                conditions.waited = conditions.refunded;
+            }
+        }
+        let lost = if disturbed { 1.0 } else { lost_share(&outcome) };
+        Self { outcome, lost, is_unfair }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -13,9 +14,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::ROLE;
 use super::channel::{Channel, Shared};
 use super::wire::{HELLO, Orders};
+use crate::model::program::Kind;
 use crate::sandbox::{self, Scratch};
 
 const OUTPUT_TAIL_BYTES: usize = 4096;
+const MEASURE_SCRATCH_EVERY: Duration = Duration::from_millis(15);
 
 /// Dropping it kills the runner.
 pub struct Runner {
@@ -31,7 +34,12 @@ pub struct Runner {
     /// How long to wait next, now that the bell can no longer say when the runner exits.
     nap: Duration,
     status: Option<ExitStatus>,
-    _scratch: Scratch,
+    /// Whether the start of the output has been dropped from `tail`.
+    is_cut: bool,
+    program_folder: PathBuf,
+    scratch: Scratch,
+    /// When the scratch folder was last measured; `None` if the contestant cannot write files.
+    measured: Option<Instant>,
 }
 
 impl Runner {
@@ -52,6 +60,7 @@ impl Runner {
             .spawn()
             .context("cannot start a runner")?;
         let (bell, output, nap) = (Some(bell), Some(output), Duration::from_micros(50));
+        let program = &orders.version.program;
         Ok(Self {
             child,
             channel,
@@ -62,7 +71,11 @@ impl Runner {
             first_byte: None,
             nap,
             status: None,
-            _scratch: scratch,
+            is_cut: false,
+            program_folder: program.folder.clone(),
+            scratch,
+            measured: matches!(program.kind, Kind::Library | Kind::Command { .. })
+                .then(Instant::now),
         })
     }
 
@@ -85,11 +98,27 @@ impl Runner {
             most = most.min(self.nap);
             self.nap = most * 2;
         }
-        self.listen(most)?;
-        sandbox::has_exited(&self.child)
+        // If it has rung and then exited, the next wait ends at once.
+        let has_rung = self.listen(most)? && !most.is_zero();
+        Ok(!has_rung && sandbox::has_exited(&self.child)?)
     }
 
-    fn listen(&mut self, most: Duration) -> io::Result<()> {
+    /// Whether the contestant's files pass their limit. It measures them only now and then.
+    pub fn has_filled_scratch(&mut self) -> bool {
+        if self.measured.is_none_or(|last| last.elapsed() < MEASURE_SCRATCH_EVERY) {
+            return false;
+        }
+        self.measured = Some(Instant::now());
+        sandbox::is_past_limit(self.scratch.path(), &[self.id()])
+    }
+
+    /// The same for a runner that has been stopped.
+    pub fn left_full_scratch(&self) -> bool {
+        self.measured.is_some() && sandbox::is_past_limit(self.scratch.path(), &[])
+    }
+
+    /// Says whether the runner has rung.
+    fn listen(&mut self, most: Duration) -> io::Result<bool> {
         let bell = self.bell.iter().map(|bell| PollFd::new(bell, PollFlags::IN));
         let mut ends: Vec<_> = self
             .output
@@ -98,27 +127,32 @@ impl Runner {
             .chain(bell)
             .collect();
         match poll(&mut ends, Timespec::try_from(most).ok().as_ref()) {
-            Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(()),
+            Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(false),
             ready => ready?,
         };
         let printed = self.output.is_some() && !ends[0].revents().is_empty();
-        let mut bytes = [0; 1 << 14];
         if let Some(output) = self.output.as_mut().filter(|_| printed) {
+            let mut bytes = vec![0; 1 << 14];
             match output.read(&mut bytes)? {
                 0 => self.output = None,
                 count => {
                     self.unread += count;
-                    self.tail.extend(&bytes[count.saturating_sub(OUTPUT_TAIL_BYTES)..count]);
+                    self.tail.extend(&bytes[..count]);
                 }
             }
+            self.is_cut |= self.tail.len() > OUTPUT_TAIL_BYTES;
             self.tail.drain(..self.tail.len().saturating_sub(OUTPUT_TAIL_BYTES));
         }
+        let mut bytes = [0; 64];
         match self.bell.as_mut().map(|bell| bell.read(&mut bytes)) {
-            Some(Ok(1..)) => self.first_byte = self.first_byte.or(Some(bytes[0])),
+            Some(Ok(1..)) => {
+                self.first_byte = self.first_byte.or(Some(bytes[0]));
+                return Ok(true);
+            }
             Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
             _ => self.bell = None,
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Hands over what has been printed since the last call, or the end of it if that is long.
@@ -164,7 +198,40 @@ impl Runner {
 
     pub fn output(&self) -> String {
         let whole = self.tail.iter().copied().skip_while(|byte| byte & 0xc0 == 0x80);
-        String::from_utf8_lossy(&whole.collect::<Vec<_>>()).into_owned()
+        let text = String::from_utf8_lossy(&whole.collect::<Vec<_>>()).into_owned();
+        // The cut may have fallen inside a path, whose rest would not be recognised.
+        let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
+        self.without_paths(if self.is_cut && first.contains('/') && !rest.is_empty() {
+            rest
+        } else {
+            &text
+        })
+    }
+
+    /// The text with paths as the contestant's author knows them, and not as they are here.
+    pub fn without_paths(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        let home = std::env::home_dir().unwrap_or_default();
+        let places = [
+            (&*self.program_folder, "", "."),
+            (self.scratch.path(), "$TMPDIR/", "$TMPDIR"),
+            (&home, "~/", ""),
+        ];
+        for (folder, inside, itself) in places {
+            if !text.contains('/') || folder.parent().is_none() {
+                continue;
+            }
+            for folder in folder.canonicalize().into_iter().chain([folder.into()]) {
+                let folder = folder.to_string_lossy();
+                text = text
+                    .replace(&format!("{folder}/./"), inside)
+                    .replace(&format!("{folder}/"), inside);
+                if !itself.is_empty() {
+                    text = text.replace(&*folder, itself);
+                }
+            }
+        }
+        text
     }
 }
 

@@ -1,34 +1,34 @@
 //! A worker's side of one runner: it replays the answers, watches the time, and finds out how the
 //! game ended.
 
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
-use tetris_sdk::{End, Rules};
+use anyhow::Result;
+use tetris_sdk::{End, Order};
 
 use super::channel::{MAX_TIME, Phase, RING_BYTES, Shared};
-use super::faults::Cause;
+use super::cores::Pinned;
+use super::ending::{Ending, Stop};
 use super::play::GameEnd;
 use super::process::Runner;
 use super::scorer::{Scorer, tampered};
 use super::watchdog::{Progress, Watchdog};
 use super::wire::{Cursor, Event, GameOrders, Orders, Report};
 use super::{Job, Observer, Pace, blame};
-use crate::common::Host;
+use crate::host_failure;
 use crate::model::outcome::Outcome;
 use crate::model::program::{Kind, Version};
 use crate::model::record::Snapshot;
 use crate::model::spec::{Limits, Scenario};
-use crate::player::{Abilities, Counter, Refusal};
-use crate::{host_failure, sandbox};
+use crate::player::Counter;
 
-const LOOK_EVERY: Duration = Duration::from_millis(20);
+pub(super) const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// A look that comes this late means that the whole machine stood still.
-const FROZEN: Duration = Duration::from_millis(750);
+pub(super) const FROZEN: Duration = Duration::from_millis(750);
+/// The most that it takes the kernel to go from a runner to its worker and back.
+const ROUND_TRIP: Duration = Duration::from_micros(if cfg!(debug_assertions) { 50 } else { 10 });
 
 /// A game that was played to its end.
 pub struct Supervised {
@@ -47,7 +47,7 @@ pub fn game(
 ) -> Result<Option<Supervised>> {
     let counter = Counter::of_this_machine();
     let game = Some(GameOrders {
-        seed: job.seed,
+        seed: (!job.is_sealed).then_some(job.seed),
         start: start.map(Snapshot::to_bytes),
         counter,
         processor,
@@ -56,16 +56,25 @@ pub fn game(
     let Some(pace) = observer.as_mut().map_or(Some(unwatched), |observer| observer.pace()) else {
         return Ok(None);
     };
-    let mut runner = spawn(&job.version, Arc::clone(&job.scenario), job.limits, game, pace)?;
+    let (scorer, mut scenario) = (Scorer::new(job, start)?, Arc::clone(&job.scenario));
+    // A sealed runner waits for its worker after each piece, which is quickest on one processor.
+    let _pinned = processor.filter(|_| job.is_sealed).map(Pinned::new);
+    if job.is_sealed {
+        // A list would give the later pieces away.
+        Arc::make_mut(&mut scenario).order = Order::Uniform;
+    }
+    let mut runner = spawn(&job.version, scenario, job.limits, game, |shared| {
+        set_pace(shared, pace);
+        shared.show_pieces(scorer.game());
+    })?;
     // Only a library can reach the clock and the shared memory, and so forge what they say.
     let is_library = job.version.program.kind == Kind::Library;
     let audited = is_library && observer.is_none();
     let mut watchdog = Watchdog::new(runner.id(), &job.scenario, job.limits, audited);
-    let mut replay =
-        Replayer { scorer: Scorer::new(job, start)?, observer, counter, read: 0, is_sound: true };
+    let mut replay = Replayer { scorer, observer, counter, read: 0, is_sound: true };
     let mut disturbed = false;
 
-    let overstay = loop {
+    let stop = loop {
         let before = Instant::now();
         let exited = runner.wait(LOOK_EVERY)?;
         let woke = Instant::now();
@@ -85,8 +94,8 @@ pub fn game(
         if exited || shared.phase() == Phase::Done {
             break None;
         }
+        let read_before = replay.read;
         if waiting || replay.observer.is_some() {
-            let before = replay.read;
             // A runner that waits after each answer has nothing to show before it waits.
             if waiting || shared.batch.load(Relaxed) > 1 {
                 replay.catch_up(shared)?;
@@ -98,19 +107,26 @@ pub fn game(
                 let Some(pace) = observer.pace() else { return Ok(None) };
                 set_pace(shared, pace);
             }
-            if replay.read > before {
+            if replay.read > read_before {
+                shared.show_pieces(replay.scorer.game());
                 shared.read.store(replay.read, Release);
-                runner.ring();
-                watchdog.excuse(woke.elapsed());
+                watchdog.excuse(woke.elapsed() + ROUND_TRIP);
             }
         }
         if let Some(reason) = watchdog.check(progress(runner.shared(), counter)) {
-            break Some(reason);
+            break Some(Stop::Overstay(reason));
+        }
+        if runner.has_filled_scratch() {
+            break Some(Stop::FullScratch);
+        }
+        // Last, so that this thread is asleep by the time that the contestant thinks.
+        if replay.read > read_before {
+            runner.ring();
         }
     };
 
     let stalled = watchdog.stalled();
-    let ending = Ending::of(&mut runner, overstay, job.limits)?;
+    let ending = Ending::find(&mut runner, stop, &job.version.program, job.limits)?;
     let Progress { phase, mut think, .. } = progress(runner.shared(), counter);
     if let Some(observer) = &mut replay.observer {
         runner.pass_on_output(|bytes| observer.printed(bytes))?;
@@ -118,6 +134,7 @@ pub fn game(
     replay.catch_up(runner.shared())?;
     let mut game_end = match (Report::receive(runner.shared()), phase) {
         _ if !replay.is_sound => tampered(),
+        _ if ending.has_filled_scratch => GameEnd::new(ending.end, ending.detail),
         (Some(Report::Played(game_end)), Phase::Done) => game_end,
         (Some(Report::Played(mut game_end)), Phase::Term) => {
             game_end.add(&ending.detail);
@@ -143,76 +160,31 @@ pub fn game(
             time.as_millis()
         ));
     }
+    game_end.detail = game_end.detail.map(|detail| runner.without_paths(&detail));
     let outcome = replay.scorer.finish(game_end, think.min(MAX_TIME), runner.output())?;
     let conditions = job.scenario.time.map(|_| runner.shared().conditions());
     let outcome = Outcome { flagged: unexplained.is_some(), conditions, ..outcome };
+    if blame::is_failure(outcome.end) && !ending.has_filled_scratch {
+        // While its files are still there: another game's may have taken the room for a moment.
+        disturbed |= blame::is_disk_full();
+    }
     drop(runner);
-    blame::check_end(outcome.end, &job.version.program, job.limits)?;
+    if !ending.has_filled_scratch {
+        blame::check_end(outcome.end, &job.version.program, job.limits)?;
+    }
     Ok(Some(Supervised { outcome, disturbed: disturbed || ending.from_outside }))
 }
 
-/// Loads a contestant in a runner and gives it its params, without playing.
-pub fn probe(
-    version: &Arc<Version>,
-    rules: Rules,
-    limits: Limits,
-    host: &dyn Host,
-) -> Result<Result<Abilities, Refusal>> {
-    sandbox::warn_of_missing_guards(host);
-    let scenario = Arc::new(Scenario::standard(rules));
-    let mut runner =
-        spawn(version, Arc::clone(&scenario), limits, None, Pace { answers: 1, ratings: false })?;
-    let mut watchdog = Watchdog::new(runner.id(), &scenario, limits, false);
-    let overstay = loop {
-        let before = Instant::now();
-        if runner.wait(LOOK_EVERY)? || runner.shared().phase() == Phase::Done {
-            break None;
-        }
-        if host.is_cancelled() {
-            bail!("interrupted");
-        }
-        if before.elapsed() > FROZEN {
-            watchdog.excuse(before.elapsed());
-        }
-        if let Some(reason) =
-            watchdog.check(Progress { phase: Phase::Loading, written: 0, think: Duration::ZERO })
-        {
-            break Some(reason);
-        }
-    };
-    let ending = Ending::of(&mut runner, overstay, limits)?;
-    let mut refusal = match Report::receive(runner.shared()) {
-        Some(Report::Loaded(abilities)) => return Ok(Ok(abilities)),
-        Some(Report::Refused(refusal)) => refusal,
-        Some(Report::HostFailed(why)) if version.program.kind != Kind::Library => {
-            return Err(host_failure!("{why}"));
-        }
-        _ => Refusal::new(ending.detail),
-    };
-    let output = runner.output();
-    drop(runner);
-    blame::check_failure(&version.program, limits)?;
-    let lines: Vec<_> = output.trim_end().lines().collect();
-    if !lines.is_empty() {
-        refusal.message += &format!(
-            "\nits last output was:\n    {}",
-            lines[lines.len().saturating_sub(12)..].join("\n    ")
-        );
-    }
-    Ok(Err(refusal))
-}
-
-fn spawn(
+pub(super) fn spawn(
     version: &Arc<Version>,
     scenario: Arc<Scenario>,
     limits: Limits,
     game: Option<GameOrders>,
-    pace: Pace,
+    prepare: impl FnOnce(&Shared),
 ) -> Result<Runner> {
     let orders =
         Orders { version: Arc::clone(version), scenario, limits, arena: std::process::id(), game };
-    Runner::spawn(&orders, |shared| set_pace(shared, pace))
-        .map_err(|error| host_failure!("{error:#}"))
+    Runner::spawn(&orders, prepare).map_err(|error| host_failure!("{error:#}"))
 }
 
 fn set_pace(shared: &Shared, pace: Pace) {
@@ -255,62 +227,4 @@ impl Replayer<'_, '_> {
         self.read = cursor.at;
         Ok(())
     }
-}
-
-/// What to say of a runner that did not get to say it.
-struct Ending {
-    end: End,
-    detail: String,
-    /// It died of a signal that a person, a scheduler or the kernel sends.
-    from_outside: bool,
-}
-
-impl Ending {
-    /// Stops the runner.
-    fn of(runner: &mut Runner, overstay: Option<String>, limits: Limits) -> Result<Self> {
-        let died = runner.wait(Duration::ZERO)?;
-        let status = runner.stop()?;
-        let phase = runner.shared().phase();
-        let from_outside = died && phase != Phase::Done && is_from_outside(status);
-        if !runner.said_hello() && overstay.is_none() && !from_outside {
-            return Err(host_failure!(
-                "a runner {} before it loaded its contestant: {}",
-                sandbox::describe_exit(status),
-                runner.output().trim()
-            ));
-        }
-        let when = match phase {
-            Phase::Loading => "on load",
-            Phase::Init => "in InitTetris",
-            Phase::Playing => "in mid-game",
-            Phase::Term | Phase::Done => "in TermTetris",
-        };
-        if let Some(reason) = overstay {
-            return Ok(Self {
-                end: End::Hung,
-                detail: format!("stopped {when}: {reason}"),
-                from_outside,
-            });
-        }
-        let cause = match Cause::noted_in(runner.shared()) {
-            Some(Cause::Memory) => {
-                format!(": it ran out of memory (limits.memory is {} MiB)", limits.memory >> 20)
-            }
-            Some(Cause::Board) => {
-                ": it wrote to the board that it was shown, which is read-only".into()
-            }
-            Some(Cause::Stack) => ": stack overflow".into(),
-            Some(Cause::Null) => ": it used a null pointer".into(),
-            None => String::new(),
-        };
-        Ok(Self {
-            end: End::Crashed,
-            detail: format!("{} {when}{cause}", sandbox::describe_exit(status)),
-            from_outside,
-        })
-    }
-}
-
-fn is_from_outside(status: ExitStatus) -> bool {
-    matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
 }

@@ -32,7 +32,8 @@ pub struct Orders {
 
 #[derive(Serialize, Deserialize)]
 pub struct GameOrders {
-    pub seed: u64,
+    /// `None` if it is sealed. The worker then deals each piece through the shared memory.
+    pub seed: Option<u64>,
     /// A `Snapshot`'s bytes.
     pub start: Option<Vec<u8>>,
     pub counter: Counter,

@@ -5,13 +5,16 @@ mod rules;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::broker::{self, Broker};
 use super::{kill_group, system};
+use crate::common::usage;
 
 const MAX_PROCESSES: u64 = 256;
 const MAX_RESIDENT_BYTES: u64 = 8 << 30;
@@ -52,21 +55,25 @@ impl BuildSandbox<'_> {
         self.set_environment(command);
         let ended = std::thread::scope(|scope| {
             let group = Group::start()?;
-            let (id, (sender, receiver)) = (group.id(), mpsc::channel());
+            let (id, (sender, started), (ended, far_end)) =
+                (group.id(), mpsc::channel(), UnixStream::pair()?);
             // Landlock, seccomp and capabilities apply to one thread and to what it starts.
-            std::thread::Builder::new().spawn_scoped(scope, move || {
-                let _ = sender.send(self.confine_thread_and_run(command, id));
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+                let _closed_at_the_end = far_end;
+                let _ = sender.send(self.confine_thread(id)?);
+                command.process_group(id as i32).status()
             })?;
-            loop {
-                match receiver.recv_timeout(CHECK_EVERY) {
-                    Ok(status) => return status.map(Ok),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(error) => return Err(io::Error::other(error)),
-                }
+            let broker = started
+                .recv()
+                .ok()
+                .flatten()
+                .map(|listener| Broker::new(listener, self.folder, id));
+            while !broker::wait(broker.as_ref(), &ended, CHECK_EVERY) {
                 if let Some(limit) = self.passed_limit(id, [&stdout, &stderr]) {
                     return Ok(Err(limit));
                 }
             }
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(Ok)
         })?;
         let (stdout, stderr) = (read_start(stdout)?, read_start(stderr)?);
         Ok(ended.map(|status| Output { status, stdout, stderr }))
@@ -81,10 +88,12 @@ impl BuildSandbox<'_> {
         command.env("CCACHE_DISABLE", "1").envs(own);
     }
 
-    fn confine_thread_and_run(&self, command: &mut Command, group: u32) -> io::Result<ExitStatus> {
-        #[cfg(target_os = "linux")]
-        rules::restrict_thread(self, group).map_err(io::Error::other)?;
-        command.process_group(group as i32).status()
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    fn confine_thread(&self, group: u32) -> io::Result<Option<broker::Listener>> {
+        cfg_select! {
+            target_os = "linux" => rules::restrict_thread(self, group).map_err(io::Error::other),
+            _ => Ok(None),
+        }
     }
 
     fn passed_limit(&self, group: u32, outputs: [&File; 2]) -> Option<BuildLimit> {
@@ -134,9 +143,7 @@ fn census(group: u32) -> (u64, u64) {
     const GROUP: usize = 2;
     const RESIDENT_PAGES: usize = 21;
     let resident_pages = |process: fs::DirEntry| {
-        let stat = fs::read(process.path().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
+        let fields = usage::stat(process.file_name().to_str()?)?;
         let is_member = fields.get(GROUP)?.parse() == Ok(group);
         fields.get(RESIDENT_PAGES)?.parse::<u64>().ok().filter(|_| is_member)
     };
@@ -174,12 +181,19 @@ mod tests {
         let mode = || fs::metadata(&secret).unwrap().permissions().mode();
         let (before, path) = (mode(), secret.display());
         let script = format!(
-            "cat {path}; echo x > {path}; echo x > {path}.new; chmod 777 {path}; ln {path} link; \
+            "cat {path}; echo x > {path}; echo x > {path}.new; chmod 777 {path}; chmod 755 {path}; ln -s {path} soft; chmod 755 soft; ln {path} link; \
              rm {path}; echo $GIVEN $CARGO_PKG_NAME > own; cat own link"
         );
         assert_eq!(run(own.path(), &script, 600).unwrap().stdout, b"given\n");
         assert_eq!((fs::read_to_string(&secret).unwrap(), mode()), ("hidden".into(), before));
         assert_eq!(fs::read_dir(other.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_build_can_make_its_own_files_executable() {
+        let own = TempDir::new().unwrap();
+        let output = run(own.path(), "echo echo ran > tool; chmod +x tool; ./tool", 600);
+        assert_eq!(output.unwrap().stdout, b"ran\n");
     }
 
     #[test]

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::environment::assignment;
 use super::keeper::{self, MAX_TASKS, ROLE};
+use super::scratch::{MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES};
 use super::{Scratch, arena_as, describe_exit};
 use crate::{bad_input, host_failure};
 
@@ -34,6 +35,7 @@ pub enum Exit {
         limit: u64,
     },
     TooManyTasks,
+    FullScratch,
     /// The machine lacked the resources to load it.
     NotLoaded,
 }
@@ -49,13 +51,18 @@ impl fmt::Display for Exit {
         match self {
             Self::Status(status) => f.write_str(&describe_exit(*status)),
             Self::ReservedStatus => {
-                let (first, last) = (keeper::OUT_OF_MEMORY, keeper::RESERVED);
+                let (first, last) = (keeper::FULL_SCRATCH, keeper::RESERVED);
                 write!(f, "exited with a status from {first} to {last}")
             }
             Self::OutOfMemory { limit } => {
                 write!(f, "ran out of memory (limits.memory is {} MiB)", limit >> 20)
             }
             Self::TooManyTasks => write!(f, "started more than {MAX_TASKS} threads and processes"),
+            Self::FullScratch => write!(
+                f,
+                "passed the limit of {} MiB or {MAX_SCRATCH_FILES} files in its scratch folder",
+                MAX_SCRATCH_BYTES >> 20
+            ),
             Self::NotLoaded => f.write_str("could not be loaded for lack of memory or descriptors"),
         }
     }
@@ -132,6 +139,7 @@ impl Confined {
         Some(match status.code().and_then(|code| u8::try_from(code).ok()) {
             Some(keeper::OUT_OF_MEMORY) => Exit::OutOfMemory { limit: self.memory },
             Some(keeper::TOO_MANY_TASKS) => Exit::TooManyTasks,
+            Some(keeper::FULL_SCRATCH) => Exit::FullScratch,
             Some(keeper::NOT_LOADED) => Exit::NotLoaded,
             Some(keeper::RESERVED) => Exit::ReservedStatus,
             _ => Exit::Status(status),

@@ -1,6 +1,7 @@
 //! Keeps a stranger's code from touching anything but its own game. `docs/confinement.md` says
 //! what is guaranteed.
 
+mod broker;
 mod build;
 mod confined;
 mod environment;
@@ -26,13 +27,11 @@ pub use confined::{Confined, Exit};
 pub use environment::assignment;
 pub use keeper::{ROLE, serve};
 pub use processes::{arena_as, describe_exit, die_with, has_exited, kill_group};
-pub use scratch::Scratch;
+pub use scratch::{MAX_SCRATCH_BYTES, Scratch, is_past_limit};
 pub use system::{has_seccomp, is_ignored};
 
 use crate::common::Host;
 
-/// The largest file that a contestant may write in its scratch folder.
-const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_OPEN_FILES: u64 = 256;
 
 /// What is being confined.
@@ -41,7 +40,11 @@ enum Guest {
     /// A library, script or builtin in a runner: one thread, and no other program.
     Runner,
     /// A command, started from this executable.
-    Command(PathBuf),
+    Command {
+        program: PathBuf,
+        /// A broker decides on its signals, where Landlock cannot.
+        has_broker: bool,
+    },
 }
 
 /// Confines this process, which has one thread and works in its scratch folder. Beyond what it
@@ -59,7 +62,7 @@ pub fn confine_runner(folder: &Path, memory: u64) -> Result<()> {
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 fn confine(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> {
     limit(Resource::Core, 0)?;
-    limit(Resource::Fsize, MAX_FILE_BYTES)?;
+    limit(Resource::Fsize, MAX_SCRATCH_BYTES)?;
     limit(Resource::Nofile, MAX_OPEN_FILES)?;
     #[cfg(target_os = "linux")]
     {
@@ -84,19 +87,27 @@ fn limit(resource: Resource, max: u64) -> std::io::Result<()> {
     Ok(setrlimit(resource, Rlimit { current: max, maximum: max })?)
 }
 
+/// The guards that this system lacks, each with what that lets a contestant do.
+pub fn missing_guards() -> Vec<&'static str> {
+    if !cfg!(target_os = "linux") {
+        return vec![
+            "contestants are confined only on Linux: here they can use your files, the network and any memory",
+        ];
+    }
+    let guards = [
+        (
+            system::landlock_version() > 0,
+            "this kernel has no Landlock, so contestants can read and write your files",
+        ),
+        (
+            system::has_seccomp(),
+            "this system has no seccomp filters, so contestants can use the network and start processes",
+        ),
+    ];
+    guards.into_iter().filter(|(is_present, _)| !is_present).map(|(_, text)| text).collect()
+}
+
 /// Says, once, which guards this system lacks.
 pub fn warn_of_missing_guards(host: &dyn Host) {
-    if !cfg!(target_os = "linux") {
-        return host.warn_once(
-            "contestants are confined only on Linux: here they can use your files, the network and any memory",
-        );
-    }
-    if system::landlock_version() == 0 {
-        host.warn_once("this kernel has no Landlock, so contestants can read and write your files");
-    }
-    if !system::has_seccomp() {
-        host.warn_once(
-            "this system has no seccomp filters, so contestants can use the network and start processes",
-        );
-    }
+    missing_guards().into_iter().for_each(|text| host.warn_once(text));
 }

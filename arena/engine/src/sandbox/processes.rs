@@ -7,9 +7,11 @@ use std::process::{Child, Command, ExitStatus};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 use tetris_sdk::Simd;
 
+use super::system::LANDLOCK_CAP;
+
 /// All that a contestant learns of the arena's environment.
 const KEPT_VARIABLES: &[&str] =
-    &["PATH", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "RUST_BACKTRACE", Simd::VARIABLE];
+    &["PATH", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "RUST_BACKTRACE", Simd::VARIABLE, LANDLOCK_CAP];
 
 /// The arena's binary in one of its roles. It gets a process group of its own, so that the
 /// terminal's Ctrl-C reaches only the arena.

@@ -1,5 +1,7 @@
-//! The one folder that a contestant may write, which lasts one game.
+//! Private temporary folders, such as the one that a contestant may write during a game. Those of
+//! an arena that was killed are removed by the next one.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -9,6 +11,9 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, getuid, test_kill_process};
 
 const PREFIX: &str = "arena-scratch-";
+/// For all of a contestant's files together.
+pub const MAX_SCRATCH_BYTES: u64 = 64 << 20;
+pub const MAX_SCRATCH_FILES: usize = 4096;
 
 /// Dropping it removes the folder.
 pub struct Scratch(PathBuf);
@@ -17,7 +22,8 @@ impl Scratch {
     /// A new folder in the system's temporary folder.
     pub fn new() -> Result<Self> {
         static SWEPT: std::sync::Once = std::sync::Once::new();
-        SWEPT.call_once(|| drop(std::thread::Builder::new().spawn(sweep)));
+        // A runner's temporary folder is its own scratch folder, so only the arena finds anything.
+        SWEPT.call_once(sweep);
         let parent = std::path::absolute(std::env::temp_dir())?;
         let prefix = format!("{PREFIX}{}-", std::process::id());
         let folder = tempfile::Builder::new()
@@ -38,6 +44,36 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         let _ = remove(&self.0);
     }
+}
+
+/// Whether the files in this folder pass a limit, with those that these processes have deleted and
+/// still hold open. A folder that was made unreadable could hide any amount, so it passes too.
+pub fn is_past_limit(folder: &Path, processes: &[u32]) -> bool {
+    let mut files = HashMap::new();
+    let mut add = |file: fs::Metadata| {
+        let bytes = if file.is_file() { file.len().min(file.blocks() * 512) } else { 0 };
+        files.insert(file.ino(), bytes);
+    };
+    for (count, found) in walkdir::WalkDir::new(folder).min_depth(1).into_iter().enumerate() {
+        let is_hidden = |error: &io::Error| {
+            matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename)
+        };
+        match found.map_err(io::Error::from).and_then(|found| found.path().symlink_metadata()) {
+            _ if count == MAX_SCRATCH_FILES => return true,
+            Ok(file) => add(file),
+            Err(error) if is_hidden(&error) => return true,
+            Err(_) => {}
+        }
+    }
+    let name = folder.file_name().unwrap_or_default();
+    for process in processes {
+        for open in fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten() {
+            if fs::read_link(open.path()).is_ok_and(|path| path.iter().any(|part| part == name)) {
+                fs::metadata(open.path()).into_iter().for_each(&mut add);
+            }
+        }
+    }
+    files.values().sum::<u64>() > MAX_SCRATCH_BYTES
 }
 
 /// Unlike `remove_dir_all`, this copes with folders that are unreadable or nested without end: it

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use rustix::process::{getegid, geteuid};
 
-use super::{MAX_FILE_BYTES, system};
+use super::{MAX_SCRATCH_BYTES, system};
 
 pub const FOLDER: &str = "/dev/shm";
 
@@ -20,6 +20,6 @@ pub fn make_private() -> io::Result<()> {
     fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
     // The namespace belongs to a new user namespace, so this mount does not spread to others.
-    let options = CString::new(format!("size={MAX_FILE_BYTES},nr_inodes=4096"))?;
+    let options = CString::new(format!("size={MAX_SCRATCH_BYTES},nr_inodes=4096"))?;
     system::mount_tmpfs(&CString::new(FOLDER)?, &options)
 }

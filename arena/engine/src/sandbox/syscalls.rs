@@ -10,13 +10,11 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
+use super::broker::LANDLOCK_WITH_SIGNALS;
 use super::{Guest, system};
 
-/// The first Landlock that keeps signals within the sandbox.
-const LANDLOCK_WITH_SIGNALS: i64 = 6;
-
 /// The `libc` crate lacks these two numbers on aarch64, where the C library uses both.
-const RENAMEAT: c_long = cfg_select! { target_arch = "x86_64" => SYS_renameat, _ => 38 };
+pub const RENAMEAT: c_long = cfg_select! { target_arch = "x86_64" => SYS_renameat, _ => 38 };
 const GETRLIMIT: c_long = cfg_select! { target_arch = "x86_64" => SYS_getrlimit, _ => 163 };
 
 /// Memory, time, own signals, and the files that Landlock lets through. Every entry lengthens the
@@ -97,7 +95,7 @@ pub fn restrict(guest: &Guest) -> Result<()> {
         (SYS_fcntl, when(&[(1, Ne, F_SETOWN as u64), (1, Ne, F_SETOWN_EX)])?),
         (SYS_ioctl, when(&[(1, MaskedEq(!0xff), TERMINAL_IOCTLS)])?),
     ]);
-    if let Guest::Command(_) = guest {
+    if let Guest::Command { has_broker, .. } = guest {
         allowed.extend(COMMANDS.iter().map(always));
         let escapes = CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWNET | CLONE_PARENT;
         allowed.extend([
@@ -116,6 +114,8 @@ pub fn restrict(guest: &Guest) -> Result<()> {
         allowed.extend([always(&SYS_sched_setaffinity)]);
         if system::landlock_version() >= LANDLOCK_WITH_SIGNALS {
             allowed.extend([SYS_kill, SYS_tgkill, SYS_tkill].iter().map(always));
+        } else if *has_broker {
+            allowed.extend([always(&SYS_kill)]);
         }
     }
     apply(allowed, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)
@@ -142,7 +142,7 @@ fn truncating_only_to_write(flags: u8) -> Result<Vec<SeccompRule>> {
     Ok(rules.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// One rule: each argument, by its number, compares so with its value.
+/// One rule. Each numbered argument must match its comparison.
 fn when(conditions: &[(u8, SeccompCmpOp, u64)]) -> Result<Vec<SeccompRule>> {
     let condition = |(argument, test, value): &(u8, SeccompCmpOp, u64)| {
         SeccompCondition::new(*argument, SeccompCmpArgLen::Dword, test.clone(), *value)

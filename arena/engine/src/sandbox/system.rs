@@ -7,8 +7,17 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
-/// The kernel's Landlock ABI; 0 if it has none.
+/// Names a variable that makes the sandbox use no Landlock version above its value, to test what
+/// an older kernel would do.
+pub const LANDLOCK_CAP: &str = "ARENA_LANDLOCK";
+
+/// The Landlock ABI that the sandbox uses; 0 if there is none.
 pub fn landlock_version() -> i64 {
+    let cap = std::env::var(LANDLOCK_CAP).ok().and_then(|cap| cap.trim().parse::<u8>().ok());
+    kernels_landlock_version().min(cap.map_or(i64::MAX, i64::from))
+}
+
+fn kernels_landlock_version() -> i64 {
     #[cfg(target_os = "linux")]
     {
         const ASK_VERSION: libc::c_ulong = 1;

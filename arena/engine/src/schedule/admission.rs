@@ -11,10 +11,10 @@ use crate::common::error::is_bad_input;
 use crate::common::{Host, text};
 use crate::manifest::{quoted, suggestion};
 use crate::model::program::{Kind, Program, Version};
-use crate::model::spec::{Entry, Limits, Source};
+use crate::model::spec::{Entry, Limits, Source, Trust};
 use crate::player::{Abilities, Refusal};
 use crate::store::Store;
-use crate::{bad_input, runner};
+use crate::{bad_input, runner, sandbox};
 
 /// What entries are admitted to.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,15 @@ impl Admission<'_> {
     /// Builds the entry, loads it in a runner, and gives it its params. The outer error is a
     /// failure of the arena's own; the inner one is the entry's fault.
     pub fn try_admit(&self, entry: &Entry) -> Result<Result<Admitted, Refusal>> {
+        // Neither of these is the entry's fault, so neither may be stored as its refusal.
+        if let (Trust::Received, Some(lack)) = (entry.trust, sandbox::missing_guards().first()) {
+            return Err(bad_input!(
+                "{} comes from a pattern or an archive, and {lack}; play it on a current Linux, or \
+                 trust it with --confine-build=false (`confine_build: false` in a manifest)",
+                text::printable(&entry.name)
+            ));
+        }
+        build::cache::tidy()?;
         let version = match self.version(entry) {
             Ok(version) => Arc::new(version),
             Err(error) if is_bad_input(&error) => {
@@ -79,7 +88,7 @@ impl Admission<'_> {
     /// For a contestant from the command line, where a refusal is simply bad input.
     pub fn admit(&self, entry: &Entry) -> Result<Admitted> {
         self.try_admit(entry)?
-            .map_err(|refusal| bad_input!("{}: {}", text::printable(&entry.name), refusal.message))
+            .map_err(|refusal| bad_input!("{}: {refusal}", text::printable(&entry.name)))
     }
 
     fn version(&self, entry: &Entry) -> Result<Version> {
@@ -89,9 +98,7 @@ impl Admission<'_> {
                 tetris_bots::find(name)
                     .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?,
             ),
-            Source::Path(path) => {
-                build::path(path, BuildOptions { confined: entry.confine_build, ..self.build })?
-            }
+            Source::Path(path) => build::path(path, entry.trust, &entry.build_files, self.build)?,
             Source::Command { words, files, folder } => build::command(words, files, folder)?,
             Source::Stored { name, selector } => {
                 let stored = Store::open_existing(self.db)?.find_version(name, selector)?;

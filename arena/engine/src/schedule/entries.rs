@@ -7,7 +7,7 @@ use anyhow::Result;
 use crossbeam_channel::RecvTimeoutError;
 
 use super::plan::describe;
-use super::{Admission, Admitted, Plan};
+use super::{Admission, Admitted, Plan, arrivals};
 use crate::build::BuildOptions;
 use crate::common::error::is_bad_input;
 use crate::common::{Host, Severity, machine, text};
@@ -30,6 +30,9 @@ pub fn admit_manifest(
     keep_going: bool,
     host: &dyn Host,
 ) -> Result<Plan> {
+    // Before the builds, so that an entry which is replaced meanwhile counts as changed.
+    let matched = loaded.matched.iter().map(|(pattern, path)| arrivals::matched(pattern, path));
+    let matched = matched.collect::<Result<_>>()?;
     let mut manifest = loaded.manifest.clone();
     let mut rules = Vec::new();
     for scenario in &manifest.scenarios {
@@ -57,10 +60,11 @@ pub fn admit_manifest(
                 versions.push(admitted.version);
                 manifest.contestants.push(entry);
             }
-            Err(Refusal { message, param }) => {
-                problems.push(loaded.at_contestant(index, param.as_deref(), &message));
+            Err(refusal) => {
+                let param = refusal.param.as_deref();
+                problems.push(loaded.at_contestant(index, param, &refusal.to_string()));
                 let (name, author, source) = (entry.name, entry.author, describe(&entry.source));
-                refused.push(RefusedEntry { name, author, source, reason: message });
+                refused.push(RefusedEntry { name, author, source, reason: refusal.message });
             }
         }
     }
@@ -82,7 +86,7 @@ pub fn admit_manifest(
         manifest.seed = Seed::Random;
     }
     let mut plan = Plan::new(&manifest, versions)?;
-    plan.of.refused = refused;
+    (plan.of.refused, plan.matched) = (refused, matched);
     Ok(plan)
 }
 

@@ -2,10 +2,12 @@
 //! to workers, shards or Slurm.
 
 mod admission;
+mod arrivals;
 pub mod cluster;
 mod entries;
 mod plan;
 
 pub use admission::{Admission, Admitted};
+pub use arrivals::refuse_late_entries;
 pub use entries::{admit_all, admit_manifest};
 pub use plan::{Plan, count, draw_seed, sealed_is_for_matches};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::bad_input;
 use crate::common::{machine, text};
 use crate::model::program::Version;
-use crate::model::results::{Slot, Summary};
+use crate::model::results::{MatchedEntry, Slot, Summary};
 use crate::model::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Seed, Source};
 use crate::runner::{Finish, Job, Workers};
 use crate::store::{Store, nameless};
@@ -22,6 +22,9 @@ use crate::store::{Store, nameless};
 pub struct Plan {
     pub of: Match,
     pub versions: Vec<Arc<Version>>,
+    /// What the manifest's patterns matched. The tasks of a job array do not need it.
+    #[serde(skip)]
+    pub matched: Vec<MatchedEntry>,
 }
 
 impl Plan {
@@ -60,7 +63,7 @@ impl Plan {
             rerun: None,
             is_closed: false,
         };
-        Ok(Self { of, versions })
+        Ok(Self { of, versions, matched: Vec::new() })
     }
 
     /// Stores the match, and gives for each slot whether it is still to be played. Unless the run
@@ -81,7 +84,7 @@ impl Plan {
                 true => vec![true; self.of.slot_count()],
                 false => store.missing(&self.of, machine)?,
             };
-            store.add_match(&self.of, &self.versions, machine)?;
+            store.add_match(&self.of, &self.versions, machine, &self.matched)?;
             Ok(wanted)
         })
     }
@@ -109,6 +112,7 @@ impl Plan {
                 seed: of.seed + slot.game,
                 limits: of.limits,
                 record: of.record,
+                is_sealed: of.is_sealed(),
             };
             (slot, job)
         });
@@ -123,7 +127,10 @@ impl Plan {
                     &machine,
                 )?),
             };
-            let game = store.add_game(series, of.seed + slot.game, outcome)?;
+            let game = store.transaction(|| {
+                store.ensure_still_open(&of.name)?;
+                store.add_game(series, of.seed + slot.game, outcome)
+            })?;
             for twin in twins.of(slot) {
                 if played(twin, &game)?.is_break() {
                     return Ok(ControlFlow::Break(()));

@@ -14,6 +14,8 @@ use crate::model::spec::{Ranking, Scenario};
 /// A scenario decides the total if it has this share of the gaps between first and last.
 const DECIDING_SHARE: f64 = 0.8;
 const MAX_NAMES: usize = 5;
+const LACKS_LOG: &str = "The result file was copied without its \"-wal\" file, so the latest games \
+    may be missing. Copy it again after any command has opened the original.";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Note {
@@ -30,6 +32,7 @@ pub fn of(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_
     let census = Census::of(results);
     let scenarios = results.of.scenarios.iter().zip(boards);
     let mut notes = vec![
+        ("incomplete_copy", results.lacks_log.then(|| LACKS_LOG.into())),
         ("missing_games", missing(results, &census, boards)),
         ("deciding_scenario", deciding(results, boards)),
     ];
@@ -129,10 +132,18 @@ fn cut_short(scenario: &Scenario, board: &Leaderboard<'_>) -> Option<String> {
 }
 
 fn unlike_machines(results: &Results, census: &Census) -> Option<String> {
+    if results.unlike_games > 0 {
+        return Some(format!(
+            "{} timed games count as missing, because their seeds were not played on one kind of \
+             machine by every contestant. Running the match again plays those seeds together.",
+            grouped(results.unlike_games)
+        ));
+    }
     let name = |&machine: &u16| results.machines.get(usize::from(machine)).cloned();
     (census.machines.len() > 1).then(|| {
         format!(
-            "Timed games come from different kinds of machine, and a faster machine earns more points: {}.",
+            "Timed games come from different kinds of machine, so the seeds of a faster one weigh \
+             more in a total: {}.",
             some_of(census.machines.iter().filter_map(name).collect()),
         )
     })

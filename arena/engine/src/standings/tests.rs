@@ -49,7 +49,8 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         is_closed: false,
     };
     let games = rounds.as_flattened().iter().map(game).map(Some).collect();
-    Results { of, games, machines: vec!["old".into(), "new".into()] }
+    let machines = vec!["old".into(), "new".into()];
+    Results { of, games, machines, unlike_games: 0, lacks_log: false }
 }
 
 /// As in `1b* 2a+ 3c`, where `*` is the first prize and `+` the second.

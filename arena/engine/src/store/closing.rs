@@ -18,7 +18,6 @@ use crate::model::results::{GameId, Results};
 pub(super) struct Closure {
     /// The id of the row of `matches`.
     pub frozen: String,
-
     pub digest: String,
     games: Vec<u8>,
 }
@@ -46,6 +45,12 @@ impl Store {
                      `seed: sealed`, and then close it"
                 ));
             }
+            if self.lacks_log() && !allow_missing {
+                return Err(bad_input!(
+                    "{}, or close it as it is with --incomplete",
+                    self.describe_lost_log()
+                ));
+            }
             let results = self.gather(&stored)?;
             let missing = results.games.iter().filter(|game| game.is_none()).count() as u64;
             if missing > 0 && !allow_missing {
@@ -62,6 +67,7 @@ impl Store {
                 "INSERT INTO closed_matches VALUES (?, ?, ?, ?, ?)",
                 params![name, stored.id, now_after(None), digest(&stored, &results), games],
             )?;
+            self.accept_lost_log();
             self.results(Some(name))
         })
     }
@@ -71,9 +77,24 @@ impl Store {
         Self::peek(path)?.map_or(Ok(()), |store| store.read(|| store.ensure_open(name)))
     }
 
-    pub(super) fn ensure_open(&self, name: &str) -> Result<()> {
+    /// Fails if another command has closed the match since this run began.
+    pub fn ensure_still_open(&self, name: &str) -> Result<()> {
+        anyhow::ensure!(
+            !self.read(|| self.is_closed(name))?,
+            "the match `{}` was closed while it was being played, so the run has stopped; \
+             `arena leaderboard` shows the final standings",
+            printable(name)
+        );
+        Ok(())
+    }
+
+    fn is_closed(&self, name: &str) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT * FROM closed_matches WHERE name = ?)";
-        if self.one(sql, [name], |row| row.get(0))? {
+        self.one(sql, [name], |row| row.get(0))
+    }
+
+    pub(super) fn ensure_open(&self, name: &str) -> Result<()> {
+        if self.is_closed(name)? {
             return Err(bad_input!(
                 "the match `{}` is closed in {}, so its standings are final; `arena leaderboard` \
                  shows them. To play a new round, give it another name with --name",

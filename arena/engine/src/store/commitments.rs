@@ -17,6 +17,8 @@ pub struct MatchCheck {
     #[serde(rename = "match")]
     pub name: String,
     pub closed: bool,
+    /// The stored games that count for it on its sealed seed.
+    pub sealed_games: u64,
     /// `None` if the match was not sealed.
     pub commitment: Option<String>,
     /// These two are known once a sealed match is closed.
@@ -48,10 +50,17 @@ impl Store {
         if problem.is_none() && (has_run || closed) {
             problem = self.problem_of_run(&name, sealed.as_ref().map(|sealed| &sealed.1))?;
         }
+        let mut sealed_games = 0;
+        if problem.is_none() && has_run {
+            let stored = self.find_match(Some(&name))?;
+            let counting = stored.of.seal.as_ref().map(|_| self.counting_ids(&stored));
+            sealed_games = counting.transpose()?.into_iter().flatten().flatten().count() as u64;
+        }
         let (secret, commitment) = sealed.unzip();
         let (seed, salt) =
             secret.filter(|_| closed).map(|secret| (secret.seed, secret.salt)).unzip();
-        Ok(MatchCheck { name, closed, commitment, seed, salt, problem: problem.map(Into::into) })
+        let problem = problem.map(Into::into);
+        Ok(MatchCheck { name, closed, sealed_games, commitment, seed, salt, problem })
     }
 
     fn problem_of_run(&self, name: &str, commitment: Option<&String>) -> Result<Option<&str>> {

@@ -8,6 +8,7 @@ use rusqlite::params;
 use super::Store;
 use super::keys::AcceptedSettings;
 use super::matches::StoredMatch;
+use super::rounds::Rounds;
 use super::rows::{self, CONDITIONS, NO_CONDITIONS, SUMMARY, WITH_CONDITIONS};
 use crate::model::results::{GameId, Results, Slot};
 use crate::model::spec::RecordMode;
@@ -52,23 +53,50 @@ impl Store {
         let slots = stored.of.slot_count();
         let (mut games, mut newest) = (vec![None; slots], vec![NEVER; slots]);
         let mut machines: Vec<String> = Vec::new();
-        self.each_candidate(stored, true, |Candidate { index, machine, recency, row }| {
-            let known = machines.iter().position(|known| known == machine).unwrap_or_else(|| {
-                machines.push(machine.into());
-                machines.len() - 1
-            });
-            if recency > newest[index] {
-                (games[index], newest[index]) = (Some(rows::summary(row, known as u16)?), recency);
-            }
-            Ok(())
-        })?;
-        let mut results = Results { of: stored.of.clone(), games, machines };
+        let unlike_games =
+            self.each_candidate(stored, true, |Candidate { index, machine, recency, row }| {
+                let known =
+                    machines.iter().position(|known| known == machine).unwrap_or_else(|| {
+                        machines.push(machine.into());
+                        machines.len() - 1
+                    });
+                if recency > newest[index] {
+                    (games[index], newest[index]) =
+                        (Some(rows::summary(row, known as u16)?), recency);
+                }
+                Ok(())
+            })?;
+        let (of, lacks_log) = (stored.of.clone(), self.lacks_log());
+        let mut results = Results { of, games, machines, unlike_games, lacks_log };
         results.tidy_machines();
         Ok(results)
     }
 
     /// Visits each game that could count. With `with_summary`, its row is one for `rows::summary`.
+    /// Gives the number of slots that are left out because unlike machines played them.
     fn each_candidate(
+        &self,
+        stored: &StoredMatch,
+        with_summary: bool,
+        mut visit: impl FnMut(Candidate<'_>) -> Result<()>,
+    ) -> Result<u64> {
+        let mut rounds = Rounds::new(&stored.of);
+        let sql = "SELECT count(DISTINCT machine) > 1 FROM series";
+        let may_be_mixed = stored.machine.is_none() && stored.closure.is_none();
+        if may_be_mixed && self.one(sql, [], |row| row.get(0))? {
+            self.each_with_key(stored, false, |found| {
+                rounds.add(found.index, found.machine, found.recency.0);
+                Ok(())
+            })?;
+        }
+        self.each_with_key(stored, with_summary, |found| {
+            if rounds.admits(found.index, found.machine) { visit(found) } else { Ok(()) }
+        })?;
+        Ok(rounds.unlike_games())
+    }
+
+    /// Visits each game that has the key of a slot, contestant by contestant.
+    fn each_with_key(
         &self,
         stored: &StoredMatch,
         with_summary: bool,
@@ -97,8 +125,14 @@ impl Store {
                     (None, Some(scenarios)) if self.plays_as_before(&entry.version)? => scenarios,
                     _ => continue,
                 };
-                let any_end = stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
-                let sql = query(with_summary, of.scenarios[scenarios[0]].time.is_some());
+                // A closed match lists its games, wherever they were played.
+                let any_end = stored.closure.is_some()
+                    || stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
+                let is_timed = of.scenarios[scenarios[0]].time.is_some();
+                if is_timed && !any_end {
+                    continue;
+                }
+                let sql = query(with_summary, is_timed);
                 self.each(&sql, params![number, first, end, any_record, any_end], |row| {
                     let last = row.as_ref().column_count() - 1;
                     let recency = (row.get(last - 1)?, GameId(row.get(0)?));

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Write;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -13,18 +13,16 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustix::fs::{Access, access};
 use rustix::io::Errno;
 
+use super::log::{LogDuty, beside};
 use super::presence::Presence;
 use super::{Store, damaged, explain, foreign};
 use crate::bad_input;
 use crate::common::Host;
+use crate::sandbox::Scratch;
 
 /// A file up to this size has every page checked when it is opened. In a larger one that would
 /// take longer than most commands, so damage is found when it is read.
 const CHECKED_BYTES: u64 = 64 << 20;
-
-/// Waiting for the disk would double the time of a short run, and a file this young has nothing
-/// to lose in a power cut but that run.
-const UNSYNCED_FOR: Duration = Duration::from_secs(2);
 
 /// How long a writer waits for a lock before it asks its host whether to go on waiting.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -87,7 +85,7 @@ impl Store {
             return Self::open_to_read(path, Sharing::Alone)?.as_ref().map(read).transpose();
         }
         // To read a log, SQLite must write an index of it.
-        let scratch = tempfile::tempdir()?;
+        let scratch = Scratch::new()?;
         let copy = scratch.path().join(path.file_name().unwrap_or_default());
         std::fs::copy(path, &copy)?;
         match std::fs::copy(log, beside(&copy, "-wal")) {
@@ -118,32 +116,47 @@ impl Store {
             1 => return Err(foreign(path)),
             _ => {}
         }
-        let store = Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
+        let (mut store, can_fold) =
+            Self::connect_to_read(path, sharing).map_err(|error| explain(path, error))?;
         let version = store.read(|| store.schema_version())?;
         if version == 0 {
             return Ok(None);
         }
         store.stand_in_for_newer_tables(version)?;
         store.db.execute_batch("PRAGMA query_only = ON")?;
+        store.check_for_lost_log()?;
+        if can_fold {
+            // Only now is the file known to be ours.
+            store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            store.log_duty = LogDuty::Folder;
+        }
         Ok(Some(store))
     }
 
-    fn connect_to_read(path: &Path, sharing: Sharing) -> Result<Self> {
+    /// Also says whether the file has a log that this connection can fold in.
+    fn connect_to_read(path: &Path, sharing: Sharing) -> Result<(Self, bool)> {
         let real = path.canonicalize()?;
-        let has_log = ["-wal", "-journal"].iter().any(|end| beside(&real, end).exists());
-        let may_write = [&real, real.parent().unwrap_or(&real)]
-            .iter()
-            .all(|path| access(*path, Access::WRITE_OK).is_ok());
+        let [has_log, has_journal] = ["-wal", "-journal"].map(|end| beside(&real, end).exists());
+        let may_write = sharing == Sharing::WithOthers
+            && [&real, real.parent().unwrap_or(&real)]
+                .iter()
+                .all(|path| access(*path, Access::WRITE_OK).is_ok());
         // A connection that may write folds a log into the file when it closes. One that may not
-        // leaves an empty log behind, or fails where it cannot make one.
-        let query = match (has_log, may_write && sharing == Sharing::WithOthers) {
-            (true, _) => "mode=ro",
-            (false, true) => "mode=rw",
-            (false, false) => "immutable=1",
+        // leaves an empty log behind, or fails where it cannot make one. A journal is not ours.
+        let query = match may_write && !has_journal {
+            true => "mode=rw",
+            false if has_log || has_journal => "mode=ro",
+            false => "immutable=1",
         };
-        match Self::connect(path, query).and_then(Self::after_first_read) {
-            Err(error) if is_unwritable(&error) => Self::connect_without_writing(path, has_log),
-            connected => connected,
+        let connected = Self::connect(path, query).and_then(|store| {
+            store.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
+            store.after_first_read()
+        });
+        match connected {
+            Err(error) if is_unwritable(&error) => {
+                Ok((Self::connect_without_writing(path, has_log || has_journal)?, false))
+            }
+            connected => Ok((connected?, has_log && may_write && !has_journal)),
         }
     }
 
@@ -186,7 +199,7 @@ impl Store {
     }
 
     fn open_to_write(path: &Path, sharing: Sharing, host: &'static dyn Host) -> Result<Self> {
-        let is_new = Self::open_if_any(path)?.is_none();
+        let lacks_log = Self::open_if_any(path)?.is_some_and(|store| store.lacks_log());
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)
                 .map_err(|error| bad_input!("cannot create {}: {error}", path.display()))?;
@@ -201,15 +214,20 @@ impl Store {
                 store = store.after_first_read()?;
             }
             // With a write-ahead log, a commit survives a kill without waiting for the disk.
-            let synchronous = if is_new { "OFF" } else { "NORMAL" };
-            store.db.pragma_update(None, "synchronous", synchronous)?;
-            store.unsynced_since.set(is_new.then(Instant::now));
+            store.db.pragma_update(None, "synchronous", "NORMAL")?;
             store.start_log()?;
             store.db.execute_batch(
                 "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432",
             )?;
             store.db.busy_timeout(BUSY_TIMEOUT)?;
             store.migrate()?;
+            if store.read(|| store.has_sealed_seed())? {
+                store.make_private()?;
+            }
+            store.lacks_log.set(lacks_log);
+            if sharing == Sharing::WithOthers {
+                store.become_writer()?;
+            }
             let log = beside(&path.canonicalize()?, "-wal");
             store.files = vec![Presence::of(path.into()), Presence::of(log)];
             Ok(store)
@@ -234,7 +252,8 @@ impl Store {
             db,
             path: path.into(),
             host: None,
-            unsynced_since: Cell::new(None),
+            log_duty: LogDuty::None,
+            lacks_log: Cell::new(false),
             files: Vec::new(),
         })
     }
@@ -284,15 +303,6 @@ impl Store {
         }
     }
 
-    /// Waits until all that is stored is on the disk.
-    pub fn flush(&self) -> Result<()> {
-        let flush = || {
-            self.sync_from_now()?;
-            Ok(self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?)
-        };
-        flush().map_err(|error| explain(&self.path, error))
-    }
-
     /// Runs one of SQLite's checks of the whole file.
     pub(super) fn check_pages(&self, check: &str) -> Result<()> {
         let report: String = self.one(&format!("PRAGMA {check}(1)"), [], |row| row.get(0))?;
@@ -301,20 +311,6 @@ impl Store {
             Some(why) => Err(damaged(&self.path, why)),
         }
     }
-
-    pub(super) fn sync_when_due(&self) -> Result<()> {
-        let is_due = self.unsynced_since.get().is_some_and(|made| made.elapsed() > UNSYNCED_FOR);
-        if is_due && self.db.is_autocommit() {
-            self.sync_from_now()?;
-        }
-        Ok(())
-    }
-
-    /// From now on the file survives a power cut, however young it is.
-    fn sync_from_now(&self) -> Result<()> {
-        self.unsynced_since.set(None);
-        Ok(self.db.pragma_update(None, "synchronous", "NORMAL")?)
-    }
 }
 
 /// Whether SQLite failed as it does on a full disk or a read-only mount.
@@ -322,11 +318,4 @@ fn is_unwritable(error: &anyhow::Error) -> bool {
     use ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
     let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
     matches!(code, Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure))
-}
-
-/// The file that SQLite keeps beside `path` under this ending.
-fn beside(path: &Path, ending: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(ending);
-    name.into()
 }

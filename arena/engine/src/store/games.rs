@@ -153,6 +153,21 @@ impl Store {
         Ok(self.record_from(id, first))
     }
 
+    /// Adds a stored record, whose first part is given, to the hash of its series.
+    pub(super) fn hash_record(
+        &self,
+        mut hasher: IdHasher,
+        id: GameId,
+        first: &[u8],
+    ) -> Result<IdHasher> {
+        hasher.add_part(first);
+        self.each("SELECT bytes FROM record_parts WHERE game = ? ORDER BY part", [id.0], |row| {
+            hasher.add_part(rows::blob(row, 0)?);
+            Ok(())
+        })?;
+        Ok(hasher)
+    }
+
     pub(super) fn record_from(&self, id: GameId, first: Vec<u8>) -> impl Read + '_ {
         Parts { store: self, id, part: 0, bytes: io::Cursor::new(first) }
     }

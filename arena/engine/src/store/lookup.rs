@@ -32,6 +32,8 @@ pub struct StoredGame<Seed = u64> {
     pub detail: Option<String>,
     /// The last of what the contestant printed, unescaped.
     pub output: String,
+    /// Whether `output` is left out, because the match is sealed or was exported without it.
+    pub is_output_withheld: bool,
     pub flagged: bool,
     pub conditions: Option<Conditions>,
     /// Whether its record has every answer.
@@ -68,7 +70,8 @@ pub(super) struct GameReader<'a> {
 impl<'a> GameReader<'a> {
     pub fn new(store: &'a Store) -> Result<Self> {
         let sql = format!(
-            "SELECT {SUMMARY}, {CONDITIONS}, games.series, games.seed, output, whole, played
+            "SELECT {SUMMARY}, {CONDITIONS}, games.series, games.seed, output, whole, played,
+                    id IN (SELECT game FROM withheld_outputs)
              FROM games {WITH_CONDITIONS} WHERE id = ?"
         );
         Ok(Self { store, sql, sealed: store.sealed_seeds()?, series: HashMap::new() })
@@ -78,6 +81,7 @@ impl<'a> GameReader<'a> {
         let mut game = self.read(id, |sealed, seed| Ok(sealed.public(seed)))?;
         if game.seed.is_none() {
             (game.output, game.detail) = (String::new(), game.detail.map(|_| WITHHELD.into()));
+            game.is_output_withheld = true;
         }
         Ok(game)
     }
@@ -88,11 +92,12 @@ impl<'a> GameReader<'a> {
         guard: impl FnOnce(&SealedSeeds, u64) -> Result<Seed>,
     ) -> Result<StoredGame<Seed>> {
         let at = SUMMARY_COLUMNS;
-        let (summary, series, seed, output, is_whole, played) =
+        let (summary, series, seed, (output, is_output_withheld), is_whole, played) =
             self.store.one(&self.sql, [id.0], |row| {
                 let (summary, seed) = (rows::summary(row, 0)?, rows::count(row, at + 1)?);
                 let played = rows::time(row, at + 4)?;
-                Ok((summary, row.get(at)?, seed, row.get(at + 2)?, row.get(at + 3)?, played))
+                let output = (row.get(at + 2)?, row.get(at + 5)?);
+                Ok((summary, row.get(at)?, seed, output, row.get(at + 3)?, played))
             })?;
         let Summary { score, think, end, detail, flagged, conditions, .. } = summary;
         let Shared { contestant, version, scenario, limits, machine, arena } =
@@ -109,6 +114,7 @@ impl<'a> GameReader<'a> {
             end,
             detail: detail.map(Into::into),
             output,
+            is_output_withheld,
             flagged,
             conditions,
             is_whole,

@@ -16,7 +16,7 @@ use crate::common::hash::Hasher;
 use crate::common::text;
 use crate::manifest::bounds::PLANNED_GAMES;
 use crate::model::program::Version;
-use crate::model::results::Results;
+use crate::model::results::{MatchedEntry, Results};
 use crate::model::spec::{Match, SEED_LIMIT};
 
 /// A match, and which games count for it.
@@ -24,7 +24,7 @@ pub(super) struct StoredMatch {
     /// The hash of the three fields below, as they are stored.
     pub id: String,
     pub of: Match,
-    /// Games that the clock ended count only if they are from this kind of machine.
+    /// Timed games, and games that hung, count only if they are from this kind of machine.
     pub machine: Option<String>,
     pub rules_revision: i64,
     pub closure: Option<Closure>,
@@ -48,13 +48,14 @@ fn match_id(resolved: &str, machine: Option<&str>, rules_revision: i64) -> Strin
 
 impl Store {
     /// Makes this the last match run, and each of `versions` the latest of its contestant. With
-    /// no `machine`, games that the clock ended count for it wherever they were played. The name
-    /// of a closed match is refused.
+    /// no `machine`, each seed's timed games count for it on any one kind of machine. The name of a
+    /// closed match is refused.
     pub fn add_match(
         &self,
         of: &Match,
         versions: &[Arc<Version>],
         machine: Option<&str>,
+        matched: &[MatchedEntry],
     ) -> Result<()> {
         let resolved = json(of);
         let id = match_id(&resolved, machine, RULES_REVISION);
@@ -69,7 +70,22 @@ impl Store {
                  ON CONFLICT DO UPDATE SET last_run = excluded.last_run",
                 params![id, of.name, now, machine, RULES_REVISION, resolved],
             )?;
+            for MatchedEntry { pattern, path, stamp } in matched {
+                let row = [&id, pattern, path, stamp];
+                self.execute("INSERT OR IGNORE INTO matched_entries VALUES (?, ?, ?, ?)", row)?;
+            }
             Ok(())
+        })
+    }
+
+    /// What the patterns of this match matched when it was last run. A closed match has none.
+    pub fn matched_entries(&self, name: &str) -> Result<Vec<MatchedEntry>> {
+        self.read(|| {
+            let stored = self.find_match(Some(name))?;
+            let sql = "SELECT pattern, path, stamp FROM matched_entries WHERE run = ? AND ?";
+            self.all(sql, params![stored.id, stored.closure.is_none()], |row| {
+                Ok(MatchedEntry { pattern: row.get(0)?, path: row.get(1)?, stamp: row.get(2)? })
+            })
         })
     }
 

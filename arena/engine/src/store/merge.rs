@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use rusqlite::types::ValueRef;
-use rusqlite::{Row, params_from_iter};
+use rusqlite::{Params, Row, params_from_iter};
 
 use super::{Commitments, Store, damaged, explain};
 use crate::bad_input;
-
 use crate::model::results::GameId;
 
 /// Between transactions, other arenas get their turn and the log is folded into the file.
 const GAMES_AT_ONCE: usize = 100_000;
+
+const GAME_COLUMNS: usize = 15;
 
 /// Each table but those of games, with what becomes of a row that both files have. Every rule gives
 /// the same row whichever file comes first.
@@ -33,6 +34,7 @@ const TABLES: &[(&str, &str)] = &[
     ("personal_bests", "NOTHING"),
     ("record_parts", "NOTHING"),
     ("seals", "NOTHING"),
+    ("matched_entries", "NOTHING"),
 ];
 
 /// How many of a file's games were new to the one that took them in.
@@ -50,6 +52,9 @@ impl Store {
         from.read(|| {
             let series = self.transaction(|| {
                 self.ensure_compatible(from)?;
+                if from.has_sealed_seed()? {
+                    self.make_private()?;
+                }
                 for (table, on_conflict) in TABLES {
                     self.merge_table(from, table, on_conflict)?;
                 }
@@ -57,7 +62,9 @@ impl Store {
                 self.merge_conditions(from, &series)?;
                 Ok(series)
             })?;
-            let mut statement = from.db.prepare("SELECT * FROM games")?;
+            let mut statement = from.db.prepare(
+                "SELECT games.*, checksum FROM games LEFT JOIN withheld_outputs ON game = id",
+            )?;
             let (mut rows, mut merged) = (statement.query([])?, Merged::default());
             let mut merge_some = || {
                 for _ in 0..GAMES_AT_ONCE {
@@ -94,10 +101,32 @@ impl Store {
     }
 
     fn merge_table(&self, from: &Store, table: &str, on_conflict: &str) -> Result<()> {
-        let mut statement = from.own(from.db.prepare(&format!("SELECT * FROM {table}")))?;
+        self.copy_rows(from, (table, "true", []), on_conflict)
+    }
+
+    /// Copies those rows of a table that meet a condition.
+    pub(super) fn copy_rows(
+        &self,
+        from: &Store,
+        (table, condition, params): (&str, &str, impl Params),
+        on_conflict: &str,
+    ) -> Result<()> {
+        let select = format!("SELECT * FROM {table} WHERE {condition}");
+        self.copy_rows_as(from, (&select, params), table, on_conflict)
+    }
+
+    /// Adds the rows that a query of the other file gives to a table of this one.
+    pub(super) fn copy_rows_as(
+        &self,
+        from: &Store,
+        (select, params): (&str, impl Params),
+        table: &str,
+        on_conflict: &str,
+    ) -> Result<()> {
+        let mut statement = from.own(from.db.prepare_cached(select))?;
         let marks = vec!["?"; statement.column_count()].join(", ");
         let insert = format!("INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO {on_conflict}");
-        let mut rows = from.own(statement.query([]))?;
+        let mut rows = from.own(statement.query(params))?;
         while let Some(row) = from.own(rows.next())? {
             self.execute(&insert, params_from_iter(values(row)))?;
         }
@@ -133,18 +162,30 @@ impl Store {
         let columns = || {
             let renumber =
                 move |(at, value)| if at == 1 { ValueRef::Integer(number) } else { value };
-            params_from_iter(values(row).enumerate().map(renumber))
+            params_from_iter(values(row).take(GAME_COLUMNS).enumerate().map(renumber))
         };
         let insert = "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                       ON CONFLICT DO NOTHING";
+        let checksum: Option<i64> = from.own(row.get(GAME_COLUMNS))?;
         if self.execute(insert, columns())? == 1 {
+            if let Some(checksum) = checksum {
+                self.execute("INSERT INTO withheld_outputs VALUES (?, ?)", [id.0, checksum])?;
+            }
             return Ok(true);
         }
-        let is_same = "SELECT (series, seed, played, points, pieces, rows, ticks, think_ns, end,
-                               flagged, whole, detail, output, record)
-                           IS (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+        let compare = "SELECT (series, seed, played, points, pieces, rows, ticks, think_ns, end,
+                               flagged, whole, detail, record)
+                           IS (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?15),
+                           output IS ?14, ?1 IN (SELECT game FROM withheld_outputs)
                        FROM games WHERE id = ?1";
-        if self.one(is_same, columns(), |row| row.get(0))? {
+        let (is_same, has_same_output, is_withheld): (bool, bool, bool) =
+            self.one(compare, columns(), |row| row.try_into())?;
+        if is_same && is_withheld && checksum.is_none() {
+            let output: String = from.own(row.get("output"))?;
+            self.execute("UPDATE games SET output = ? WHERE id = ?", (output, id.0))?;
+            self.execute("DELETE FROM withheld_outputs WHERE game = ?", [id.0])?;
+        }
+        if is_same && (has_same_output || is_withheld || checksum.is_some()) {
             return Ok(false);
         }
         Err(bad_input!(

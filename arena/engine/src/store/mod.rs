@@ -1,18 +1,21 @@
-//! The result file: one SQLite database, laid out in `schema.sql` and `schema-2.sql`.
+//! The result file: one SQLite database, laid out in the `schema*.sql` files.
 
 mod bests;
 mod closing;
 mod commitments;
 mod counting;
+mod export;
 mod file;
 mod games;
 mod history;
 mod keys;
 mod listing;
+mod log;
 mod lookup;
 mod matches;
 mod merge;
 mod presence;
+mod rounds;
 mod rows;
 mod schema;
 mod seals;
@@ -21,7 +24,6 @@ mod versions;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode};
@@ -50,8 +52,8 @@ pub struct Store {
     path: PathBuf,
     /// `None` if the file is open only for reading.
     host: Option<&'static dyn Host>,
-    /// When this process made the file, for as long as it does not wait for the disk.
-    unsynced_since: Cell<Option<Instant>>,
+    log_duty: log::LogDuty,
+    lacks_log: Cell<bool>,
     /// The file and its log, if they are open for writing.
     files: Vec<presence::Presence>,
 }
@@ -63,8 +65,10 @@ impl Store {
 
     /// Stores all that `work` adds, or none of it. Other arenas wait meanwhile.
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.sync_when_due().map_err(|error| explain(&self.path, error))?;
-        self.within("BEGIN IMMEDIATE", work)
+        self.within("BEGIN IMMEDIATE", || {
+            self.keep_log_open()?;
+            work()
+        })
     }
 
     /// Runs `work` on the file as it is at one moment.

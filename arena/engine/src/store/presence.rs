@@ -37,6 +37,7 @@ impl Store {
         // The newest games are in the log, which SQLite would abandon beside the old name. If
         // this fails as well, the missing file is still the error to report.
         let _ = self.db.busy_timeout(Duration::ZERO);
+        self.close_log();
         let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
         Err(anyhow!(
             "{} was deleted, renamed or replaced while the arena was writing to it. A result file \

@@ -26,6 +26,14 @@ pub const SUMMARY_COLUMNS: usize = 13;
 pub const WITH_CONDITIONS: &str = "LEFT JOIN conditions
     ON (conditions.series, conditions.seed, game) = (games.series, games.seed, games.id)";
 
+/// A query for all that is stored of each game. [`summary`] reads the start of its rows.
+pub fn whole_games() -> String {
+    format!(
+        "SELECT {SUMMARY}, {CONDITIONS}, games.series, games.seed, played, whole, output, record
+         FROM games {WITH_CONDITIONS}"
+    )
+}
+
 impl Store {
     pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         Ok(self.db.prepare_cached(sql)?.execute(params)?)

@@ -8,7 +8,8 @@ use crate::bad_input;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TtAr");
 
 /// The SQL that leads from each version of the schema to the next. A blank file has version 0.
-const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 
 impl Store {
     /// The file's schema version, which is 0 if it is blank. Any other database is an error.

@@ -119,6 +119,7 @@ impl Store {
     }
 
     fn add_secret(&self, name: &str, secret: &Secret) -> Result<()> {
+        self.make_private()?;
         let row = params![name, secret.commitment(), secret.seed as i64, secret.salt];
         self.execute("INSERT OR IGNORE INTO seals VALUES (?, ?, ?, ?)", row)?;
         if self.stored_secret(name)?.is_some_and(|kept| kept.commitment() != secret.commitment()) {
@@ -143,6 +144,10 @@ impl Store {
             }
             found => Ok(found.map(|(secret, _)| secret)),
         }
+    }
+
+    pub(super) fn has_sealed_seed(&self) -> Result<bool> {
+        Ok(!self.sealed_seeds()?.0.is_empty())
     }
 
     pub(super) fn sealed_seeds(&self) -> Result<SealedSeeds> {

@@ -10,7 +10,7 @@ use tetris_sdk::End;
 
 use super::games::IdHasher;
 use super::keys::{Settings, has_same_referee};
-use super::rows::{self, CONDITIONS, SUMMARY, SUMMARY_COLUMNS, WITH_CONDITIONS};
+use super::rows::{self, SUMMARY_COLUMNS};
 use super::{MatchCheck, Store};
 use crate::common::text::grouped;
 use crate::model::record::{Replay, Step};
@@ -27,11 +27,15 @@ pub struct Verification {
     pub mismatches: Vec<Mismatch>,
     /// Each match that is sealed or closed.
     pub matches: Vec<MatchCheck>,
+    /// The file was copied without its log, so games may be missing from it.
+    pub lacks_log: bool,
 }
 
 impl Verification {
     pub fn has_passed(&self) -> bool {
-        self.mismatches.is_empty() && self.matches.iter().all(|check| check.problem.is_none())
+        !self.lacks_log
+            && self.mismatches.is_empty()
+            && self.matches.iter().all(|check| check.problem.is_none())
     }
 }
 
@@ -67,14 +71,10 @@ impl Store {
             let context = |(number, texts)| Ok((number, self.context(texts)?));
             let contexts: HashMap<i64, Context> =
                 self.all_series()?.into_iter().map(context).collect::<Result<_>>()?;
-            let mut found = Verification { matches: self.check_matches()?, ..Default::default() };
-let sealed = self.sealed_seeds()?;
-            let games =
-                format!(
-                "SELECT {SUMMARY}, {CONDITIONS}, games.series, games.seed, played, whole, output, record
-                 FROM games {WITH_CONDITIONS}"
-            );
-            self.each(&games, [], |row| {
+            let (matches, lacks_log) = (self.check_matches()?, self.lacks_log());
+            let mut found = Verification { matches, lacks_log, ..Default::default() };
+            let sealed = self.sealed_seeds()?;
+            self.each(&rows::whole_games(), [], |row| {
                 let context = contexts.get(&row.get(SUMMARY_COLUMNS)?);
                 let finding = match context {
                     Some(context) => self.check(row, context)?,
@@ -87,7 +87,8 @@ let sealed = self.sealed_seeds()?;
                         id: GameId(row.get(0)?).to_string(),
                         contestant: context.map_or("?", |of| &of.contestant).into(),
                         scenario: context.map_or("?", |of| &of.scenario_name).into(),
-                        seed: Some(row.get(SUMMARY_COLUMNS + 1)?).filter(|&seed: &i64| sealed.public(seed as u64).is_some()),
+                        seed: Some(row.get(SUMMARY_COLUMNS + 1)?)
+                            .filter(|&seed: &i64| sealed.public(seed as u64).is_some()),
                         problem,
                     }),
                 }
@@ -134,13 +135,7 @@ let sealed = self.sealed_seeds()?;
         let Ok((game, seed, played, whole, output, first)) = read() else {
             return Ok(Finding::Mismatch("it has a value that no game can have".into()));
         };
-        let mut hasher = context.hasher.clone();
-        hasher.add_part(&first);
-        let parts = "SELECT bytes FROM record_parts WHERE game = ? ORDER BY part";
-        self.each(parts, [game.id.0], |row| {
-            hasher.add_part(rows::blob(row, 0)?);
-            Ok(())
-        })?;
+        let hasher = self.hash_record(context.hasher.clone(), game.id, &first)?;
         let finding = match &context.scenario {
             Ok(Some(scenario)) => {
                 replay(scenario, seed, self.record_from(game.id, first), &game, whole)
@@ -154,7 +149,9 @@ let sealed = self.sealed_seeds()?;
             Ok(None) => Finding::Unchecked,
             Err(problem) => Finding::Mismatch(problem.clone()),
         };
-        let has_its_id = hasher.finish(seed, played, &game, whole, &output) == game.id;
+        let sql = "SELECT checksum FROM withheld_outputs WHERE game = ?";
+        let expected = self.first(sql, [game.id.0], |row| row.get(0))?.map_or(game.id, GameId);
+        let has_its_id = hasher.finish(seed, played, &game, whole, &output) == expected;
         Ok(match finding {
             Finding::Verified | Finding::Unchecked if !has_its_id => {
                 Finding::Mismatch("it has been altered since it was stored".into())

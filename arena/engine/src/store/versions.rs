@@ -41,7 +41,10 @@ impl Store {
 
     fn add_program(&self, program: &Program) -> Result<()> {
         let row = [&program.hash, &json(&program.kind)];
-        if self.execute("INSERT OR IGNORE INTO programs VALUES (?, ?)", row)? == 0 {
+        self.execute("INSERT OR IGNORE INTO programs VALUES (?, ?)", row)?;
+        // An export may have the program without its files.
+        let sql = "SELECT EXISTS (SELECT * FROM program_files WHERE program = ?)";
+        if self.one(sql, [&program.hash], |row| row.get(0))? {
             return Ok(());
         }
         for File { name, bytes } in program.read_files()? {
@@ -127,16 +130,27 @@ impl Store {
     /// The version with this whole id. Its program is staged again.
     pub fn version(&self, id: &str) -> Result<Version> {
         self.read(|| {
-            let (hash, kind, params): (String, Kind, _) = self.one(
+            let not_exported = || {
+                bad_input!(
+                    "{} was exported without the contestants' files; ask for an export \
+                     --with-entries",
+                    self.path.display()
+                )
+            };
+            let found = self.first(
                 "SELECT program, kind, params FROM versions JOIN programs ON programs.id = program
                  WHERE versions.id = ?",
                 [id],
                 |row| Ok((row.get(0)?, from_json(row, 1)?, from_json(row, 2)?)),
             )?;
+            let (hash, kind, params): (String, Kind, _) = found.ok_or_else(not_exported)?;
             let program = match kind {
                 Kind::Builtin { name, revision } => builtin(&name, revision)?,
                 kind => Program::stage(kind, self.files(&hash)?)?,
             };
+            if program.files.is_empty() && program.hash != hash {
+                return Err(not_exported());
+            }
             let version = Version::new(program, params);
             if version.id != id {
                 return Err(damaged(&self.path, format!("the version {id} has been altered")));

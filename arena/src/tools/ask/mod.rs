@@ -87,6 +87,7 @@ impl Question {
             seed: SEED,
             limits: self.limits,
             record: RecordMode::Ends,
+            is_sealed: false,
         }
     }
 }

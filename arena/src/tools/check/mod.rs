@@ -93,6 +93,7 @@ impl Check {
             seed: SEED,
             limits: self.limits,
             record: RecordMode::Ends,
+            is_sealed: false,
         })
     }
 

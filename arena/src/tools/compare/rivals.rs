@@ -39,7 +39,7 @@ pub fn plan(arguments: &[String], flags: &MatchFlags, db: &Path) -> Result<Plan>
                 if is_alone && let [current] = &versions[..] {
                     keep_first_version(&manifest, Arc::clone(current), db)?;
                 }
-                return Err(bad_input!("{}: {}", text::printable(&entry.name), refusal.message));
+                return Err(bad_input!("{}: {refusal}", text::printable(&entry.name)));
             }
         }
     }
@@ -100,7 +100,7 @@ fn remembered(argument: &str, db: &Path) -> Result<Option<PastVersion>> {
             text::printable(argument)
         ));
     }
-    let Err(unknown) = manifest::entry(argument, tetris_engine::build::inspect) else {
+    let Err(unknown) = manifest::entry(argument, &Default::default(), build::inspect) else {
         return Ok(None);
     };
     let Some(store) = Store::open_if_any(db)? else { return Err(unknown) };

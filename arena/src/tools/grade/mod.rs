@@ -1,5 +1,6 @@
 //! The homework's grader: course downloads in, marks and feedback out.
 
+mod allowance;
 mod case;
 mod class;
 mod games;
@@ -18,10 +19,13 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use tetris_engine::bad_input;
 use tetris_engine::build::homework::{self, Compiler, Framework, JavaFile};
+use tetris_engine::build::is_archive;
 use tetris_engine::common::text;
 use tetris_engine::host_failure;
 use tetris_engine::model::program::File;
+use tetris_engine::sandbox;
 
+pub use allowance::Allowance;
 pub use class::{System, java_files};
 pub use games::Games;
 pub use marks::Rubric;
@@ -49,6 +53,7 @@ pub struct Grader {
     games: Games,
     /// As YYYYMMDDHHMMSS.
     due: Option<u64>,
+    allowance: Allowance,
     compiler: Compiler,
     /// Empty until a Java solution needs them.
     adaptors: Mutex<Vec<File>>,
@@ -61,6 +66,7 @@ impl Grader {
         framework: Vec<JavaFile>,
         games: Games,
         due: Option<u64>,
+        allowance: Allowance,
     ) -> Result<Self> {
         let is_teachers = !framework.is_empty();
         let (suite, framework) = (TestSuite::new(), Framework::new(framework));
@@ -70,6 +76,7 @@ impl Grader {
             framework,
             games,
             due,
+            allowance,
             compiler: Compiler::default(),
             adaptors: Mutex::default(),
         };
@@ -97,7 +104,7 @@ impl Grader {
     }
 
     /// Finds the students in these paths, and marks each.
-    pub fn grade(&self, paths: &[PathBuf], jobs: usize) -> Result<Class> {
+    pub fn grade(&self, paths: &[PathBuf], jobs: usize, allow_unconfined: bool) -> Result<Class> {
         let Found { submissions, strays } = class::find(paths, &self.framework)?;
         let has_work =
             |one: &Submission| one.account.is_some() || one.select(&self.framework).code.is_ok();
@@ -106,6 +113,17 @@ impl Grader {
                 "found no homework in {}; give a course download, .java files that implement TetrisLogic, \
                  .rhai files, or folders or archives of them",
                 paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+            ));
+        }
+        let is_own = |one: &Submission| one.account.is_none();
+        let is_own = matches!(&submissions[..], [one] if is_own(one))
+            && !paths.iter().any(|path| is_archive(path));
+        if let Some(lack) =
+            sandbox::missing_guards().first().filter(|_| !is_own && !allow_unconfined)
+        {
+            return Err(bad_input!(
+                "these are other people's programs, and {lack}; grade them on a current Linux, or \
+                 trust them with --allow-unconfined"
             ));
         }
         for stray in strays {

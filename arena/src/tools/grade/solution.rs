@@ -11,13 +11,14 @@
 //! changed an argument, and `s` that the board it returned is not new. In a returned board, `_` is
 //! null, and a letter or `?` is a filled cell of some colour.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tetris_engine::build::homework::{self, Conversation, Silence};
 use tetris_engine::model::program::File;
 use tetris_sdk::{Board, Piece, Placement, Turn};
 
+use super::Allowance;
 use super::case::{Case, Language, Method, drawing};
 
 const LOAD_LIMIT: Duration = Duration::from_secs(15);
@@ -97,6 +98,7 @@ pub enum NoMove {
 
 pub struct Solution {
     pub language: Language,
+    pub allowance: Allowance,
     words: Vec<String>,
     files: Vec<File>,
     conversation: Option<Conversation>,
@@ -124,6 +126,7 @@ impl Solution {
     fn new(language: Language, words: Vec<String>, files: Vec<File>) -> Self {
         Self {
             language,
+            allowance: Allowance::default(),
             words,
             files,
             conversation: None,
@@ -136,7 +139,9 @@ impl Solution {
     pub fn load(&mut self) -> Result<Result<(), String>> {
         let mut tries = 0;
         while self.conversation.is_none() {
-            let mut conversation = Conversation::start(&self.words, &self.files, "hello")?;
+            let Allowance { memory, deadline, .. } = self.allowance;
+            let mut conversation = Conversation::start(&self.words, &self.files, "hello", memory)?;
+            conversation.deadline = deadline;
             tries += 1;
             match conversation.ask("load", LOAD_LIMIT)? {
                 Ok(answer) if answer == "= ready" => self.conversation = Some(conversation),
@@ -239,6 +244,9 @@ impl Solution {
         questions: &[&str],
         limit: Duration,
     ) -> Result<(Vec<String>, Option<Silence>)> {
+        if self.allowance.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok((Vec::new(), Some(Silence::TimedOut)));
+        }
         if let Err(why) = self.load()? {
             return Ok((
                 Vec::new(),

@@ -187,5 +187,6 @@ pub fn load(code: &Code, wrong: &[Method], grader: &Grader) -> Result<Result<Sol
             }
         }
     };
+    solution.allowance = grader.allowance;
     Ok(solution.load()?.map(|()| solution))
 }

@@ -109,7 +109,7 @@ impl Subject {
         let scenario =
             Scenario { max_pieces: Some(TRIAL_PIECES), ..Scenario::clone(&self.scenario) };
         let (scenario, limits) = (Arc::new(scenario), self.limits);
-        let job = Job { version, scenario, seed: 1, limits, record: RecordMode::Ends };
+        let job = Job::new(version, scenario, 1, limits);
         let mut has_crashed = false;
         self.workers.play([((), job)], |(), outcome| {
             has_crashed = outcome.end == End::Crashed;
@@ -135,6 +135,7 @@ impl Subject {
             seed: *seed,
             limits: self.limits,
             record: RecordMode::Ends,
+            is_sealed: false,
         });
         let mut points = vec![None; games.len()];
         self.workers.play_until(deadline, jobs.enumerate(), |index, outcome| {

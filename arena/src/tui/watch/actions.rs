@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tetris_engine::common::text::grouped;
-use tetris_engine::model::spec::RecordMode;
 use tetris_engine::runner::Job;
 use tetris_sdk::End;
 
@@ -82,8 +81,7 @@ impl Watch {
                 continue;
             }
             let (scenario, seed) = (Arc::new(source.scenario().clone()), source.seed());
-            let job =
-                Job { version, scenario, seed, limits: source.limits(), record: RecordMode::Ends };
+            let job = Job::new(version, scenario, seed, source.limits());
             lane.continue_with(GameSource::Live(job.clone()));
             (contestant.job, contestant.reloaded_at) = (Some(job), lane.scene().piece());
             contestant.start_followers(lane.source(), self.candidates > 0);

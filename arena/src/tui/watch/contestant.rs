@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tetris_engine::model::program::Kind;
-use tetris_engine::model::spec::{Entry, RecordMode};
+use tetris_engine::model::spec::Entry;
 use tetris_engine::runner::Job;
 use tetris_engine::sandbox;
 use tetris_engine::store::{Store, StoredGame};
@@ -48,7 +48,7 @@ impl Watched {
             sandbox::warn_of_missing_guards(&Console);
             let (version, scenario) = (Arc::new(version), Arc::new(game.scenario.clone()));
             let (seed, limits) = (game.seed, game.limits);
-            Some(Job { version, scenario, seed, limits, record: RecordMode::Ends })
+            Some(Job::new(version, scenario, seed, limits))
         });
         let entry = reload::entry_of(store, &game).map_err(|why| format!("{why:#}"));
         let contestant = Contestant::new(game.contestant.clone(), entry, job);

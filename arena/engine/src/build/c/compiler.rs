@@ -10,7 +10,7 @@ use super::project::{Project, Unit};
 use super::stand_ins;
 use crate::build::job::Job;
 use crate::build::tool::{Need, Tool};
-use crate::build::{BuildOptions, LIBRARY};
+use crate::build::{BuildOptions, LIBRARY, symbols};
 
 struct Dialect {
     compiler: Need,
@@ -51,7 +51,7 @@ const FLAGS: &str = "-O3 -fPIC -fsigned-char -fno-strict-aliasing -ffp-contract=
 const DLL_KEYWORDS: &str = "-D__declspec(x)= -D__cdecl= -D__stdcall= -D__forceinline=__inline__";
 const ELF_FLAGS: &str = "-fno-semantic-interposition";
 const LINK_FLAGS: &str = "-shared -lm";
-const ELF_LINK_FLAGS: &str = "-Wl,-Bsymbolic -Wl,-z,defs";
+const ELF_LINK_FLAGS: &str = "-Wl,-Bsymbolic -Wl,-z,defs -Wl,--build-id=none";
 const NATIVE: &str = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
 /// With these, an entry is as fast in several files as in one. Clang would need another linker.
 const GCC_LTO: &str = "-flto -flto-partition=one -frandom-seed=0";
@@ -65,6 +65,8 @@ pub struct Compilers {
     lto_flags: Vec<&'static str>,
     /// The Makefile's `-std=` flags.
     standards: Vec<String>,
+    /// With it, the library is compiled with line numbers, which it then takes out.
+    pub stripper: Option<Tool>,
 }
 
 impl Compilers {
@@ -93,18 +95,20 @@ impl Compilers {
             link_flags: words(&[LINK_FLAGS, on_elf(ELF_LINK_FLAGS)]),
             lto_flags: words(&[if has_lto { on_elf(GCC_LTO) } else { "" }]),
             standards: makefile.standards.clone(),
+            stripper: symbols::stripper(),
         })
     }
 
     /// Changes when a compiler or a flag does.
     pub fn identity(&self) -> String {
-        let tools: Vec<_> = self.tools.iter().flatten().map(Tool::identity).collect();
+        let tools: Vec<_> =
+            self.tools.iter().flatten().chain(&self.stripper).map(Tool::identity).collect();
         let attempts = (&self.standards, C.standards, CPP.standards);
         format!("{:?}", (tools, &self.flags, &self.link_flags, &self.lto_flags, attempts))
     }
 
     pub fn installations(&self) -> Vec<PathBuf> {
-        self.tools.iter().flatten().flat_map(Tool::installation).collect()
+        self.tools.iter().flatten().chain(&self.stripper).flat_map(Tool::installation).collect()
     }
 
     /// Makes the library of one source file. The inner error is the compiler's message.
@@ -183,6 +187,9 @@ impl Compilers {
         let mut command = tool.limited_command(job.folder);
         // The date and time macros would make each build a new version.
         command.env("SOURCE_DATE_EPOCH", "0").args(&self.flags);
+        if self.stripper.is_some() {
+            command.arg("-g1").arg(format!("-fdebug-prefix-map={}=.", job.folder.display()));
+        }
         // Some messages are read here, so they must not be translated.
         command.env("LC_ALL", "C");
         command

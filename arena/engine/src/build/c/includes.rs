@@ -33,7 +33,7 @@ struct Include {
 enum Target {
     Local(String),
     StandIn(File),
-    /// A file elsewhere on the machine, which a closed tree may not use.
+    /// A file elsewhere on the machine, which the entry may not use.
     Outside,
 }
 
@@ -163,14 +163,15 @@ impl<'a> Texts<'a> {
             let found = self.generated.iter().find(|file| Path::new(&file.name).ends_with(&base));
             found.map(|file| file.name.clone())
         };
+        if path.starts_with('/') && self.tree.is_trusted() && Path::new(&path).is_file() {
+            return None;
+        }
         if let Some(name) = beside().or_else(on_search_path).or_else(generated) {
             return Some(Target::Local(name));
         }
         let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
         let escapes = is_absolute || path.split('/').any(|part| part == "..");
-        if path.starts_with("/usr/include/") && !path.contains("..")
-            || path.starts_with('/') && !self.tree.is_closed() && Path::new(&path).is_file()
-        {
+        if path.starts_with("/usr/include/") && !path.contains("..") {
             return None;
         }
         // A header such as `Time.h` or `Types.h` is the author's own only if it is in quotes.
@@ -185,7 +186,7 @@ impl<'a> Texts<'a> {
         };
         let outside = || {
             let lies_beside = is_quoted && self.tree.path(from).with_file_name(&path).is_file();
-            (self.tree.is_closed() && (escapes || lies_beside)).then_some(Target::Outside)
+            (!self.tree.is_trusted() && (escapes || lies_beside)).then_some(Target::Outside)
         };
         anywhere().map(Target::Local).or(stand_in.map(Target::StandIn)).or_else(outside)
     }

@@ -20,7 +20,7 @@ use super::find::Evidence;
 use super::job::Job;
 use super::tokens::{self, Syntax};
 use super::tree::SourceTree;
-use super::{BuildOptions, Built, LIBRARY, support};
+use super::{BuildOptions, Built, LIBRARY, support, symbols};
 use crate::bad_input;
 use crate::common::error::is_bad_input;
 use crate::model::program::File;
@@ -56,12 +56,16 @@ fn build_with(
     let key = Key::new([compilers.identity(), format!("{:?}", project.link_sets)]);
     let key = key.for_machine(options).for_confinement(options).with_files(&project.files);
     let shown = tree.shown_entry(main);
-    let library = key.get_or_make(|workshop| {
+    let mut built = key.get_or_make_files(|workshop| {
         support::write(&project.files, workshop)?;
         let job = Job::new(workshop, &shown, options, compilers.installations())?;
         link_first_set(&job, &compilers, &project)?;
-        job.result(LIBRARY)
+        let stripped = compilers.stripper.iter().map(|tool| symbols::stripped(&job, tool, LIBRARY));
+        let file = |bytes: Result<_>| Ok(File { name: LIBRARY.into(), bytes: bytes? });
+        [job.result(LIBRARY)].into_iter().chain(stripped).map(file).collect()
     })?;
+    let library = built.pop().expect("a build makes a library").bytes;
+    built.iter().try_for_each(|with_lines| symbols::keep(&library, &with_lines.bytes))?;
     let first = &project.link_sets[0];
     let is_driver = |name: &String| project.units.contains_key(name) && !first.contains(name);
     let sources = project.files.iter().filter(|file| !is_driver(&file.name));

@@ -1,4 +1,4 @@
-//! Builds the user's own crate where it lies, into a target folder of the arena's own.
+//! Builds a crate that is not confined where it lies, into a target folder of the arena's own.
 //!
 //! Only a build can tell which files a crate reads. So each build leaves a list of them, and a
 //! later one that finds those files unchanged needs no Cargo at all.
@@ -34,7 +34,7 @@ pub fn build(manifest: &Path, options: BuildOptions) -> Result<Vec<u8>> {
         [Toolchain::for_folder(&folder)?.version, format!("{PROFILE:?}"), settings(&folder)];
     let key =
         |what: &str| Key::new(recipe.iter().map(String::as_str).chain([what])).for_machine(options);
-    let target = key("target").path()?;
+    let target = key("target").path_in("crates")?.join("target");
     let job = Crate { shown, folder, target, options };
 
     let list = key(&fingerprint(&job.folder, &["Cargo.toml".into(), "src/lib.rs".into()]));
@@ -45,6 +45,8 @@ pub fn build(manifest: &Path, options: BuildOptions) -> Result<Vec<u8>> {
     if let Some(library) = cached() {
         return Ok(library);
     }
+    let home = folder_of(&job.target);
+    fs::create_dir_all(home).map_err(|error| write_error(home, &error))?;
     let _lock = cache::lock(&job.target)?;
     if let Some(library) = cached() {
         return Ok(library);
@@ -52,7 +54,7 @@ pub fn build(manifest: &Path, options: BuildOptions) -> Result<Vec<u8>> {
     let started = SystemTime::now();
     let (library, inputs) = job.run().or_else(|error| {
         // Cargo trusts its target folder, which may have been damaged or deleted.
-        let names_target = format!("{error:#}").contains(&file_name(&job.target));
+        let names_target = format!("{error:#}").contains(&file_name(home));
         if is_bad_input(&error) && !names_target {
             return Err(error);
         }
@@ -207,7 +209,7 @@ impl Crate<'_> {
 
     fn cargo(&self) -> Result<Command> {
         let mut cargo = CARGO.find()?.timed_command(&self.folder);
-        configure(&mut cargo, &self.target, self.options, None);
+        configure(&mut cargo, &self.target, self.options, &[]);
         Ok(cargo)
     }
 

@@ -2,6 +2,8 @@
 
 mod copy;
 mod in_place;
+mod project;
+mod registry;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -59,9 +61,9 @@ pub fn library_sources(tree: &SourceTree) -> Result<Vec<File>> {
     tree.read_all(tree.names().iter().filter(is_own))
 }
 
-/// Replaces the settings of whoever started the arena, which may be Cargo itself. The folder
-/// `hidden` leaves no trace in the library.
-fn configure(cargo: &mut Command, target: &Path, options: BuildOptions, hidden: Option<&Path>) {
+/// Replaces the settings of whoever started the arena, which may be Cargo itself. The `hidden`
+/// folders leave no trace in the library.
+fn configure(cargo: &mut Command, target: &Path, options: BuildOptions, hidden: &[&Path]) {
     for (name, _) in std::env::vars_os() {
         let settings =
             ["CARGO_PROFILE_", "CARGO_BUILD_TARGET", "CARGO_MAKEFLAGS", "RUSTC_WORKSPACE"];
@@ -71,7 +73,7 @@ fn configure(cargo: &mut Command, target: &Path, options: BuildOptions, hidden: 
     }
     cargo.envs(PROFILE.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
     let native = (!options.portable).then(|| rust::NATIVE.to_owned());
-    let remap = hidden.map(|folder| format!("--remap-path-prefix={}=", folder.display()));
+    let remap = hidden.iter().map(|folder| format!("--remap-path-prefix={}=", folder.display()));
     let flags: Vec<_> = native.into_iter().chain(remap).collect();
     cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_INCREMENTAL", "0");
     cargo.env("CARGO_TARGET_DIR", target).env("CARGO_BUILD_BUILD_DIR", target);

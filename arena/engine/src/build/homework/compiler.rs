@@ -11,6 +11,7 @@ use super::starter::COMPILER;
 use crate::build::cache::Key;
 use crate::build::{java, tool};
 use crate::model::program::File;
+use crate::model::spec::Limits;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -59,7 +60,12 @@ fn start() -> Result<Conversation> {
     let sample =
         File { name: "A.java".into(), bytes: "class A { java.util.List<String> a; }".into() };
     let server = File { name: name.into(), bytes: text.into() };
-    Conversation::start(&super::words(name), &[server], &question(&[sample]))
+    Conversation::start(
+        &super::words(name),
+        &[server],
+        &question(&[sample]),
+        Limits::default().memory,
+    )
 }
 
 fn question(sources: &[File]) -> String {

@@ -3,18 +3,16 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use tempfile::TempDir;
 
 use super::meter::Meter;
 use crate::build::support;
 use crate::host_failure;
 use crate::model::program::File;
-use crate::model::spec::Limits;
-use crate::sandbox::Confined;
+use crate::sandbox::{Confined, Scratch};
 
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// For starting a runtime, before any of a student's code runs.
@@ -22,12 +20,14 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 
 /// Dropping it kills the program.
 pub struct Conversation {
+    /// From this moment on, every answer is too late.
+    pub deadline: Option<Instant>,
     program: Confined,
     input: std::fs::File,
     output: std::fs::File,
     meter: Meter,
     /// Not in the cache, which may be deleted at any time.
-    _folder: TempDir,
+    _folder: Scratch,
 }
 
 /// Why there is no answer. The conversation is then over.
@@ -43,7 +43,7 @@ impl Conversation {
     ///
     /// The program must answer `greeting` before it runs anybody else's code. So a program that
     /// does not answer shows a failure of the machine, and is never a student's fault.
-    pub fn start(words: &[String], files: &[File], greeting: &str) -> Result<Self> {
+    pub fn start(words: &[String], files: &[File], greeting: &str, memory: u64) -> Result<Self> {
         let name = crate::build::file_name(words[0].as_ref());
         let failed = |why: String| {
             host_failure!(
@@ -51,7 +51,7 @@ impl Conversation {
             )
         };
         let mut conversation =
-            Self::spawn(words, files).map_err(|error| failed(format!("{error:#}")))?;
+            Self::spawn(words, files, memory).map_err(|error| failed(format!("{error:#}")))?;
         match conversation.ask(greeting, START_LIMIT)? {
             Ok(answer) if answer.starts_with('=') => Ok(conversation),
             Ok(_) => Err(failed("it does not work as expected".into())),
@@ -60,17 +60,23 @@ impl Conversation {
         }
     }
 
-    fn spawn(words: &[String], files: &[File]) -> Result<Self> {
-        let folder = TempDir::with_prefix("arena-homework-")?;
+    fn spawn(words: &[String], files: &[File], memory: u64) -> Result<Self> {
+        let folder = Scratch::new()?;
         support::write(files, folder.path())?;
-        let mut program =
-            Confined::spawn(words, folder.path(), Limits::default().memory, Stdio::null())?;
+        let mut program = Confined::spawn(words, folder.path(), memory, Stdio::null())?;
         let (input, output) =
             program.stdin.take().zip(program.stdout.take()).expect("both are piped");
         let (input, output) = (OwnedFd::from(input), OwnedFd::from(output));
         rustix::io::ioctl_fionbio(&input, true)?;
         let meter = Meter::new(program.keeper_id());
-        Ok(Self { program, input: input.into(), output: output.into(), meter, _folder: folder })
+        Ok(Self {
+            deadline: None,
+            program,
+            input: input.into(),
+            output: output.into(),
+            meter,
+            _folder: folder,
+        })
     }
 
     /// The time that the program has used so far. The machine's load does not add to it.
@@ -129,7 +135,8 @@ impl Conversation {
                     }
                 }
             } else if self.meter.until_next_sample().is_zero() {
-                if self.spent() - since > limit {
+                let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+                if is_late || self.spent() - since > limit {
                     return Ok((answers, Some(Silence::TimedOut)));
                 }
                 self.meter.sample();

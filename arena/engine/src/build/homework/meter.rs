@@ -3,6 +3,8 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
+use crate::common::usage;
+
 /// How often the program is looked at while the arena waits for it.
 pub const INTERVAL: Duration = Duration::from_millis(50);
 
@@ -47,28 +49,21 @@ impl Meter {
         let children = fs::read_to_string(format!("/proc/{keeper}/task/{keeper}/children")).ok()?;
         // Until the keeper has started the program, the wait is not the program's.
         let Some(process) = children.split_whitespace().next() else {
-            return Some((self.processor_time, is_busy(&format!("/proc/{keeper}/stat"))));
+            return Some((self.processor_time, is_busy(&keeper.to_string())));
         };
-        let ticks: u64 = fields(&format!("/proc/{process}/stat"))?
+        let ticks: u64 = usage::stat(process)?
             .get(11..15)?
             .iter()
             .filter_map(|field| field.parse::<u64>().ok())
             .sum();
         let mut threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
-        let is_busy = threads.any(|thread| is_busy(&format!("{}/stat", thread.path().display())));
+        let is_busy = threads.any(|thread| is_busy(&thread.file_name().to_string_lossy()));
         // Linux reports these times in hundredths of a second on every architecture that we support.
         Some((Duration::from_millis(10 * ticks), is_busy))
     }
 }
 
-fn is_busy(stat: &str) -> bool {
-    fields(stat)
+fn is_busy(task: &str) -> bool {
+    usage::stat(task)
         .is_some_and(|fields| fields.first().is_some_and(|state| state == "R" || state == "D"))
-}
-
-/// The fields of a `stat` file from the state on. The name before them may hold spaces.
-fn fields(stat: &str) -> Option<Vec<String>> {
-    let bytes = fs::read(stat).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    Some(text.rsplit_once(')')?.1.split_whitespace().map(String::from).collect())
 }

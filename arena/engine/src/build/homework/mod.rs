@@ -39,8 +39,8 @@ pub fn is_java_homework(path: &Path) -> bool {
     })
 }
 
-/// The contestant that plays such a file or folder.
-pub fn java_program(path: &Path) -> Result<Program> {
+/// The contestant that plays such a file or folder. A file may use its `neighbours`, if that is set.
+pub fn java_program(path: &Path, neighbours: bool) -> Result<Program> {
     let framework = Framework::default();
     let files: Vec<_> = files_under(path).filter_map(|file| read(&file)).collect();
     let solutions = solutions(&files.iter().collect::<Vec<_>>(), &framework);
@@ -53,7 +53,7 @@ pub fn java_program(path: &Path) -> Result<Program> {
             names.join(", ")
         ));
     };
-    let helpers = if path.is_dir() { files.clone() } else { helpers_beside(path) };
+    let helpers = if neighbours { helpers_beside(path) } else { files.clone() };
     let compiler = Compiler::default();
     let classes = compile(&used(main, &helpers, &framework), &framework, &compiler)?;
     let classes = classes.map_err(|why| bad_input!("{}: {why}", path.display()))?;

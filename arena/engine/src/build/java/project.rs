@@ -71,7 +71,7 @@ fn gather(tree: &SourceTree, main: &str) -> Result<Vec<File>> {
                     })
                     .map(|(_, file)| file.clone())
                     .collect(),
-                None if tree.is_single_file() && !tree.is_closed() && !own.contains(class) => {
+                None if tree.has_neighbours() && !own.contains(class) => {
                     Vec::from_iter(near(tree, &name, &outline.package, class, &words))
                 }
                 None => Vec::new(),

@@ -129,7 +129,8 @@ fn gather(
                 let flat = found.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
                 edits.push((range, format!("{{$I {flat}.inc}}")));
                 waiting.push((found, format!("{flat}.inc")));
-            } else if tree.is_closed() && (Path::new(&path).is_absolute() || path.contains("..")) {
+            } else if !tree.is_trusted() && (Path::new(&path).is_absolute() || path.contains(".."))
+            {
                 let error = "is outside the entry; send the entry with a copy of that file";
                 edits.push((range, format!("{{$fatal {path} {error}}}")));
             }

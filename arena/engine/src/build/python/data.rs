@@ -9,13 +9,9 @@ use std::path::{Component, Path};
 use anyhow::Result;
 
 use super::modules::Modules;
-use crate::build::is_archive;
 use crate::build::language::Language;
-use crate::build::sources::{self, file_name, names_in};
-use crate::common::text;
-
-const MANIFEST_ENDINGS: [&str; 4] = ["yaml", "yml", "json", "txt"];
-const SQLITE_HEADER: &[u8] = b"SQLite format 3";
+use crate::build::sources::names_in;
+use crate::build::tree::{is_archive, is_the_organisers};
 
 /// Adds each file in `folder` that a string names, or that two strings name together, as
 /// `"data"` and `"weights.json"` do.
@@ -27,11 +23,10 @@ pub fn add_named(modules: &mut Modules, folder: &Path) -> Result<()> {
         let nested = inside.filter(|name| strings.contains(name));
         for name in nested.map(|name| format!("{string}/{name}")).chain([string.clone()]) {
             let file = folder.join(&name);
-            if file.is_file() && Language::by_name(&file).is_none() && !is_archive(&file) {
-                let bytes = sources::read_bytes(&file)?;
-                if !is_the_organisers(&file, &bytes) {
-                    modules.insert(name, bytes)?;
-                }
+            let is_data =
+                file.is_file() && Language::by_name(&file).is_none() && !is_archive(&file);
+            if is_data && !is_the_organisers(&file) {
+                modules.read(name, &file)?;
             }
         }
     }
@@ -47,14 +42,4 @@ fn strings(text: &str) -> impl Iterator<Item = &str> {
     paths
         .map(|path| path.trim_start_matches("./").trim_matches('/'))
         .filter(move |path| !path.is_empty() && Path::new(path).components().all(is_visible))
-}
-
-/// Whether this is a result file, a report or a manifest.
-fn is_the_organisers(file: &Path, bytes: &[u8]) -> bool {
-    let name = file_name(file).to_lowercase();
-    let ending = name.rsplit(['.', '-']).next().unwrap_or_default();
-    let lists_contestants = || text::decode(bytes).to_lowercase().contains("contestants");
-    bytes.starts_with(SQLITE_HEADER)
-        || matches!(ending, "db" | "wal" | "shm" | "html")
-        || MANIFEST_ENDINGS.contains(&ending) && lists_contestants()
 }

@@ -11,7 +11,7 @@ use crate::bad_input;
 use crate::build::language::is_native;
 use crate::build::sources::{file_name, names_in};
 use crate::build::tool::{self, Need};
-use crate::sandbox::installation::{base_python, prefix, venv_setting};
+use crate::sandbox::installation::{self, base_python, prefix, venv_setting};
 
 const PYTHON: Need = Need {
     names: &["python3", "python"],
@@ -119,6 +119,21 @@ impl Interpreter {
 pub fn environments_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let folders = names_in(folder).into_iter().map(|name| folder.join(name));
     folders.filter(|folder| folder.join("pyvenv.cfg").is_file() || is_conda(folder))
+}
+
+/// Whether this environment opens nothing to a contestant but itself and an installed Python.
+pub fn is_self_contained(environment: &Path) -> bool {
+    let Ok(real) = environment.canonicalize() else { return false };
+    let is_python =
+        |file: &Path| Interpreter::is_named_by(&file.to_string_lossy()) && is_native(file);
+    let stays_inside = |part: &PathBuf| {
+        part.canonicalize().map_or(true, |to| to.starts_with(&real) || is_python(&to))
+    };
+    let opened = installation::files(&real.join("bin/python"));
+    opened.iter().filter(|part| part.starts_with(&real)).all(stays_inside)
+        && base_python(&real)
+            .and_then(|base| base.canonicalize().ok())
+            .is_none_or(|it| is_python(&it))
 }
 
 fn is_conda(folder: &Path) -> bool {

@@ -4,7 +4,7 @@ mod data;
 mod interpreter;
 mod modules;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -14,10 +14,11 @@ pub(super) use self::modules::{CLIENT, Modules};
 use super::sources::{below, folder_of};
 use super::{SourceTree, installed, support};
 use crate::model::program::{Kind, Program};
+use crate::model::spec::Trust;
 
 /// `main` is the name in `tree` of the file to run.
 pub fn build(tree: &SourceTree, main: &str) -> Result<Program> {
-    let (mut modules, main) = if tree.is_single_file() && !tree.is_closed() {
+    let (mut modules, main) = if tree.has_neighbours() {
         gather_beside(&tree.path(main), tree.origin())?
     } else {
         (gather_tree(tree)?, main.to_owned())
@@ -92,26 +93,37 @@ fn top_is(module: &str, package: &Path) -> bool {
 /// The Python on `PATH`, or that of an environment in the entry's folder that has what the entry
 /// imports. Modules that the chosen interpreter could not read are added to `modules`.
 fn choose_interpreter(tree: &SourceTree, modules: &mut Modules) -> Result<Interpreter> {
-    let is_lone_stranger = tree.is_closed() && tree.is_single_file();
+    let is_lone_stranger = tree.is_single_file() && !tree.has_neighbours();
     let top = if tree.root().starts_with(tree.origin()) { tree.origin() } else { tree.root() };
     let folders = tree.root().ancestors().take_while(|folder| folder.starts_with(top));
     let environments: Vec<_> =
         folders.filter(|_| !is_lone_stranger).flat_map(environments_in).collect();
-    // A stranger's environment would decide what the sandbox may read, so it is never run.
-    let own = environments.iter().filter(|_| !tree.is_closed());
-    let mut own = own.filter_map(|environment| Interpreter::of_environment(environment));
+    // An environment decides what the sandbox may read, so one that was sent is never run.
+    let may_run = |environment: &&PathBuf| match tree.reach().trust {
+        Trust::Received => false,
+        Trust::Named => interpreter::is_self_contained(environment),
+        Trust::Full => true,
+    };
+    let mut own =
+        environments.iter().filter(may_run).filter_map(|it| Interpreter::of_environment(it));
     let is_useful = |python: &Interpreter| modules.unresolved().any(|name| python.has(name));
-    let python = match own.find(is_useful) {
+    let own = own.find(is_useful);
+    let has_own = own.is_some();
+    let python = match own {
         Some(python) => python,
-        None => Interpreter::on_path(if tree.is_closed() { ".".as_ref() } else { tree.root() })?,
+        None => Interpreter::on_path(if tree.is_trusted() { tree.root() } else { ".".as_ref() })?,
     };
 
     let root = top.canonicalize()?;
     let is_inside = |file: &Path| file.canonicalize().is_ok_and(|file| file.starts_with(&root));
     let sites: Vec<_> = environments.iter().flat_map(|folder| interpreter::sites(folder)).collect();
     modules.resolve(&sites, |name, file| !python.has(name) && is_inside(file))?;
-    if !tree.is_closed() {
-        modules.resolve(&python.editable_folders(), |name, _| !python.has(name))?;
+    if tree.reach().trust != Trust::Received {
+        // The links in an entry's own environment could name any folder.
+        let may_take = |file: &Path| !has_own || is_inside(file) || tree.may_read(file);
+        modules.resolve(&python.editable_folders(), |name, file| {
+            !python.has(name) && may_take(file)
+        })?;
     }
     Ok(python)
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use flate2::read::MultiGzDecoder;
 
 use super::junk::is_junk_name;
-use super::{Links, MAX_MEMBERS, list, stays_inside, too_many_members};
+use super::{MAX_MEMBERS, list, stays_inside, too_many_members};
 use crate::bad_input;
 use crate::build::shortage::read_error;
 use crate::build::sources::{MAX_BYTES, below, file_name};
@@ -65,7 +65,7 @@ pub(super) fn stem(name: &str) -> Option<&str> {
 /// Unpacks one archive into an empty folder as it is, but for the metadata that macOS adds.
 pub fn unpack_archive(archive: &Path, into: &Path, limits: ArchiveLimits) -> Result<()> {
     unpack(archive, archive, into, limits, |name| name == "__MACOSX" || name.starts_with("._"))?;
-    list(into, archive, Links::Inside, limits.members).map(drop)
+    list(into, archive, &|_| false, limits.members).map(drop)
 }
 
 /// Leaves out the files and folders whose name `is_skipped`. The caller checks where links lead.

@@ -2,8 +2,10 @@
 
 mod archive;
 mod junk;
+mod reach;
 mod resolve;
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,6 +14,7 @@ use walkdir::WalkDir;
 
 pub use archive::{ArchiveLimits, is_archive, unpack_archive};
 pub use junk::is_junk;
+pub use reach::{Reach, WAYS_OUT, is_the_organisers};
 
 use super::cache::Workshop;
 use super::language::{Language, must_exist};
@@ -21,20 +24,12 @@ use crate::bad_input;
 use crate::common::error::HostFailure;
 use crate::common::error::is_bad_input;
 use crate::model::program::File;
+use crate::model::spec::Trust;
 
 /// The number of files and folders in a tree. A contestant may use [`MAX_FILES`] of them.
 const MAX_MEMBERS: usize = 20_000;
 /// How many archives may lie one inside the other.
 const MAX_NESTING: usize = 3;
-
-/// Where the symbolic links in a folder may lead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Links {
-    /// For other people's files. The links in an archive always follow this rule.
-    Inside,
-    /// For the user's own files.
-    Anywhere,
-}
 
 /// The files of an entry, on disk, without junk and without wrapper folders.
 #[derive(Debug)]
@@ -45,19 +40,19 @@ pub struct SourceTree {
     root: PathBuf,
     names: Vec<String>,
     is_single_file: bool,
-    is_closed: bool,
+    reach: Reach,
     /// Holds `root`, if the files came in an archive.
     unpacked: Option<Workshop>,
 }
 
 impl SourceTree {
     /// Lists a file or a folder, or unpacks an archive. `path` itself may be a link to anywhere.
-    pub fn open(path: &Path, links: Links) -> Result<Self> {
+    pub fn open(path: &Path, reach: &Reach) -> Result<Self> {
         must_exist(path)?;
         let mut tree = if path.is_dir() {
-            Self::of_folder(path, path, links)?
+            Self::of_folder(path, path, reach)?
         } else {
-            Self::of_file(path, links)?
+            Self::of_file(path, reach)?
         };
         for _ in 0..MAX_NESTING {
             let Some(name) = tree.only_archive() else { break };
@@ -76,17 +71,24 @@ impl SourceTree {
             ArchiveLimits::ONE_ENTRY,
             junk::is_junk_name,
         )
-        .and_then(|()| Self::of_folder(unpacked.path(), &shown, Links::Inside));
+        .and_then(|()| Self::of_folder(unpacked.path(), &shown, &Reach::OWN_FILES));
         unpacked.ensure_intact()?;
-        Ok(Self { origin: self.origin.clone(), unpacked: Some(unpacked), ..self.checked(inner)? })
+        let mut reach = self.reach.clone();
+        reach.trust = Trust::Received;
+        Ok(Self {
+            origin: self.origin.clone(),
+            unpacked: Some(unpacked),
+            reach,
+            ..self.checked(inner)?
+        })
     }
 
-    fn of_file(path: &Path, links: Links) -> Result<Self> {
+    fn of_file(path: &Path, reach: &Reach) -> Result<Self> {
         // A linked source file has its helpers beside its target.
         let target = path.canonicalize().map_err(|error| read_error(path, &error))?;
         let kind = |file: &Path| (Language::by_name(file), is_archive(file));
         let is_like_target = kind(path) == kind(&target) || kind(path) == (None, false);
-        if !is_like_target && links == Links::Inside {
+        if !is_like_target && reach.trust == Trust::Received {
             return Err(bad_input!(
                 "{} is a link to another kind of file; replace the link with the entry itself",
                 path.display()
@@ -99,18 +101,28 @@ impl SourceTree {
             root: folder_of(file).into(),
             names: vec![file_name(file)],
             is_single_file: true,
-            is_closed: links == Links::Inside,
+            reach: reach.clone(),
             unpacked: None,
         })
     }
 
-    fn of_folder(folder: &Path, shown: &Path, links: Links) -> Result<Self> {
-        let names = list(folder, shown, links, MAX_MEMBERS).or_else(|error| {
+    fn of_folder(folder: &Path, shown: &Path, reach: &Reach) -> Result<Self> {
+        let has_bad_link = Cell::new(false);
+        let may_follow = |link: &Path| {
+            has_bad_link.set(!reach.covers(link));
+            !has_bad_link.get()
+        };
+        let names = list(folder, shown, &may_follow, MAX_MEMBERS).or_else(|error| {
+            if has_bad_link.get() {
+                return Err(bad_input!("{error}. {WAYS_OUT}"));
+            }
             // The user's own source may lie beside a large data set, or a folder that is locked.
+            let is_usable =
+                |file: PathBuf| file.is_file() && (!file.is_symlink() || reach.covers(&file));
             let mut top = sources::names_in(folder);
-            top.retain(|name| folder.join(name).is_file() && !junk::is_junk_name(name));
+            top.retain(|name| is_usable(folder.join(name)) && !junk::is_junk_name(name));
             let has_source = top.iter().any(|name| Language::by_name(name.as_ref()).is_some());
-            let is_own = links == Links::Anywhere && is_bad_input(&error);
+            let is_own = reach.trust != Trust::Received && is_bad_input(&error);
             if is_own && has_source && top.len() <= MAX_MEMBERS { Ok(top) } else { Err(error) }
         })?;
         let mut tree = Self {
@@ -119,7 +131,7 @@ impl SourceTree {
             root: folder.into(),
             names,
             is_single_file: false,
-            is_closed: links == Links::Inside,
+            reach: reach.clone(),
             unpacked: None,
         };
         while let Some(wrapper) = tree.wrapper() {
@@ -169,9 +181,27 @@ impl SourceTree {
         self.is_single_file
     }
 
-    /// Whether the entry may use only the listed files.
-    pub fn is_closed(&self) -> bool {
-        self.is_closed
+    pub fn reach(&self) -> &Reach {
+        &self.reach
+    }
+
+    /// Whether it is built with the user's own rights.
+    pub fn is_trusted(&self) -> bool {
+        self.reach.trust == Trust::Full
+    }
+
+    /// Whether it is a single file that may use the files beside it.
+    pub fn has_neighbours(&self) -> bool {
+        self.is_single_file && self.reach.trust != Trust::Received
+    }
+
+    /// Whether the entry may use this file, which is not listed.
+    pub fn may_read(&self, path: &Path) -> bool {
+        // A linked file may have its helpers beside the link or beside its target.
+        let mut folders =
+            [self.root(), folder_of(&self.origin)].into_iter().flat_map(Path::canonicalize);
+        let is_beside = |real: PathBuf| folders.any(|folder| reach::is_shared_in(&folder, &real));
+        self.reach.covers(path) || self.has_neighbours() && path.canonicalize().is_ok_and(is_beside)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -238,13 +268,17 @@ pub fn entry_stem(path: &Path) -> String {
     }
 }
 
-/// The sorted names of the files under `folder`.
-fn list(folder: &Path, shown: &Path, links: Links, max_members: usize) -> Result<Vec<String>> {
+/// The sorted names of the files under `folder`. `may_follow` is asked about each link that leads
+/// outside it.
+fn list(
+    folder: &Path,
+    shown: &Path,
+    may_follow: &dyn Fn(&Path) -> bool,
+    max_members: usize,
+) -> Result<Vec<String>> {
     let real_folder = folder.canonicalize().map_err(|error| read_error(shown, &error))?;
     let check_link = |path: &Path| {
-        if links == Links::Anywhere
-            || link_target(path).is_none_or(|to| to.starts_with(&real_folder))
-        {
+        if link_target(path).is_none_or(|to| to.starts_with(&real_folder)) || may_follow(path) {
             return Ok(());
         }
         Err(bad_input!(

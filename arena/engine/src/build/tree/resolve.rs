@@ -3,24 +3,32 @@
 use std::path::{Path, PathBuf};
 
 use super::SourceTree;
+use crate::build::language::is_code;
 use crate::build::sources::{below, common_folder, find_file, folder_of, tidy};
 
 impl SourceTree {
-    /// The file that `relative` names from the folder of the file `from`, in any letter case. For a
-    /// tree that is not closed it may lie outside, and its name is then an absolute path.
+    /// The file that `relative` names from the folder of the file `from`, in any letter case. It may
+    /// be one that is not listed, and if it lies outside the root, its name is an absolute path.
     pub fn beside(&self, from: &str, relative: &str) -> Option<String> {
-        let root = self.absolute("");
-        let from = self.absolute(from);
-        if self.is_closed {
-            let wanted = tidy(&folder_of(&from).join(relative));
-            return self.named(wanted.strip_prefix(&root).ok()?.to_str()?);
-        }
-        // A linked file may have its helpers beside the link or beside its target.
-        let origin = std::path::absolute(&self.origin).ok().filter(|_| self.is_single_file);
-        let mut places = [from.clone()].into_iter().chain(from.canonicalize()).chain(origin);
-        let found = places.find_map(|file| find_file(folder_of(&file), relative))?;
-        let tidied = Some(tidy(&found)).filter(|tidied| tidied.is_file());
-        Some(below(&root, &tidied.or_else(|| found.canonicalize().ok())?))
+        let (root, from) = (self.absolute(""), self.absolute(from));
+        let wanted = tidy(&folder_of(&from).join(relative));
+        let listed = || self.named(wanted.strip_prefix(&root).ok()?.to_str()?);
+        let unlisted = || {
+            if relative.starts_with('/') {
+                return Some(wanted.clone())
+                    .filter(|file| file.is_file() && self.reach.covers(file));
+            }
+            // A linked file may have its helpers beside the link or beside its target.
+            let origin = std::path::absolute(&self.origin).ok().filter(|_| self.is_single_file);
+            let mut places = [from.clone()].into_iter().chain(from.canonicalize()).chain(origin);
+            let found = places.find_map(|file| find_file(folder_of(&file), relative))?;
+            let tidied = Some(tidy(&found)).filter(|tidied| tidied.is_file());
+            // A compiler's errors quote what it reads, and only code beside a file is meant for that.
+            let is_allowed =
+                |file: &PathBuf| self.reach.covers(file) || is_code(file) && self.may_read(file);
+            tidied.or_else(|| found.canonicalize().ok()).filter(is_allowed)
+        };
+        listed().or_else(|| Some(below(&root, &unlisted()?)))
     }
 
     /// The listed file whose name ends with these folders and this file name, in any letter case.

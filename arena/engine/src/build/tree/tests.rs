@@ -85,7 +85,7 @@ fn every_form(dir: &TempDir, members: Members) -> Vec<PathBuf> {
 
 #[track_caller]
 fn assert_refused(path: &Path, words: &str) {
-    let error = SourceTree::open(path, Links::Inside).unwrap_err();
+    let error = SourceTree::open(path, &Reach::OWN_FILES).unwrap_err();
     assert!(is_bad_input(&error) && error.to_string().contains(words), "{path:?}: {error:#}");
 }
 
@@ -105,7 +105,7 @@ fn junk_and_wrapper_folders_are_dropped_from_every_form() {
     ];
     let dir = TempDir::new().unwrap();
     for path in every_form(&dir, &members) {
-        let tree = SourceTree::open(&path, Links::Inside).unwrap();
+        let tree = SourceTree::open(&path, &Reach::OWN_FILES).unwrap();
         assert_eq!(tree.names(), ["README.md", "bot.c", "données/w.txt"], "{path:?}");
         assert_eq!(tree.data_names().collect::<Vec<_>>(), ["données/w.txt"]);
         assert_eq!(tree.text("données/w.txt").unwrap(), "one\ntwo");
@@ -120,7 +120,7 @@ fn a_folder_whose_name_the_code_may_use_is_not_a_wrapper() {
         [("a/src/x/B.java", "src/x/B.java"), ("a/p/__init__.py", "p/__init__.py")]
     {
         let dir = TempDir::new().unwrap();
-        let tree = SourceTree::open(&write_folder(dir.path(), &[(name, "")]), Links::Inside);
+        let tree = SourceTree::open(&write_folder(dir.path(), &[(name, "")]), &Reach::OWN_FILES);
         assert_eq!(tree.unwrap().names(), [expected]);
     }
 }
@@ -129,7 +129,10 @@ fn a_folder_whose_name_the_code_may_use_is_not_a_wrapper() {
 fn a_lone_archive_in_a_folder_is_unpacked() {
     let dir = TempDir::new().unwrap();
     write_zip(&dir.path().join("a.zip"), &[("bot\\bot.c", "x"), ("bot\\lib\\a.h", "y")]);
-    assert_eq!(SourceTree::open(dir.path(), Links::Inside).unwrap().names(), ["bot.c", "lib/a.h"]);
+    assert_eq!(
+        SourceTree::open(dir.path(), &Reach::OWN_FILES).unwrap().names(),
+        ["bot.c", "lib/a.h"]
+    );
 }
 
 #[test]
@@ -176,7 +179,7 @@ fn a_link_that_points_outside_is_refused() {
     }
     let dir = TempDir::new().unwrap();
     let own = write_folder(dir.path(), &[("a.c", &to_file)]);
-    assert_eq!(SourceTree::open(&own, Links::Anywhere).unwrap().text("a.c").unwrap(), "x");
+    assert_eq!(SourceTree::open(&own, &Reach::ANYWHERE).unwrap().text("a.c").unwrap(), "x");
     assert_refused(&own.join("a.c"), "a link to another kind of file");
 }
 
@@ -203,7 +206,7 @@ fn a_hard_link_is_a_copy_of_a_member() {
         tar.finish().unwrap();
     };
     write("a");
-    assert_eq!(SourceTree::open(&path, Links::Inside).unwrap().text("b").unwrap(), "x");
+    assert_eq!(SourceTree::open(&path, &Reach::OWN_FILES).unwrap().text("b").unwrap(), "x");
     write(path.to_str().unwrap());
     assert_refused(&path, "leads outside the archive");
 }

@@ -32,7 +32,8 @@ fn every_key_has_its_default() {
         ranking: Ranking::Total,
         record: RecordMode::Ends,
         contestants: vec![Entry {
-            confine_build: false,
+            trust: crate::model::spec::Trust::Named,
+            build_files: Vec::new(),
             name: "lowest".into(),
             author: "lowest".into(),
             recent_winner: false,

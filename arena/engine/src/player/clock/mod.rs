@@ -19,6 +19,16 @@ const LONG: Duration = Duration::from_micros(50);
 /// How many times the core's speed is measured in a game that uses its whole budget.
 const SPEED_SAMPLES: u64 = 16;
 
+/// What one call of a command costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Charge {
+    pub time: Duration,
+    /// A wait for the core, which is not in `time`.
+    pub refunded: Duration,
+    /// The part of `time` that may have been such a wait too.
+    pub doubtful: Duration,
+}
+
 /// One contestant's budget in one game.
 #[derive(Debug)]
 pub struct Clock {
@@ -35,6 +45,7 @@ pub struct Clock {
     waits: Option<Waits>,
     /// Inside calls, in counts.
     waited: u64,
+    refunded: u64,
     speed: Speed,
     /// When `spent` reaches this, the speed is measured again.
     next_sample: u64,
@@ -52,6 +63,7 @@ impl Clock {
             last_end: 0,
             waits: None,
             waited: 0,
+            refunded: 0,
             speed: Speed::default(),
             next_sample: 0,
         };
@@ -65,9 +77,34 @@ impl Clock {
     /// The clock, now also following how long its thread waits for a core.
     pub fn with_waits(mut self, waits: Option<Waits>) -> Self {
         self.waits = waits;
+        self.forget_waits();
+        self
+    }
+
+    /// The wait so far fell outside the contestant's calls, so it must not be refunded later.
+    pub fn forget_waits(&mut self) {
         self.last_end = self.counter.after_call();
         self.waits.iter_mut().for_each(|waits| _ = waits.take());
-        self
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.budget != u64::MAX
+    }
+
+    /// Runs a call whose work is done by other processes. `measure` is given its wall time.
+    pub fn charge_measured(
+        &mut self,
+        call: impl FnOnce(),
+        measure: impl FnOnce(Duration) -> Charge,
+    ) {
+        let counter = self.counter;
+        let start = counter.before_call();
+        call();
+        let wall = counter.duration(counter.after_call().saturating_sub(start));
+        let Charge { time, refunded, doubtful } = measure(wall);
+        self.waited += counter.counts(refunded + doubtful);
+        self.refunded += counter.counts(refunded);
+        self.add(counter.counts(time).max(1));
     }
 
     /// Runs `call` on the clock.
@@ -96,7 +133,9 @@ impl Clock {
             start.saturating_sub(self.last_end) + self.counter.after_call().saturating_sub(end);
         let inside = wait_inside_call(waited, outside, counts);
         self.waited += inside;
-        if waits.are_refunded { inside } else { 0 }
+        let refund = if waits.are_refunded { inside } else { 0 };
+        self.refunded += refund;
+        refund
     }
 
     #[inline(always)]
@@ -120,9 +159,7 @@ impl Clock {
     /// How long the contestant has waited for a core inside its calls, and how much of that was
     /// not charged.
     pub fn waited(&self) -> [Duration; 2] {
-        let waited = self.counter.duration(self.waited);
-        let is_refunded = self.waits.as_ref().is_some_and(|waits| waits.are_refunded);
-        [waited, if is_refunded { waited } else { Duration::ZERO }]
+        [self.waited, self.refunded].map(|counts| self.counter.duration(counts))
     }
 
     /// The core's mean speed, in millions of calibration steps per second; 0 if the game is untimed.

@@ -2,6 +2,7 @@
 
 mod answer;
 mod message;
+mod meter;
 mod pipe;
 
 use tetris_sdk::{Game, Move, Placement, Rules, View};

@@ -5,6 +5,7 @@ use std::process::ChildStdout;
 use std::time::Duration;
 
 use super::answer::quoted;
+use super::meter::Meter;
 use crate::player::{Clock, Fault};
 use crate::sandbox::{Confined, Exit};
 
@@ -16,12 +17,14 @@ pub struct Pipe {
     command: Confined,
     output: BufReader<ChildStdout>,
     line: Vec<u8>,
+    /// From the first call of a timed game.
+    meter: Option<Meter>,
 }
 
 impl Pipe {
     pub fn new(mut command: Confined) -> Self {
         let output = BufReader::new(command.stdout.take().expect("it is piped"));
-        Self { command, output, line: Vec::new() }
+        Self { command, output, line: Vec::new(), meter: None }
     }
 
     /// One round trip, which is all that `clock` is charged. `kind` names the message in a fault.
@@ -31,11 +34,18 @@ impl Pipe {
         message: &[u8],
         clock: Option<&mut Clock>,
     ) -> Result<&[u8], Fault> {
+        // After a call that is off the clock, a new meter leaves that call's work out.
+        let (keeper, mut meter) = (self.command.keeper_id(), self.meter.take());
         let mut round_trip = || {
             self.send(message);
             self.listen();
         };
         match clock {
+            Some(clock) if clock.is_timed() && cfg!(target_os = "linux") => {
+                let running = meter.get_or_insert_with(|| Meter::start(keeper));
+                clock.charge_measured(round_trip, |wall| running.charge(wall));
+                self.meter = meter;
+            }
             Some(clock) => clock.charge(round_trip),
             None => round_trip(),
         }

@@ -10,8 +10,7 @@ type Names = HashSet<ImmutableString>;
 /// The methods that call a function and leave their object unchanged.
 const CALLING: &str =
     "call map filter reduce reduce_rev some all find find_map index_of for_each zip order order_by";
-/// The functions that take another function's name as a string. So does `index_of`, but it is
-/// nearly always given a value to look for, so only the strings in the source count for it.
+/// The functions that take another function's name as a string. So does `index_of`; see [`tables`].
 const NAMING: &str = "Fn map filter reduce reduce_rev some all sort dedup drain retain";
 
 /// Their names, and perhaps those of some local variables.
@@ -31,9 +30,13 @@ pub fn tables(ast: &AST) -> Names {
             while let Expr::Dot(next, ..) | Expr::Index(next, ..) = rest {
                 rest = if may_call(&next.lhs) { &next.lhs } else { &next.rhs };
             }
+            // It is nearly always given a value to look for, so only the table that it searches is
+            // copied, and not every table of the script.
+            let may_name_any = matches!(rest, Expr::MethodCall(call, _) if call.name == "index_of"
+                && !matches!(call.args.first(), Some(Expr::IntegerConstant(..) | Expr::FloatConstant(..))));
             if may_call(rest) {
                 chain.lhs.walk(&mut Vec::new(), &mut |path| {
-                    tables.extend(variable(path).filter(|name| used.contains(name)));
+                    tables.extend(variable(path).filter(|name| may_name_any || used.contains(name)));
                     true
                 });
             }
@@ -124,7 +127,7 @@ mod tests {
     #[test]
     fn a_table_that_no_callback_reads_stays_shared() {
         let source = "fn inner(x) { READ[x] }
-            fn outer(x) { READ.map(|y| inner(y)) + KEPT.map(|y| y) + KEPT.index_of(KEPT[x]) }";
+            fn outer(x) { READ.map(|y| inner(y)) + KEPT.map(|y| y) + KEPT.index_of(4) + KEPT[x] }";
         assert_eq!(
             tables(&engine::parser().compile(source).unwrap()),
             Names::from(["READ".into()])

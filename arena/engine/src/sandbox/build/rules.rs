@@ -11,6 +11,7 @@ use seccompiler::{
 };
 
 use super::BuildSandbox;
+use crate::sandbox::broker::{self, LANDLOCK_WITH_SIGNALS, Listener, MODE_CALLS};
 use crate::sandbox::{drop_privileges, files, system};
 
 /// The system's compilers, headers and libraries. Nothing here is about a user.
@@ -30,6 +31,7 @@ const DENIED: &[c_long] = &[
     SYS_keyctl, SYS_add_key, SYS_request_key, SYS_bpf, SYS_perf_event_open, SYS_truncate,
     SYS_fallocate, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl,
     SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open, SYS_mq_unlink, SYS_openat2,
+    FCHMODAT2,
 ];
 /// Landlock keeps these within the sandbox only from version 6.
 const SIGNALS: &[c_long] = &[
@@ -41,11 +43,11 @@ const SIGNALS: &[c_long] = &[
     SYS_pidfd_send_signal,
 ];
 
-/// Landlock does not protect a file's owner, mode, dates or attributes. Build tools set those of
+/// Landlock does not protect a file's owner, dates or attributes. Build tools set those of
 /// their own files and stop if they cannot, so these calls succeed and do nothing.
 #[rustfmt::skip]
 const IGNORED: &[c_long] = &[
-    SYS_fchmod, FCHMODAT2, SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_setxattr, SYS_lsetxattr,
+    SYS_fchown, SYS_fchownat, SYS_utimensat, SYS_setxattr, SYS_lsetxattr,
     SYS_fsetxattr, SETXATTRAT, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, REMOVEXATTRAT,
     FILE_SETATTR,
     #[cfg(target_arch = "x86_64")] SYS_chown,
@@ -59,24 +61,30 @@ const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
 const FILE_SETATTR: c_long = 469;
-/// GNU ld gives a Rust build script this mode, without which the script could not run.
-const EXECUTABLE: u64 = 0o755;
 /// On x86-64, a call's number with this bit set is the same call in the x32 ABI.
 const X32: c_long = 0x4000_0000;
 
 /// Confines the calling thread, and all that it starts, which must stay in the process `group`.
-pub fn restrict_thread(sandbox: &BuildSandbox, group: u32) -> Result<()> {
+/// Gives the listener for its broker.
+pub fn restrict_thread(sandbox: &BuildSandbox, group: u32) -> Result<Option<Listener>> {
     let mut readable: Vec<PathBuf> = SYSTEM.split_whitespace().map(PathBuf::from).collect();
     readable.extend(files::settings(&SETTINGS));
     readable.extend_from_slice(sandbox.toolchain);
     files::allow_only(&readable, &[sandbox.folder])?;
+    files::check_access([sandbox.folder])?;
     drop_privileges()?;
-    if system::has_seccomp() { restrict_calls(group) } else { Ok(()) }
+    if !system::has_seccomp() {
+        return Ok(None);
+    }
+    let brokered = [MODE_CALLS, &broker::calls_for_old_kernels()].concat();
+    let listener = Listener::install(&brokered);
+    restrict_calls(group, listener.as_ref().map_or(&[], |_| &brokered))?;
+    Ok(listener)
 }
 
 type Calls = BTreeMap<c_long, Vec<SeccompRule>>;
 
-fn restrict_calls(group: u32) -> Result<()> {
+fn restrict_calls(group: u32, brokered: &[c_long]) -> Result<()> {
     let always = |calls: &[c_long]| calls.iter().map(|&call| (call, Vec::new())).collect::<Calls>();
     // Before version 3, Landlock lets a file that may only be read be truncated as it is opened.
     let truncating_read =
@@ -91,15 +99,17 @@ fn restrict_calls(group: u32) -> Result<()> {
         #[cfg(target_arch = "x86_64")]
         (SYS_open, truncating_read(1)?),
     ]);
-    if system::landlock_version() < 6 {
+    if system::landlock_version() < LANDLOCK_WITH_SIGNALS {
         denied.extend(always(SIGNALS));
     }
-    let mut ignored = always(IGNORED);
-    ignored.extend([
-        (SYS_fchmodat, when(2, Ne, EXECUTABLE)?),
-        #[cfg(target_arch = "x86_64")]
-        (SYS_chmod, when(1, Ne, EXECUTABLE)?),
-    ]);
+    let mut ignored = always(&[IGNORED, MODE_CALLS].concat());
+    for call in brokered {
+        denied.remove(call);
+        ignored.remove(call);
+        if cfg!(target_arch = "x86_64") {
+            denied.insert(call | X32, Vec::new());
+        }
+    }
     answer(denied, ENOSYS)?;
     answer(ignored, 0)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -78,7 +79,9 @@ impl<'a> Cluster<'a> {
         let mut home = store.path().canonicalize()?.into_os_string();
         home.push(".slurm");
         let home = PathBuf::from(home);
+        // The folders in it hold the plan, with its seed, and every entry.
         let lock = fs::create_dir_all(&home)
+            .and_then(|()| fs::set_permissions(&home, PermissionsExt::from_mode(0o700)))
             .and_then(|()| File::create(home.join("lock")))
             .with_context(|| format!("cannot write in {}", home.display()))?;
         // Where the file system has no locks, the user is on trust.
@@ -97,7 +100,7 @@ impl<'a> Cluster<'a> {
                     "waiting for Slurm job {}, which an earlier run left",
                     task.array
                 ));
-                tasks = follow(&folder, None, host)?;
+                tasks = follow(&folder, None, store, host)?;
             }
             cluster.collect(&folder)?;
             if tasks.iter().all(Task::has_ended) {
@@ -161,10 +164,11 @@ impl Array<'_> {
             Severity::Status,
             &format!("submitted Slurm job {id}, with shards {array} of {shards}"),
         );
-        let tasks = follow(folder, Some(&id), host)?;
+        let tasks = follow(folder, Some(&id), self.cluster.store, host)?;
         self.cluster.collect(folder)?;
 
         let ticket = folder.ticket()?;
+        self.cluster.store.ensure_still_open(&ticket.plan.of.name)?;
         let mut left = self.cluster.store.missing(&ticket.plan.of, None)?;
         // Under --fresh, an older game may stand in for one that was not played.
         let is_whole = !left.contains(&true) && (!fresh || folder.games_done() >= ticket.games());
@@ -190,13 +194,15 @@ fn busy_shards(of: &Match, wanted: &[bool], count: u64) -> BTreeSet<u64> {
     numbers
 }
 
-/// Shows progress until every task has ended. Ctrl-C cancels them. Gives their last known states.
-fn follow(folder: &Folder, id: Option<&str>, host: &dyn Host) -> Result<Vec<Task>> {
-    let total = folder.ticket()?.games();
+/// Shows progress until every task has ended. Ctrl-C cancels them, and so does closing the match.
+/// Gives their last known states.
+fn follow(folder: &Folder, id: Option<&str>, store: &Store, host: &dyn Host) -> Result<Vec<Task>> {
+    let ticket = folder.ticket()?;
+    let (total, name) = (ticket.games(), &ticket.plan.of.name);
     let mut progress = host.progress(total);
     let (started, mut done, mut has_warned) = (Instant::now(), 0, false);
     let (mut asked, mut counted, mut reasons) = (started, started, BTreeSet::new());
-    while !host.is_cancelled() {
+    while !host.is_cancelled() && store.ensure_still_open(name).is_ok() {
         std::thread::sleep(Duration::from_millis(50));
         let pause = (started.elapsed() / 10).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         if counted.elapsed() >= (pause / 6).max(FIRST_PAUSE / 2) {

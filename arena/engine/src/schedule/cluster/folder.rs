@@ -1,7 +1,8 @@
 //! One job array's folder, beside the result file: all that its tasks read and write.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -41,7 +42,9 @@ impl Folder {
     /// Makes a folder in `parent`, with its own copy of the arena and of each contestant, so that
     /// the nodes need neither the user's cache nor a compiler.
     pub fn create(parent: &Path, plan: &Plan, wanted: &[bool]) -> Result<Self> {
-        let folder = Self(tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep());
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(PREFIX).permissions(PermissionsExt::from_mode(0o700));
+        let folder = Self(builder.tempdir_in(parent)?.keep());
         let mut plan = plan.clone();
         for version in &mut plan.versions {
             let program = &mut Arc::make_mut(version).program;
@@ -59,7 +62,9 @@ impl Folder {
         share(&std::env::current_exe()?, &folder.0.join("arena"))?;
         let mut runs = if wanted.first() == Some(&true) { vec![0] } else { Vec::new() };
         runs.extend(wanted.chunk_by(PartialEq::eq).map(<[bool]>::len));
-        fs::write(folder.0.join(TICKET), serde_json::to_vec(&Ticket { plan, runs })?)?;
+        let mut ticket =
+            File::options().write(true).create_new(true).mode(0o600).open(folder.0.join(TICKET))?;
+        ticket.write_all(&serde_json::to_vec(&Ticket { plan, runs })?)?;
         Ok(folder)
     }
 

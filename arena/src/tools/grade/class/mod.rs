@@ -1,5 +1,6 @@
 //! From a teacher's files to one submission for each student.
 
+mod canvas;
 mod find;
 mod names;
 mod submission;
@@ -12,7 +13,7 @@ use tetris_engine::bad_input;
 use tetris_engine::build::homework::JavaFile;
 
 pub use find::{Found, find, find_one};
-pub use names::{Account, System};
+pub use names::{Account, Identity, System};
 pub use submission::{Code, Selection, Submission};
 
 use self::tree::{Content, Node};

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::canvas;
 use super::tree::{Content, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +18,17 @@ pub struct Account {
     pub system: System,
     pub name: String,
     pub id: String,
+    pub identity: Identity,
+}
+
+/// How surely an account's id says who the student is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Identity {
+    Certain,
+    /// The file's name can also be read as having this other id.
+    Or(String),
+    /// Canvas keeps to itself whose id it is.
+    Anonymous,
 }
 
 /// What the name of one file or folder in a download says.
@@ -35,7 +47,8 @@ pub const RECEIPT: &str = "receipt.txt";
 
 /// The upload that each of these files is; `None` unless they are a download.
 pub fn uploads(nodes: &[Node]) -> Option<Vec<Option<Upload>>> {
-    let mut uploads: Vec<_> = nodes.iter().map(|node| parse(&node.name)).collect();
+    let readings: Vec<_> = nodes.iter().map(|node| readings(&node.name)).collect();
+    let mut uploads: Vec<_> = readings.iter().map(|own| canvas::choose(own, &readings)).collect();
     let of = |system| {
         nodes.iter().zip(&uploads).filter_map(move |(node, upload)| {
             Some((node, upload.as_ref().filter(|upload| upload.account.system == system)?))
@@ -51,7 +64,7 @@ pub fn uploads(nodes: &[Node]) -> Option<Vec<Option<Upload>>> {
     for slot in &mut uploads {
         match slot.as_mut().map(|upload| &mut upload.account) {
             Some(Account { system: System::Canvas, .. }) if !is_canvas => *slot = None,
-            Some(Account { system: System::Blackboard, name, id }) => {
+            Some(Account { system: System::Blackboard, name, id, .. }) => {
                 *id = usernames[id].clone();
                 name.clone_from(id);
             }
@@ -62,45 +75,27 @@ pub fn uploads(nodes: &[Node]) -> Option<Vec<Option<Upload>>> {
 }
 
 pub fn is_upload(name: &str) -> bool {
-    !name.starts_with("._") && parse(name).is_some()
+    !name.starts_with("._") && !readings(name).is_empty()
 }
 
-fn parse(name: &str) -> Option<Upload> {
-    moodle(name).or_else(|| blackboard(name)).or_else(|| canvas(name))
+fn readings(name: &str) -> Vec<Upload> {
+    moodle(name)
+        .or_else(|| blackboard(name))
+        .map_or_else(|| canvas::readings(name), |one| vec![one])
 }
 
-fn is_id(word: &str) -> bool {
+pub(super) fn is_id(word: &str) -> bool {
     !word.starts_with('0') && !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `lastfirst_[LATE_]USERID_FILEID_original`. Anonymous grading leaves the name out, and typed
-/// text and links have no file id.
-fn canvas(name: &str) -> Option<Upload> {
-    let words: Vec<_> = name.split('_').collect();
-    let (at, order, original) = (0..words.len()).find_map(|at| match words[at..] {
-        [user, file, ref original @ ..] if is_id(user) && is_id(file) && !original.is_empty() => {
-            Some((at, file.parse().ok()?, original.join("_")))
-        }
-        [user, page @ ("text.html" | "link.html")] if is_id(user) => Some((at, 0, page.into())),
-        _ => None,
-    })?;
-    let is_late = at > 0 && (words[at - 1] == "LATE" || at > 1 && words[at - 1] == "late");
-    let own_name = words[..at - usize::from(is_late)].join("_");
-    let name = if own_name.is_empty() { words[at].into() } else { own_name };
-    Some(Upload {
-        account: Account { system: System::Canvas, name, id: words[at].into() },
-        order,
-        is_late,
-        original,
-    })
-}
-
-/// `Full Name_ID_assignsubmission_file_`, which is a folder or the start of a file's name.
+/// `Full Name_ID_assignsubmission_file_`, which is a folder or the start of a file's name. A group
+/// has its own name and id there, and the group of those who are in none has no id.
 fn moodle(name: &str) -> Option<Upload> {
     let (student, rest) = name.split_once("_assignsubmission_")?;
-    let (name, id) = student.rsplit_once('_').filter(|(_, id)| is_id(id))?;
+    let (name, id) = student.rsplit_once('_').filter(|(_, id)| is_id(id)).unwrap_or((student, ""));
     let original = rest.split_once('_').map_or("", |(_, original)| original).into();
-    let account = Account { system: System::Moodle, name: name.into(), id: id.into() };
+    let (name, id, identity) = (name.into(), id.into(), Identity::Certain);
+    let account = Account { system: System::Moodle, name, id, identity };
     Some(Upload { account, order: 0, is_late: false, original })
 }
 
@@ -121,7 +116,8 @@ fn blackboard(name: &str) -> Option<Upload> {
         {
             return None;
         }
-        let account = Account { system: System::Blackboard, name: String::new(), id: id.into() };
+        let (name, id, identity) = (String::new(), id.into(), Identity::Certain);
+        let account = Account { system: System::Blackboard, name, id, identity };
         Some(Upload {
             account,
             order: time.replace('-', "").parse().ok()?,
@@ -185,6 +181,12 @@ mod tests {
             ("de_la_cruz_LATE_12_34_Tetris-2.java", "de_la_cruz|12|34|true|Tetris-2.java"),
             ("late_12_34_a.java", "late|12|34|false|a.java"),
             ("LATE_12_34_a.java", "12|12|34|true|a.java"),
+            ("anon_Qx7pK_9001_Tetris.java", "anon_Qx7pK|Qx7pK|9001|false|Tetris.java"),
+            ("LATE_anon_0x7pK_9001_1_a.java", "anon_0x7pK|0x7pK|9001|true|1_a.java"),
+            ("team_2_12345_67890_a.java", "team_2|12345|67890|false|a.java"),
+            ("team_2_LATE_12345_67890_a.java", "team_2|12345|67890|true|a.java"),
+            ("leeann_12345_67890_9_a.java", "leeann|12345|67890|false|9_a.java"),
+            ("Default group_assignsubmission_file", "Default group||0|false|"),
             ("leeann_12_text.html", "leeann|12|0|false|text.html"),
             ("Zoë O'Neil_77_assignsubmission_file", "Zoë O'Neil|77|0|false|"),
             ("Ann_Lee_77_assignsubmission_file_", "Ann_Lee|77|0|false|"),
@@ -199,6 +201,18 @@ mod tests {
             ),
         ] {
             assert_eq!(read(&[name]), [expected]);
+        }
+    }
+
+    #[test]
+    fn other_files_show_which_of_three_numbers_are_the_ids() {
+        for (names, expected) in [
+            (["lab_2026_71_800_a.java", "lab_2026_71_801_b.java"], "lab_2026|71|"),
+            (["lab_2026_71_800_a.java", "libo_72_802_b.java"], "lab_2026|71|"),
+            (["leeann_7_100_2026_a.java", "leeann_7_101_b.java"], "leeann|7|"),
+            (["leeann_7_100_2026_a.java", "libo_8_101_b.java"], "leeann|7|"),
+        ] {
+            assert!(read(&names)[0].starts_with(expected), "{:?}", read(&names));
         }
     }
 

@@ -167,8 +167,8 @@ impl Reader {
                 "{name} lies inside {MAX_NESTING} other archives; unpack it"
             )));
         }
-        let folder = tempfile::TempDir::with_prefix("arena-download-")
-            .map_err(|error| host_failure!("cannot make a temporary folder: {error}"))?;
+        let folder =
+            tetris_engine::sandbox::Scratch::new().map_err(|error| host_failure!("{error:#}"))?;
         let limits = if self.is_class && self.nesting == 0 {
             CLASS_LIMITS
         } else {

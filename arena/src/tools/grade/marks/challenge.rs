@@ -1,7 +1,5 @@
 //! Judges a quality function by its play, on games that no flag changes.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use tetris_sdk::{Board, Piece, Position, Turn, is_legal_position};
 
@@ -19,8 +17,6 @@ const BETTER: f64 = 1.1;
 /// with the square root of the games. Play ends early at two such errors ahead, or one behind.
 const UNDECIDED: std::ops::Range<f64> = -0.33..0.66;
 const MIN_GAMES: u64 = 3;
-/// After this much of the solution's time, the games so far decide.
-const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// The positions in which the next piece is varied, and in how many of them it must matter.
 const MAX_POSITIONS: usize = 40;
@@ -40,7 +36,7 @@ pub fn judge(solution: &mut Solution) -> Result<Option<GoodPlay>> {
     let (mut own, mut reference, mut positions) = (0, 0, Vec::new());
     let (since, mut is_like_reference) = (solution.spent(), true);
     for (played, seed) in (1..=MAX_GAMES).zip(FIRST_SEED..) {
-        let left = TIME_LIMIT.saturating_sub(solution.spent() - since);
+        let left = solution.allowance.challenge.saturating_sub(solution.spent() - since);
         let game = games::play(solution, seed, MAX_PIECES, left, |board, piece| {
             positions.push((board.clone(), *piece))
         })?;

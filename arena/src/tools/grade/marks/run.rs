@@ -11,9 +11,9 @@ use crate::tools::grade::solution::{Answer, Solution, Value};
 
 /// A hang or an exit costs a new start. After this many, a property is judged on the trials so far.
 const MAX_FATAL_CALLS: usize = 2;
-/// The same goes for a solution that has used this much time on one property.
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+/// Questions are sent in batches, which grow to this size while they are answered quickly.
 const BATCH: usize = 32;
+const QUICK: Duration = Duration::from_millis(200);
 
 /// A trial whose cases were all answered.
 pub struct Attempt<'a> {
@@ -63,13 +63,17 @@ impl<'a> TestRun<'a> {
             let mut queue: Vec<_> = trials.flat_map(|trial| &trial.cases).copied().collect();
             queue.retain(|&index| !std::mem::replace(&mut is_queued[index], true));
             let (mut queue, mut fatal_calls, since) = (&queue[..], 0, solution.spent());
+            let mut batch = 1;
             while !queue.is_empty()
                 && fatal_calls < MAX_FATAL_CALLS
-                && solution.spent() - since < TIME_LIMIT
+                && solution.spent() - since < solution.allowance.property
             {
                 let questions: Vec<_> =
-                    queue.iter().take(BATCH).map(|&index| &*tests.questions[index]).collect();
-                for answer in solution.ask_all(method, &questions)? {
+                    queue.iter().take(batch).map(|&index| &*tests.questions[index]).collect();
+                let before = solution.spent();
+                let found = solution.ask_all(method, &questions)?;
+                batch = if solution.spent() - before < QUICK { BATCH.min(4 * batch) } else { 1 };
+                for answer in found {
                     fatal_calls += usize::from(answer.was_fatal);
                     answers[queue[0]] = Some(answer);
                     queue = &queue[1..];

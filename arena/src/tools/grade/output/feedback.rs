@@ -8,6 +8,7 @@ use tetris_engine::common::text;
 
 use super::explanation;
 use crate::output::file;
+use crate::tools::grade::class::{Account, Identity};
 use crate::tools::grade::marks::PropertyResult;
 use crate::tools::grade::work::Work;
 use crate::tools::grade::{Class, System};
@@ -87,13 +88,29 @@ impl Work {
     /// Canvas and Moodle find the student from the ids in the name of an uploaded file.
     fn feedback_name(&self, count: usize) -> String {
         let name = self.account.as_ref().map_or(&self.student, |account| &account.name);
-        let is_plain = |character: char| character.is_alphanumeric() || " .-'".contains(character);
-        let name = name
-            .chars()
-            .take(MAX_NAME_CHARACTERS)
-            .map(|character| if is_plain(character) { character } else { '_' });
-        let name: String = name.collect();
-        let name = if name.starts_with(char::is_alphanumeric) { name } else { format!("_{name}") };
+        let system = self.account.as_ref().map(|account| account.system);
+        // Both systems split a name at each `_`, and Canvas takes its first number for the id.
+        let mend = |character: char| match system {
+            _ if character.is_alphanumeric() => Some(character),
+            Some(System::Canvas) => None,
+            Some(System::Moodle) if "_/\\".contains(character) => Some(' '),
+            Some(System::Moodle) => {
+                (text::printable(&character.to_string()).chars().count() == 1).then_some(character)
+            }
+            _ => Some(if " .-'".contains(character) { character } else { '_' }),
+        };
+        let name: String = name.chars().filter_map(mend).take(MAX_NAME_CHARACTERS).collect();
+        let name = match &self.account {
+            Some(Account { identity: Identity::Anonymous, .. }) => "anon".into(),
+            Some(Account { system: System::Canvas, .. }) if name.chars().all(char::is_numeric) => {
+                format!("student{name}")
+            }
+            Some(Account { system: System::Moodle, .. }) => {
+                name.trim_start_matches(['.', '~']).into()
+            }
+            _ if name.starts_with(char::is_alphanumeric) => name,
+            _ => format!("_{name}"),
+        };
         let copy = if count > 1 { format!("-{count}") } else { String::new() };
         match self.account.as_ref().map(|account| (account.system, &account.id)) {
             Some((System::Canvas, id)) => format!("{name}_{id}_{}_feedback{copy}.txt", self.upload),

@@ -2,7 +2,7 @@
 
 pub mod autograder;
 mod feedback;
-mod gradebook;
+pub mod gradebook;
 mod gradescope;
 mod sheet;
 

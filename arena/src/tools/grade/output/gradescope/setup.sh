@@ -4,9 +4,12 @@ set -euo pipefail
 cd "$(dirname "$0")"
 [ -f arena ] || cd source
 
-if ! command -v javac > /dev/null; then
+# Ubuntu 22.04's default is JDK 11, which refuses records and much else that students are taught.
+version=$(javac -version 2>&1 | grep -oE '[0-9]+' | head -n 1 || true)
+if ! command -v javac > /dev/null || [ "${version:-0}" -lt 17 ]; then
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y default-jdk-headless
+    newest=$(apt-cache search --names-only '^openjdk-[0-9]+-jdk-headless$' | cut -d ' ' -f 1 | sort -V | tail -n 1)
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$newest"
 fi
 
 chmod +x arena

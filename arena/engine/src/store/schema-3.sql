@@ -1,0 +1,24 @@
+-- What schema 3 adds. Like schema 2, it changes no earlier table.
+
+-- Has a row while an arena writes to the file. A file that has this row and no write-ahead log was
+-- copied without that log, and may lack its latest games.
+CREATE TABLE open_log (
+    one INTEGER PRIMARY KEY
+) STRICT;
+
+-- The games whose `output` an export has left out. Each keeps its id, and `checksum` is the id that
+-- it would have with an empty output.
+CREATE TABLE withheld_outputs (
+    game     INTEGER PRIMARY KEY,
+    checksum INTEGER NOT NULL
+) STRICT;
+
+-- What each pattern such as `entries/*` matched when a match was run. `run` is the id in `matches`,
+-- the paths are absolute, and `stamp` is a hash of the entry's file names, sizes and dates.
+CREATE TABLE matched_entries (
+    run     TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    stamp   TEXT NOT NULL,
+    PRIMARY KEY (run, pattern, path, stamp)
+) STRICT, WITHOUT ROWID;
