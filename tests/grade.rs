@@ -2,6 +2,7 @@
 
 mod course;
 mod downloads;
+mod gradebooks;
 mod java;
 mod machine;
 mod marks;

@@ -1,4 +1,4 @@
-//! Feedback files, gradebooks and Gradescope.
+//! Feedback files and Gradescope.
 
 use std::fs;
 
@@ -18,44 +18,12 @@ fn a_feedback_file_has_one_students_counterexamples_and_nothing_else() {
         .map(|entry| entry.unwrap().file_name())
         .collect();
     names.sort();
-    assert_eq!(names, ["leeann_7_99_feedback.txt", "x.._bo_8_100_feedback.txt"]);
-    let (ann, bo) = (
-        dir.read("out/new/leeann_7_99_feedback.txt"),
-        dir.read("out/new/x.._bo_8_100_feedback.txt"),
-    );
+    assert_eq!(names, ["leeann_7_99_feedback.txt", "xbo_8_100_feedback.txt"]);
+    let (ann, bo) =
+        (dir.read("out/new/leeann_7_99_feedback.txt"), dir.read("out/new/xbo_8_100_feedback.txt"));
     assert_has(&ann, &["off-by-one at the left edge", "should return true", "first.rhai: graded"]);
     assert_has(&bo, &["x..\\u{1b}bo", "Total: 20 of 75"]);
     assert!(!ann.contains("second") && !bo.contains("leeann") && !bo.contains("off-by-one"));
-}
-
-#[test]
-fn each_system_gets_a_gradebook_with_its_own_ids() {
-    for (file, system, expected) in [
-        (
-            "=cmd()_7_99_a.rhai",
-            "canvas",
-            "Student,ID,SIS User ID,SIS Login ID,Section,HW 9\nPoints Possible,,,,,75\n'=cmd(),7,,,,20\n",
-        ),
-        (
-            "Lee, Ann_11_assignsubmission_file/<b>.rhai",
-            "moodle",
-            "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n\
-             Participant 11,\"Lee, Ann\",20,75,,",
-        ),
-        (
-            "HW_alee_attempt_2026-03-01-08-00-00_a.rhai",
-            "blackboard",
-            "\"Username\",\"HW 9\"\n\"alee\",\"20\"\n",
-        ),
-    ] {
-        let dir = TestDir::new();
-        dir.write(&format!("class/{file}"), short_script());
-        let flags =
-            format!("--games 0 --assignment 'HW 9' --gradebook marks.csv --format {system}");
-        let printed = dir.arena(&format!("grade class {flags}")).ok().stdout;
-        assert!(printed.starts_with(expected) && !printed.contains("<b>"), "{printed}");
-        assert_eq!(dir.read("marks.csv"), printed);
-    }
 }
 
 fn assert_adds_up(results: &Value, score: u64, worth: u64) {
@@ -100,7 +68,10 @@ fn the_autograder_runs_as_gradescope_runs_it() {
         .unwrap();
     let solution =
         super::submissions::read("tests/fixtures/homework/as-sent/marks/own-position/Tetris.java");
-    dir.write("autograder/submission/Tetris.java", edited(&solution, "1.0 /", "1 /"));
+    dir.write(
+        "autograder/submission/Tetris.java",
+        edited(&solution, "1.0 /", "1 /") + "\nrecord Cell(int x, int y) {}\n",
+    );
 
     for script in ["source/setup.sh", "run_autograder"] {
         let mut command = dir.program("bash");
