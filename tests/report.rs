@@ -4,6 +4,7 @@ mod browser;
 mod chromium;
 mod firefox;
 mod in_browser;
+mod reading;
 mod sharing;
 
 use serde_json::{Value, json};

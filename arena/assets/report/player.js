@@ -58,6 +58,8 @@ class Player {
   /** The pending animation frame, or 0 when paused. */
   animation = 0;
   headroom = 0;
+  /** Runs when a replay has played to its end. */
+  onStop = () => {};
 
   /** @param {Replays} replays */
   constructor(replays) {
@@ -89,7 +91,10 @@ class Player {
         () => this.frames.length > 0 && action(),
       );
     }
-    addEventListener("resize", () => this.show());
+    // The well may have no size yet when the first frame is shown.
+    new ResizeObserver(() => this.paint()).observe(
+      /** @type {Element} */ (this.board.parentElement),
+    );
   }
 
   get game() {
@@ -149,6 +154,8 @@ class Player {
     write("playing", contestants[contestant].name);
     write("detail", game.detail);
     write("output", game.output);
+    element("last-words", HTMLElement).hidden = !(game.detail || game.output);
+    element("output", HTMLElement).scrollTop = element("output", HTMLElement).scrollHeight;
     const graph = heightGraph(scenarios[game.scenario], frames);
     document.querySelector("#heights path")?.setAttribute("d", graph);
     this.headroom = headroomOf(frames);
@@ -192,6 +199,7 @@ class Player {
       before = now;
       if (place >= this.last) {
         this.stopAt(this.last);
+        this.onStop();
         return;
       }
       this.animation = requestAnimationFrame(advance);
@@ -204,20 +212,26 @@ class Player {
     element("play", HTMLElement).setAttribute("aria-label", "Pause");
   }
 
-  show() {
+  paint() {
     const frame = this.frames[this.at];
     if (!frame) return;
     const scenario = this.replays.scenarios[this.game.scenario];
     paintBoard(this.board, scenario, frame, this.headroom);
     paintNext(element("next", HTMLCanvasElement), scenario, frame);
+  }
+
+  show() {
+    const frame = this.frames[this.at];
+    if (!frame) return;
+    this.paint();
     for (const count of /** @type {const} */ (["points", "pieces", "rows", "ticks"])) {
       write(count, numbers.format(frame[count]));
     }
     this.scrubber.setAttribute("aria-valuetext", `${frame.pieces} pieces, ${frame.points} points`);
     write("status", this.status());
-    const { detail, output } = this.game;
-    element("last-words", HTMLElement).hidden = this.at !== this.last || !(detail || output);
-    element("copy", HTMLButtonElement).disabled = frame.shape < 0;
+    // A game that the rules have ended has no piece left to ask about.
+    const isOver = ["topped_out", "piece_limit"].includes(this.game.end) && this.at === this.last;
+    element("copy", HTMLButtonElement).disabled = frame.shape < 0 || isOver;
     element("position", HTMLElement).hidden = true;
   }
 

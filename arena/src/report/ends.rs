@@ -54,6 +54,7 @@ struct Kind<'a> {
 struct Output {
     /// `None` if there was no room for it.
     text: Option<String>,
+    is_withheld: bool,
     count: u64,
     games: Vec<Value>,
 }
@@ -102,13 +103,15 @@ fn gather<'a>(
                 Kind { end, detail, outputs: Vec::new() }
             },
         );
-        let text = if has_room { Some(store.listed_game(game.id)?.output) } else { None };
+        let listed = has_room.then(|| store.listed_game(game.id)).transpose()?;
+        let is_withheld = listed.as_ref().map_or(of.is_sealed(), |game| game.is_output_withheld);
+        let text = listed.map(|game| game.output);
         let output = find_or_add(
             &mut kind.outputs,
-            |output| output.text == text,
+            |output| output.text == text && output.is_withheld == is_withheld,
             || {
                 spent += OUTPUT_BYTES + text.as_deref().map_or(0, escaped_size);
-                Output { text: text.clone(), count: 0, games: Vec::new() }
+                Output { text: text.clone(), is_withheld, count: 0, games: Vec::new() }
             },
         );
         output.count += 1;
@@ -147,7 +150,10 @@ impl Kind<'_> {
     }
 
     fn view(&self) -> Value {
-        let output = |Output { text, count, games }: &Output| json!({"output": text, "games": games, "more": count - games.len() as u64});
+        let output = |Output { text, is_withheld, count, games }: &Output| {
+            let more = count - games.len() as u64;
+            json!({"output": text, "is_withheld": is_withheld, "games": games, "more": more})
+        };
         json!({
             "end": self.end.name(),
             "detail": self.detail,
