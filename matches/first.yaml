@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=manifest.schema.json
 #
-# A first match: a Rust plugin, a C contestant and Rhai scripts against builtins.
+# A first match: a different idea for each contestant, in Rust, C and Rhai.
 #
 #     cargo run --release -- run matches/first.yaml
 #
@@ -8,30 +8,28 @@
 # recent winner.
 games: 5
 contestants:
-  - builtin: dellacherie
+  - name: learned-tables
+    builtin: champion
+    author: builtins
+  - name: six-features
+    builtin: dellacherie
     author: builtins
     recent_winner: true
-  - builtin: lowest
+  - name: low-and-even
+    path: ../scripts/place.rhai
+    author: team-rhai
+  - name: slide-under
+    path: ../plugins/rust-tick
+    author: team-rust
+  - name: try-each-move
+    path: ../plugins/c/classic.c
+    author: team-c
+  - name: lowest-stack
+    builtin: lowest
     author: builtins
   - builtin: random
     author: builtins
-
-  - path: ../plugins/rust-place
-    author: team-rust
-  - path: ../plugins/rust-quality
-    author: team-rust
-
-  - name: c-classic
-    path: ../plugins/c/classic.c
-    author: team-c
-
-  - name: rhai-weights
-    path: ../scripts/weights.rhai
-    author: team-rhai
-  - name: rhai-quality
-    path: ../scripts/quality.rhai
-    author: team-rhai
 scenarios:
   - name: classic
     rules: challenge
-    time: 200ms
+    time: 50ms

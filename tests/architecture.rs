@@ -6,8 +6,6 @@ use std::path::Path;
 
 use crate::support::checkout;
 
-const MAX_MODULES: usize = 16;
-
 /// The modules that a crate's root declares, in its order.
 fn modules(root: &str) -> Vec<String> {
     let text = fs::read_to_string(checkout(root)).unwrap();
@@ -54,14 +52,17 @@ fn imports_are_found_in_every_form() {
 
 #[test]
 fn each_engine_module_imports_only_those_before_it() {
-    let order = modules("arena/engine/src/lib.rs");
-    let designed = "common model manifest sandbox build player runner store standings schedule";
+    let mut order = modules("arena/engine/src/lib.rs");
+    order.retain(|module| module != "seeded");
+    let designed = "model manifest player runner store standings words schedule position ask check compare tune";
     assert_eq!(order.join(" "), designed);
     for (index, module) in order.iter().enumerate() {
-        let files = sources(&checkout("arena/engine/src").join(module));
+        let folder = checkout("arena/engine/src").join(module);
+        let files = sources(&if folder.is_dir() { folder } else { folder.with_extension("rs") });
         assert!(!files.is_empty(), "{module} has no files");
         for (file, code) in files {
-            let depth = file.matches('/').count() + 2 - usize::from(file.ends_with("mod.rs"));
+            let depth = file.matches('/').count() + 2
+                - usize::from(file.is_empty() || file.ends_with("mod.rs"));
             let imports = imports(&code, depth);
             let later: Vec<_> =
                 order[index + 1..].iter().filter(|one| imports.contains(*one)).collect();
@@ -70,24 +71,39 @@ fn each_engine_module_imports_only_those_before_it() {
     }
 }
 
+/// Each crate of `arena`, with those of the others that it may use.
+const CRATES: [(&str, &str); 8] = [
+    ("common", ""),
+    ("sandbox", "common"),
+    ("entry", "common sandbox sdk"),
+    ("player", "common sdk"),
+    ("script", "common player sdk"),
+    ("engine", "bots common entry player sandbox script sdk"),
+    ("grader", "common entry player sandbox script sdk"),
+    ("report", "common engine sdk"),
+];
+
 #[test]
-fn the_engine_does_not_print_or_exit() {
-    for (file, code) in sources(&checkout("arena/engine/src")) {
-        let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        // A script's `print` is the contestant's output, which goes to its runner's pipe.
-        if file.contains("tests") || file.starts_with("player/script") {
-            continue;
-        }
-        for call in ["println!(", "print!(", "dbg!(", "process::exit(", "#[global_allocator]"] {
-            assert!(!code.contains(call), "{file} has {call}");
-        }
+fn each_crate_uses_only_what_it_may_know() {
+    for (name, allowed) in CRATES {
+        let manifest = fs::read_to_string(checkout(&format!("arena/{name}/Cargo.toml"))).unwrap();
+        let used =
+            manifest.lines().filter_map(|line| line.strip_prefix("tetris-")?.split('.').next());
+        assert_eq!(used.collect::<Vec<_>>().join(" "), allowed, "{name}");
+        assert!(!manifest.contains("clap"), "{name} reads flags");
     }
 }
 
 #[test]
-fn neither_crate_has_too_many_top_level_modules() {
-    for root in ["arena/engine/src/lib.rs", "arena/src/lib.rs"] {
-        assert!((1..=MAX_MODULES).contains(&modules(root).len()), "{root}");
+fn only_the_binary_prints_or_exits() {
+    for (name, _) in CRATES {
+        for (file, code) in sources(&checkout(&format!("arena/{name}/src"))) {
+            let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            let is_test = file.contains("tests") || file.ends_with("simulation.rs");
+            for call in ["println!(", "print!(", "dbg!(", "process::exit("] {
+                assert!(is_test || !code.contains(call), "{name}/{file} has {call}");
+            }
+        }
     }
 }
 

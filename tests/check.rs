@@ -120,7 +120,7 @@ fn a_command_can_be_checked() {
         dir.read("py/bot.py")
             .replace("    return view", "    assert view.board.width > 1\n    return view"),
     );
-    let ran = dir.arena("check --command 'python3 py/bot.py' --files py/tetris_arena.py").exits(1);
+    let ran = dir.arena("check --command 'python3 py/bot.py' --files py/tetris_arena").exits(1);
     assert_eq!(failed_cases(&ran), ["one column"]);
     assert_eq!(reproduce(&dir, failures(&ran)[0])["end"], "crashed");
 }

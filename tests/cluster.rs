@@ -125,14 +125,15 @@ fn timed_games_of_unlike_machines_all_count_after_a_merge() {
 #[test]
 fn timed_scores_are_compared_only_within_one_kind_of_machine() {
     let dir = TestDir::new();
-    let run = "lowest random --name cup --games 2 --max-pieces 9 --time 1m";
+    let run =
+        "lowest random --name cup --games 2 --max-pieces 9 --time 1m --shard 1/1 --db arena.db";
     dir.games(run);
     dir.sql("arena.db", "UPDATE series SET machine = 'an abacus' WHERE number = 1");
     let board = || dir.arena("leaderboard --json").ok().json();
     assert_eq!(board()["missing_games"], 4);
     assert_has(&board()["notes"].to_string(), &["unlike_machines"]);
     dir.games(run);
-    assert_eq!((&board()["missing_games"], dir.stored("arena.db")), (&0.into(), 6));
+    assert_eq!((&board()["missing_games"], dir.stored("arena.db")), (&0.into(), 8));
 }
 
 #[test]

@@ -9,6 +9,12 @@ fn scripts_play_the_same_games_compiled_and_interpreted() {
         dir.copy(&format!("tests/fixtures/scripts/{name}.rhai"));
         names += &format!("{name}.rhai ");
     }
+    // A timed run has a note for each script that is interpreted.
+    let timed =
+        |names: &str| dir.arena(&format!("run {names} --games 1 --max-pieces 1")).ok().stderr;
+    dir.copy("scripts/tick.rhai");
+    assert_has(&timed("tick.rhai"), &["is interpreted"]);
+    assert!(!timed(&names).contains("is interpreted"), "{}", timed(&names));
     let [compiled, interpreted] = ["", "--interpret"]
         .map(|flag| dir.games(&format!("{names} --games 1 --time none --max-pieces 12 {flag}")));
     assert_eq!((compiled.len(), interpreted.len()), (6, 6));

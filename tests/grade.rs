@@ -55,7 +55,7 @@ fn any_quality_that_orders_by_height_gets_full_marks() {
 #[test]
 fn the_starter_gets_no_marks_but_plays() {
     let dir = TestDir::new();
-    dir.copy("arena/engine/assets/homework/student.rhai");
+    dir.copy("arena/entry/assets/homework/student.rhai");
     let row = &grade(&dir, "student.rhai --games 1")["student"];
     assert_eq!(marks(row), [0, 0, 0]);
     assert!(row["mean"].as_f64().unwrap() > 0.0);

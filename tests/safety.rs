@@ -43,7 +43,7 @@ fn no_command_builds_a_folder_or_a_file_with_the_users_rights() {
         "crate/build.rs",
         format!("fn main() {{ panic!(\"{{:?}}\", std::fs::read_to_string({secret:?})) }}"),
     );
-    dir.write("board.txt", "..........");
+    dir.write("board.txt", "piece: T\n..........");
     let mut commands: Vec<_> = ["absolute", "relative", "lone.c", "linked", "lone.rs", "crate"]
         .map(|it| format!("run {it}"))
         .into();

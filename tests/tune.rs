@@ -1,4 +1,4 @@
-//! `arena tune`, and the examples of `docs/tuning.md` and `docs/improving.md`.
+//! `arena tune`, and the examples of `docs/improving.md`.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -236,11 +236,12 @@ fn the_commands_of_the_manual_run() {
     edit(-1);
     dir.games("mine.rhai --games 1 --max-pieces 10");
     edit(-2);
-    let blocks = ["docs/improving.md", "docs/tuning.md"].map(|page| code_blocks(page, "sh"));
-    for line in blocks.concat().concat().lines() {
+    let blocks = code_blocks("docs/improving.md", "sh").concat();
+    for line in blocks.lines() {
         let mut words = shlex::split(line.strip_prefix("arena ").unwrap()).unwrap();
         let effort: &[_] = match words[0].as_str() {
             "tune" => &[("--generations", "1"), ("--max-pieces", "20")],
+            "check" => &[],
             "compare" => &[("--max-games", "2"), ("--max-pieces", "20")],
             _ => &[("--games", "2"), ("--max-pieces", "20")],
         };
@@ -299,4 +300,24 @@ fn a_scripts_params_are_found_and_start_from_their_defaults() {
         (keys(&found).len(), has_fraction("depth"), has_fraction("scale")),
         (2, false, true)
     );
+}
+
+#[test]
+fn a_search_that_the_first_release_began_is_converted_and_resumes() {
+    let dir = TestDir::new();
+    let log = "tune-tuned-b83cdf7f.csv";
+    for name in ["tuned.rhai", log, &format!("{log}.state")] {
+        dir.copy(&format!("tests/fixtures/release/{name}"));
+    }
+    let tune = "tune tuned.rhai --params holes=-3.0 --rules research --height 8 --max-pieces 10 --candidates 4 \
+                --validation-games 2 --json --generations";
+    for done in [2, 3] {
+        let ran = dir.arena(&format!("{tune} {}", done + 1)).ok();
+        assert_has(
+            &ran.stderr,
+            &["tuning 1 param ", &format!("resuming after generation {done};")],
+        );
+        assert_eq!(dir.read(ran.json()["log"].as_str().unwrap()).lines().count(), done + 2);
+    }
+    assert!(!dir.path(log).exists());
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use tetris_engine::player::{Clock, Counter};
+use tetris_player::{Clock, Counter};
 
 fn empty_call(criterion: &mut Criterion) {
     let call: fn() -> u8 = black_box(|| 3);

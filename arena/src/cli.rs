@@ -4,8 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use tetris_engine::bad_input;
-use tetris_engine::common::error;
+use tetris_common::{bad_input, error};
 use tetris_engine::runner;
 use tetris_sdk::Simd;
 
@@ -56,15 +55,15 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     // The arena starts itself in these roles once a game, so they skip the parser.
-    let role = std::env::args_os().nth(1);
-    let result = match role.as_ref().and_then(|role| role.to_str()) {
+    let words: Vec<_> = std::env::args_os().collect();
+    let result = match words.get(1).and_then(|role| role.to_str()) {
         Some(runner::ROLE) => runner::serve(),
-        Some(tetris_engine::sandbox::ROLE) => tetris_engine::sandbox::serve(),
-        Some(crate::tools::grade::ROLE) => return crate::tools::grade::serve(),
-        _ => dispatch(Cli::parse().command),
+        Some(tetris_sandbox::ROLE) => tetris_sandbox::serve(),
+        Some(tetris_grader::ROLE) => return tetris_grader::serve(),
+        _ => dispatch(Cli::parse_from(&words).command, &words[1..]),
     };
     result.unwrap_or_else(|error| {
-        if error::is_closed_pipe(&error) {
+        if crate::output::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         console::message("error", &format!("{error:#}"));
@@ -72,10 +71,10 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+fn dispatch(command: Command, typed: &[std::ffi::OsString]) -> anyhow::Result<ExitCode> {
     Simd::cap().map_err(|error| bad_input!("{}: {error}", Simd::VARIABLE))?;
     match command {
-        Command::Run(args) => run::run(args),
+        Command::Run(args) => run::run(args, typed),
         Command::Leaderboard(args) => leaderboard::run(args),
         Command::Games(args) => games::run(args),
         Command::History(args) => history::run(args),

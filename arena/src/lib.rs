@@ -1,16 +1,15 @@
-//! The program behind the `arena` command. Contestants are written against `tetris-sdk`; this
-//! crate has no interface but its command line.
+//! The program behind the `arena` command: flags, tables and the terminal. Contestants are written
+//! against `tetris-sdk`; this crate has no interface but its command line.
 
 mod cli;
 mod commands;
 mod console;
+mod flags;
 mod output;
-mod position;
-mod report;
+mod scaffold;
 #[cfg(test)]
-#[path = "../engine/src/common/seeded.rs"]
+#[path = "../common/src/seeded.rs"]
 mod seeded;
-mod tools;
 mod tui;
 
 #[doc(hidden)]

@@ -16,6 +16,24 @@ fn a_project_links_its_helpers_and_leaves_its_drivers_out() {
     let unit_test = ("tests/t.c", "#include \"../a.c\"\nint turns(void) { return 0; }");
     assert_all_turn(&[
         ("drivers", &[("a.c", &declares), ("lib/b.c", TURNS_ONCE), window, unit_test]),
+        (
+            "unused",
+            &[
+                ("a.c", &declares),
+                ("b.c", TURNS_ONCE),
+                ("ui.c", "void absent(void); void draw(void) { absent(); }"),
+            ],
+        ),
+        (
+            "constructor",
+            &[
+                ("a.c", &bot("int count;\n#define turns() count")),
+                (
+                    "b.c",
+                    "extern int count; __attribute__((constructor)) static void set(void) { count = 1; }",
+                ),
+            ],
+        ),
         ("self-test", &[("a.c", &declares), ("b.c", &helper_with_test)]),
         (
             "windows",
@@ -74,14 +92,19 @@ fn a_makefile_gives_its_macros_its_sources_and_its_generated_files() {
 }
 
 #[test]
+#[ignore = "needs CMake"]
 fn cmakes_lists_give_their_macros_their_folders_and_their_sources() {
     let library =
         "add_library(bot SHARED a.c c.c)\r\ntarget_compile_definitions(bot PRIVATE COUNT=${COUNT})";
     assert_all_turn(&[(
         "cmake",
         &[
-            ("CMakeLists.txt", "set(COUNT 1)\ninclude_directories(right)\nadd_subdirectory(src)"),
+            (
+                "CMakeLists.txt",
+                "set(COUNT 1)\ninclude_directories(right)\nfind_package(Absent REQUIRED)\nadd_executable(t t.c)\ntarget_link_libraries(t Absent::Lib)\nadd_subdirectory(src)",
+            ),
             ("src/CMakeLists.txt", library),
+            ("t.c", "int main(void) { return 0; }"),
             ("src/a.c", &bot("int turns(void);")),
             ("src/b.c", TURNS_NEVER),
             ("src/c.c", "#include <count.h>\nint turns(void) { return RESULT; }"),
@@ -186,4 +209,27 @@ fn a_project_is_one_version_wherever_it_is_built_and_keeps_its_symbols() {
         program.file_name()
     });
     assert_eq!(libraries[0], libraries[1]);
+}
+
+#[test]
+fn a_project_that_needs_nothing_of_its_makefile_plays_without_make() {
+    let dir = TestDir::new();
+    write(&dir, "a", &[("Makefile", "CFLAGS = -DUNUSED"), ("a.c", &bot("#define turns() 1"))]);
+    write(&dir, "b", &[("Makefile", "CFLAGS = -DCOUNT=1"), ("a.c", &bot("#define turns() COUNT"))]);
+    std::fs::create_dir(dir.path("tools")).unwrap();
+    for tool in ["cc", "as", "ld"] {
+        std::os::unix::fs::symlink(which::which(tool).unwrap(), dir.path("tools").join(tool))
+            .unwrap();
+    }
+    let run = |entry| {
+        Ran::of(dir.command(&format!("run {entry} {ONE_GAME}")).env("PATH", dir.path("tools")))
+    };
+    run("a").ok();
+    run("b").refused(&["COUNT", "`make` is not on PATH"]);
+}
+
+#[test]
+#[ignore = "needs make and a JDK"]
+fn projects_play_as_their_own_tools_would_build_them() {
+    super::play_samples(&["c-with-ui", "c-makefile", "java-with-client", "rust-workspace"]);
 }

@@ -31,7 +31,7 @@ fn a_mistake_in_a_rubric_is_an_error_at_its_line() {
         ("step: 1\ncolapse_rows:\n  top_row: 1", ["r.yaml:2:1", "did you mean `collapse_rows`"]),
         ("collapse_rows:\n  top_row: 1\n  sides: 2", ["r.yaml:3:3", "unknown key `sides`"]),
         ("collapse_rows:\n  top_row: -1", ["r.yaml:2:12", "from 0 to"]),
-        ("collapse_rows: 25", ["r.yaml:1:16", "one_row"]),
+        ("collapse_rows: 25", ["r.yaml:1:16", "`key: value`"]),
         ("step: 0", ["r.yaml:1:7", "from 0.01"]),
     ] {
         dir.write("r.yaml", text);

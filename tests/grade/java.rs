@@ -82,7 +82,7 @@ fn a_broken_class_loses_only_its_own_marks() {
         "class/recurses.java",
         quality("computeMoveQuality(board, piece, position, nextPiece);"),
     );
-    dir.write("class/starter.java", read("arena/engine/assets/homework/Tetris.java"));
+    dir.write("class/starter.java", read("arena/entry/assets/homework/Tetris.java"));
     dir.write("class/syntax.java", edited(&java(), "int top = 0;", "int top = 0"));
     dir.write("class/throws.java", quality("board[-1] = null;"));
     dir.write("class/unrelated.java", "class Hello {}");

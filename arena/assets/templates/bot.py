@@ -4,7 +4,7 @@ from tetris_arena import Candidate, Placement, View, play
 
 
 def quality(candidate: Candidate) -> float:
-    """Pierre Dellacherie's formula. tetris_arena.py lists the other features."""
+    """Pierre Dellacherie's formula. tetris_arena/_game.py lists the other features."""
     after = candidate.features
     mess = after.row_transitions + after.column_transitions + 4 * after.holes + after.wells
     return after.eroded_cells - after.landing_height - mess

@@ -35,10 +35,7 @@ pub fn run() {
     let students =
         std::env::var("ARENA_BENCH_STUDENTS").map_or(STUDENTS, |count| count.parse().unwrap());
     let framework = ["Cell", "Position", "TetrisFrame", "TetrisLogic"].map(|class| {
-        (
-            format!("hw/src/{class}.java"),
-            read(&format!("arena/engine/assets/homework/{class}.java")),
-        )
+        (format!("hw/src/{class}.java"), read(&format!("arena/entry/assets/homework/{class}.java")))
     });
     let upload = |index: usize| {
         // No two are alike, so that the cache spares no compiling.

@@ -35,7 +35,7 @@ pub fn write_manifest(dir: &TestDir, max_pieces: u64) {
 pub fn run() {
     let (dir, games) = (TestDir::new(), size());
     write_manifest(&dir, 10);
-    let jobs = 4 * tetris_engine::common::machine::cores();
+    let jobs = 4 * tetris_common::machine::cores();
     let play = |games: u64| {
         let flags = format!("--games {} --jobs {jobs} --db {games}.db", games / CONTESTANTS);
         seconds_and_megabytes(&mut dir.command(&format!("run load.yaml {flags}")))

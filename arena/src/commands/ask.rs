@@ -6,18 +6,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Arg;
-use tetris_engine::bad_input;
-use tetris_engine::manifest::{self, LimitFlags, ScenarioFlags};
+use tetris_common::bad_input;
+use tetris_engine::ask::{self, Question};
 use tetris_engine::model::spec::{Entry, Source};
+use tetris_engine::position::ranking::Ranking;
+use tetris_engine::position::{Overrides, PositionFile};
 use tetris_engine::store::{Store, StoredGame};
 
-use super::contestant::{self, ContestantFlags};
-use super::flags::DbFlag;
 use crate::console::interrupt;
+use crate::flags::contestant::{self, ContestantFlags};
+use crate::flags::{DbFlag, LimitFlags, ScenarioFlags};
 use crate::output;
-use crate::position::ranking::Ranking;
-use crate::position::{Overrides, PositionFile};
-use crate::tools::ask::{self, Question};
 
 /// Show a contestant's move in one position, with its best candidates and its output
 ///
@@ -48,7 +47,7 @@ pub struct Args {
 
     /// The number of the piece in --game, counting from 1
     #[arg(long, value_name = "N", requires = "game", conflicts_with = "board")]
-    #[arg(value_parser = |text: &str| manifest::count(text, 1..=1 << 53))]
+    #[arg(value_parser = |text: &str| tetris_common::numbers::count(text, 1..=1 << 53))]
     at: Option<u64>,
 
     /// Also write the position to this new file
@@ -57,7 +56,7 @@ pub struct Args {
 
     /// Show up to this many of the best candidates
     #[arg(long, value_name = "N", default_value = "5")]
-    #[arg(value_parser = |text: &str| manifest::count(text, 0..=1024))]
+    #[arg(value_parser = |text: &str| tetris_common::numbers::count(text, 0..=1024))]
     candidates: u64,
 
     /// Print the answer as JSON
@@ -86,7 +85,7 @@ fn adapt(flag: Arg) -> Arg {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (file, game) = args.position_file()?;
     let (piece, next) = (args.piece.clone(), args.next.clone());
-    let position = file.position(&Overrides { scenario: args.scenario.clone(), piece, next })?;
+    let position = file.position(&Overrides { scenario: args.scenario.keys(), piece, next })?;
     let (entry, limits) = (args.entry(game)?, args.limits.limits());
     let rules = [position.scenario.setup.rules()];
     let version = contestant::admit(&entry, &rules, limits, &args.db.path)?.version;
@@ -98,15 +97,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     interrupt::install()?;
     let question = Question { version, position, limits };
-    let reply = question.ask()?;
+    let reply = question.ask(&crate::console::Console)?;
     let played = reply.landing.as_ref().ok().copied();
-    let ranking = if args.candidates > 0 { question.rank(played)? } else { Ranking::default() };
+    let ranking = if args.candidates > 0 {
+        question.rank(played, &crate::console::Console)?
+    } else {
+        Ranking::default()
+    };
     let best = ranking.best(args.candidates as usize);
     if args.json {
-        output::print_json(&ask::json(&entry.name, &question, &reply, &best))?;
+        output::print_json(&output::ask::json(&entry.name, &question, &reply, &best))?;
     } else {
         let mut out = io::BufWriter::new(io::stdout().lock());
-        ask::show(&mut out, &entry.name, &question, &reply, &best)?;
+        output::ask::show(&mut out, &entry.name, &question, &reply, &best)?;
         out.flush()?;
     }
     Ok(ExitCode::from(u8::from(played.is_none())))

@@ -6,19 +6,18 @@ use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 use anyhow::Result;
-use tetris_engine::common::text::{printable, shell_line, shell_word};
-use tetris_engine::manifest::{LimitFlags, ScenarioFlags};
+use tetris_common::text::{printable, shell_line, shell_word};
+use tetris_engine::ask::Question;
+use tetris_engine::check::{Check, Finding, SEED, positions};
 use tetris_engine::model::spec::{Entry, Limits, Source};
+use tetris_engine::position::Overrides;
 use tetris_engine::runner::Finish;
 use tetris_engine::schedule::Admitted;
 use tetris_sdk::Rules;
 
-use super::contestant::{self, ContestantFlags};
-use super::flags::{DbFlag, WorkerFlags};
 use crate::console::interrupt;
-use crate::position::Overrides;
-use crate::tools::ask::Question;
-use crate::tools::check::{Check, Finding, SEED, positions, shell};
+use crate::flags::contestant::{self, ContestantFlags};
+use crate::flags::{DbFlag, LimitFlags, WorkerFlags};
 use crate::{note, warn};
 
 /// The length of the longest name of an awkward case.
@@ -95,10 +94,10 @@ impl Tally {
 impl Args {
     fn awkward_cases(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
         let contestant = self.admit(entry, &[self.rules.unwrap_or_default()])?;
-        let (limits, workers) = (self.limits.limits(), self.workers.workers());
+        let (limits, scheduler) = (self.limits.limits(), self.workers.scheduler());
         let arguments = self.arguments(entry);
         interrupt::install()?;
-        Check { contestant, rules: self.rules, limits, workers }.run(|case, finding| {
+        Check { contestant, rules: self.rules, limits, scheduler }.run(|case, finding| {
             let flags = shell_line(&case.flags);
             let command = format!("arena run {arguments} {flags} --games 1 --seed {SEED} --fresh");
             tally.report(case.name, NAME_WIDTH, finding, &command)
@@ -106,7 +105,8 @@ impl Args {
     }
 
     fn position_files(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
-        let scenario = ScenarioFlags { rules: self.rules, ..ScenarioFlags::default() };
+        let scenario =
+            tetris_engine::manifest::ScenarioKeys { rules: self.rules, ..Default::default() };
         let files =
             positions::read(&self.positions, &Overrides { scenario, ..Overrides::default() })?;
         let mut rules = Rules::ALL.to_vec();
@@ -118,8 +118,10 @@ impl Args {
         let width = lengths.max().unwrap_or_default();
         interrupt::install()?;
         for (path, position) in files {
-            let finding =
-                positions::judge(&Question { version: version.clone(), position, limits })?;
+            let finding = positions::judge(
+                &Question { version: version.clone(), position, limits },
+                &crate::console::Console,
+            )?;
             let name = path.to_string_lossy();
             let command = format!("arena ask {arguments} --board={}", shell_word(&name));
             tally.report(&name, width, finding, &command)?;
@@ -139,7 +141,7 @@ impl Args {
     /// What gives another command the same contestant and limits, quoted for a shell.
     fn arguments(&self, entry: &Entry) -> String {
         let ContestantFlags { bot, command, files, build, .. } = &self.contestant;
-        let mut words = Vec::from_iter(bot.as_deref().map(shell::contestant));
+        let mut words = Vec::from_iter(bot.as_deref().map(contestant::as_argument));
         let mut flag =
             |name: &str, value: &str| words.push(format!("--{name}={}", shell_word(value)));
         command.iter().for_each(|line| flag("command", line));

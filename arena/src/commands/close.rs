@@ -6,8 +6,7 @@ use anyhow::Result;
 use tetris_engine::schedule;
 use tetris_engine::store::Store;
 
-use super::flags::DbFlag;
-use crate::console::Console;
+use crate::flags::DbFlag;
 use crate::output::{self, FormatFlags};
 
 /// Freeze a match's standings for good, and reveal its sealed seed
@@ -32,7 +31,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     // A mistyped name must neither create the file nor upgrade it.
     Store::open_existing(&args.db.path)?.stored_match(&args.name)?;
-    let store = Store::open(&args.db.path, &Console)?;
+    let store = Store::open(&args.db.path, crate::console::host())?;
     if !args.incomplete {
         schedule::refuse_late_entries(&store, &args.name)?;
     }

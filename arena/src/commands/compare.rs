@@ -4,13 +4,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Arg;
-use tetris_engine::manifest::{MatchFlags, POSITIONAL};
-use tetris_engine::store::Store;
+use tetris_engine::compare::{self, Margin};
 
-use super::flags::{DbFlag, WorkerFlags};
-use crate::console::{Console, interrupt};
-use crate::tools::compare::{self, Margin, rivals, show};
-use crate::{note, output};
+use crate::console::{Status, interrupt};
+use crate::flags::{DbFlag, MatchFlags, POSITIONAL, WorkerFlags};
+use crate::note;
+use crate::output::{self, compare as show};
 
 /// Play paired games until it is clear which of two contestants is better
 #[derive(Debug, clap::Args)]
@@ -66,14 +65,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     {
         note!("the margin is {points} points; for a share of the mean, write it with `%`");
     }
-    let plan = rivals::plan(&args.contestants, &args.keys, &args.db.path)?;
-    if plan.versions[0].id == plan.versions[1].id {
-        note!("these are one version, with the same params, so they share their games");
-    }
-    let store = Store::open(&args.db.path, &Console)?;
-    store.add_contestants(&plan.of.contestants, &plan.versions)?;
-    interrupt::install()?;
-    let comparison = compare::play(&plan, &store, args.workers.workers(), args.margin, args.fresh)?;
+    let Args { contestants, margin, fresh, .. } = args;
+    let options = compare::Options {
+        contestants,
+        overrides: args.keys.overrides()?,
+        margin,
+        fresh,
+        db: args.db.path,
+    };
+    let mut status = None::<Status>;
+    let comparison =
+        compare::compare(&options, &args.workers.scheduler(), |judge| match &mut status {
+            None => status = Some(Status::new("playing the first games")),
+            Some(status) => status.show(|| show::progress(judge)),
+        });
+    drop(status);
+    let comparison = comparison?;
+
     show::caveats(&comparison);
     if args.json {
         output::print_json(&show::json(&comparison))?;

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tetris_common::text::counted;
 use tetris_engine::store::Store;
 
-use super::flags::DbFlag;
-use crate::console::Console;
+use crate::flags::DbFlag;
 use crate::note;
-use crate::output::words::counted;
 
 /// Write a new result file that holds one match, to be published
 ///
@@ -36,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open_existing(&args.db.path)?;
-    let games = store.export(&args.name, &args.out, args.with_entries, &Console)?;
+    let games = store.export(&args.name, &args.out, args.with_entries, crate::console::host())?;
     let entries = if args.with_entries { "with" } else { "without" };
     note!(
         "wrote {} to {}, {entries} the contestants' files and output",

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tetris_engine::common::text::{grouped, printable, printable_lines};
-use tetris_engine::manifest;
+use tetris_common::table::Cell;
+use tetris_common::text::{grouped, printable, printable_lines};
 use tetris_engine::model::spec::SEED_LIMIT;
 use tetris_engine::store::{Filter, ListedGame, SHORT_HASH, Sort, Store};
+use tetris_engine::words;
 use tetris_sdk::End;
 
-use super::flags::DbFlag;
+use crate::flags::DbFlag;
 use crate::note;
-use crate::output::{self, Cell, Format, FormatFlags, TableStream, words};
+use crate::output::{self, Format, FormatFlags, TableStream};
 
 const TABLE_LIMIT: u64 = 50;
 const TABLE_DETAIL_CHARACTERS: usize = 60;
@@ -70,7 +71,7 @@ pub struct Args {
     scenario: Option<String>,
 
     /// Only games with this seed
-    #[arg(long, value_parser = |text: &str| manifest::count(text, 0..=SEED_LIMIT - 1))]
+    #[arg(long, value_parser = |text: &str| tetris_common::numbers::count(text, 0..=SEED_LIMIT - 1))]
     seed: Option<u64>,
 
     /// Only games with this end: out_of_time, topped_out, piece_limit, illegal_placement, crashed
@@ -88,7 +89,7 @@ pub struct Args {
 
     /// At most this many rows [default: 50 games in a table, and otherwise all]
     #[arg(short = 'n', long, value_name = "N")]
-    #[arg(value_parser = |text: &str| manifest::count(text, 1..=1_000_000_000))]
+    #[arg(value_parser = |text: &str| tetris_common::numbers::count(text, 1..=1_000_000_000))]
     limit: Option<u64>,
 
     #[command(flatten)]

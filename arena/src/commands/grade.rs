@@ -6,15 +6,15 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use tetris_engine::common::machine;
-use tetris_engine::manifest::{count, duration};
+use tetris_common::numbers::{count, duration};
+use tetris_common::{file, machine};
 use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_grader::output::autograder;
+use tetris_grader::output::gradebook::Gradebook;
+use tetris_grader::{Allowance, Games, Grader, Rubric, System, java_files};
 
 use crate::console::Console;
-use crate::output::{Format, file};
-use crate::tools::grade::output::autograder;
-use crate::tools::grade::output::gradebook::Gradebook;
-use crate::tools::grade::{Allowance, Games, Grader, Rubric, System, java_files};
+use crate::output::Format;
 
 /// Mark homework submissions in Java or Rhai, and play each in automatic mode
 #[derive(Debug, clap::Args)]
@@ -135,18 +135,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let grader = Grader::new(rubric.clone(), framework.clone(), games, args.due, allowance)?;
     if let Some(path) = &args.autograder {
         let arena = args.arena_binary.map_or_else(std::env::current_exe, Ok)?;
-        autograder::write(path, &arena, &rubric, &framework, games)?;
+        autograder::write(path, &arena, &rubric, &framework, games, &Console)?;
         crate::note!("wrote {}; upload it under Configure Autograder", path.display());
         return Ok(ExitCode::SUCCESS);
     }
 
-    tetris_engine::build::cache::tidy()?;
-    tetris_engine::sandbox::warn_of_missing_guards(&Console);
+    tetris_entry::cache::tidy()?;
+    tetris_sandbox::warn_of_missing_guards(&Console);
     let class = match args.format {
-        Output::Gradescope => grader.grade_one(&args.paths)?,
+        Output::Gradescope => grader.grade_one(&args.paths, &Console)?,
         _ => {
             let jobs = args.jobs.map_or_else(machine::cores, |jobs| jobs as usize);
-            grader.grade(&args.paths, jobs, args.allow_unconfined)?
+            grader.grade(&args.paths, jobs, args.allow_unconfined, &Console)?
         }
     };
     // A closed standard output must not lose the files, nor a full disk the printed marks.
@@ -159,15 +159,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let filled = || class.gradebook(&gradebook, system);
     let written = args.gradebook.map_or(Ok(()), |path| file::write(&path, &filled()?));
+    let print = |format| {
+        crate::output::print_table(
+            &class.table(format != Format::Table, format == Format::Json),
+            format,
+        )
+    };
     let printed = match if args.json { Output::Json } else { args.format } {
-        Output::Table => class.print(Format::Table),
-        Output::Json => class.print(Format::Json),
-        Output::Csv => class.print(Format::Csv),
-        Output::Markdown => class.print(Format::Markdown),
+        Output::Table => print(Format::Table)
+            .and_then(|()| Ok(io::stdout().write_all(class.findings().as_bytes())?)),
+        Output::Json => print(Format::Json),
+        Output::Csv => print(Format::Csv),
+        Output::Markdown => print(Format::Markdown),
         Output::Canvas | Output::Moodle | Output::Blackboard => {
             filled().and_then(|bytes| Ok(io::stdout().write_all(&bytes)?))
         }
-        Output::Gradescope => class.print_gradescope(),
+        Output::Gradescope => crate::output::print_json(&class.gradescope()),
     };
     feedback.and(written).and(printed).map(|()| ExitCode::SUCCESS)
 }

@@ -3,13 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tetris_engine::common::text::printable;
+use tetris_common::bad_input;
+use tetris_common::table::{Cell, Table};
+use tetris_common::text::printable;
 use tetris_engine::standings::Estimate;
 use tetris_engine::store::{PastVersion, SHORT_HASH, ScenarioScore, Store};
-use tetris_engine::{bad_input, manifest};
+use tetris_engine::words;
 
-use super::flags::DbFlag;
-use crate::output::{Cell, Format, FormatFlags, Table, words};
+use crate::flags::DbFlag;
+use crate::output::{Format, FormatFlags};
 
 /// List a contestant's versions with their scores, oldest first
 #[derive(Debug, clap::Args)]
@@ -25,7 +27,7 @@ pub struct Args {
 
     /// Only this many of the newest versions
     #[arg(short = 'n', long, value_name = "N")]
-    #[arg(value_parser = |text: &str| manifest::count(text, 1..=1_000_000_000))]
+    #[arg(value_parser = |text: &str| tetris_common::numbers::count(text, 1..=1_000_000_000))]
     limit: Option<u64>,
 
     #[command(flatten)]
@@ -63,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             table.row(row(past, Some(score), format));
         }
     }
-    table.print(format)?;
+    crate::output::print_table(&table, format)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -74,7 +76,7 @@ fn row(past: &PastVersion, score: Option<&ScenarioScore>, format: Format) -> [Ce
     };
     let points = score.iter().flat_map(|score| &score.points).map(|&points| points as f64);
     let points: Vec<f64> = points.collect();
-    let Estimate { mean, ci95 } = Estimate::of(&points);
+    let Estimate { mean, ci95 } = Estimate::from_values(&points);
     let number = |value: Option<f64>| value.map_or(Cell::Empty, |value| Cell::Number(value, 1));
     let params: Vec<_> = past.params.iter().map(|(key, value)| format!("{key}={value}")).collect();
     [

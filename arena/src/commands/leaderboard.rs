@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use tetris_engine::bad_input;
+use tetris_common::bad_input;
 use tetris_engine::store::Store;
 
-use super::flags::DbFlag;
+use crate::flags::DbFlag;
 use crate::output::{self, Format, FormatFlags};
 
 /// Print a stored match's standings

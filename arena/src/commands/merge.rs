@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tetris_engine::common::text::{grouped, printable};
+use tetris_common::text::{counted, grouped, printable};
 use tetris_engine::schedule::cluster;
 use tetris_engine::store::{Commitments, Merged, Store};
 
-use super::flags::DbFlag;
-use crate::console::Console;
-use crate::output::words::counted;
+use crate::flags::DbFlag;
 use crate::warn;
 
 /// Join result files, such as those of `arena run --shard I/N`, into the one that --db names
@@ -51,7 +49,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
     }
-    let (store, mut total) = (Store::open(&args.db.path, &Console)?, Merged::default());
+    let (store, mut total) =
+        (Store::open(&args.db.path, crate::console::host())?, Merged::default());
     for file in args.files.iter().filter(|file| !is_same_file(file, &args.db.path)) {
         let Merged { new, known } = store.merge(&Store::open_existing(file)?)?;
         total = Merged { new: total.new + new, known: total.known + known };

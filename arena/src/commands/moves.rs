@@ -1,14 +1,15 @@
 //! `arena games ID --moves`.
 
 use anyhow::Result;
-use tetris_engine::bad_input;
-use tetris_engine::common::text::grouped;
+use tetris_common::bad_input;
+use tetris_common::table::Cell;
+use tetris_common::text::grouped;
 use tetris_engine::model::record::{Moves, PlayedMove, Replay};
 use tetris_engine::store::{Store, StoredGame};
 use tetris_sdk::Feature;
 
 use crate::note;
-use crate::output::{Cell, Format, TableStream};
+use crate::output::{Format, TableStream};
 
 const KEYS: [&str; 9] =
     ["number", "piece", "shape", "turns", "column", "row", "points", "total_points", "skipped"];

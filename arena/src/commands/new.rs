@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use crate::flags::contestant;
 use anyhow::Result;
 
-use crate::tools::check::shell;
-use crate::tools::new::{self, Language};
+use crate::scaffold::{self, Language};
 
 /// Write a working contestant to edit
 #[derive(Debug, clap::Args)]
@@ -27,11 +27,11 @@ pub struct Args {
 }
 
 pub fn run(Args { name, lang, homework }: Args) -> Result<ExitCode> {
-    let files = if homework { new::homework(lang)? } else { new::contestant(lang) };
+    let files = if homework { scaffold::homework(lang)? } else { scaffold::contestant(lang) };
     let source = Path::new(&name).join(&files[0].name);
-    new::write(files, &name)?;
+    scaffold::write(files, &name)?;
 
-    let bot = shell::contestant(&name);
+    let bot = contestant::as_argument(&name);
     let next = if homework {
         [format!("grade {bot}"), format!("watch {bot} --rules homework")]
     } else {

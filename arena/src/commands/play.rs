@@ -5,10 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{Arg, ArgPredicate};
-use tetris_engine::bad_input;
-use tetris_engine::manifest::MatchFlags;
+use tetris_common::bad_input;
 
-use super::flags::DbFlag;
+use crate::flags::{DbFlag, MatchFlags};
 use crate::tui::{self, Contender, Lineup, Play};
 
 const OTHER_SOURCES: [&str; 3] = ["builtin", "path", "command"];

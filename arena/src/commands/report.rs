@@ -5,16 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use tetris_engine::bad_input;
-use tetris_engine::common::error::HostFailure;
-use tetris_engine::common::text::{grouped, printable};
+use tetris_common::error::HostFailure;
+use tetris_common::text::{grouped, printable};
+use tetris_common::{bad_input, file};
 use tetris_engine::model::results::{GameId, Results};
 use tetris_engine::store::Store;
 
-use super::flags::DbFlag;
 use crate::console::interrupt;
-use crate::output::file;
-use crate::report;
+use crate::flags::DbFlag;
 
 /// Write a stored match as one HTML file, with standings, plots and replays
 #[derive(Debug, clap::Args)]
@@ -46,7 +44,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let results = store.results(args.name.as_deref())?;
     let chosen = args.game.iter().map(|id| game_of_match(&store, &results, id));
-    let html = report::html(&store, &results, &chosen.collect::<Result<Vec<_>>>()?)?;
+    let html = tetris_report::html(
+        &store,
+        &results,
+        &chosen.collect::<Result<Vec<_>>>()?,
+        &crate::console::Console,
+    )?;
     if args.out == Path::new("-") {
         std::io::stdout().write_all(html.as_bytes())?;
         return Ok(ExitCode::SUCCESS);

@@ -5,14 +5,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tetris_engine::bad_input;
-use tetris_engine::common::text::printable;
-use tetris_engine::manifest::{self, MatchFlags};
+use tetris_common::bad_input;
+use tetris_common::text::printable;
+use tetris_engine::manifest;
 use tetris_engine::model::spec::Seed;
 use tetris_engine::store::Store;
 
-use super::flags::DbFlag;
-use crate::console::Console;
+use crate::flags::DbFlag;
 use crate::note;
 
 /// Draw a match's secret seed before it is run, and print the hash that commits to it
@@ -32,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let name = match_name(args.name)?;
-    let store = Store::open(&args.db.path, &Console)?;
+    let store = Store::open(&args.db.path, crate::console::host())?;
     let secret = store.secret(&name)?;
     // Once the commitment has been shown, a power cut must not lose its seed.
     store.flush()?;
@@ -52,12 +51,7 @@ fn match_name(argument: String) -> Result<String> {
             name => Ok(name.into()),
         };
     }
-    let manifest = manifest::load(
-        std::slice::from_ref(&argument),
-        &MatchFlags::default(),
-        tetris_engine::build::inspect,
-    )?
-    .manifest;
+    let manifest = manifest::load(std::slice::from_ref(&argument), &Default::default())?.manifest;
     if manifest.seed != Seed::Sealed {
         return Err(bad_input!("{} is not sealed; give it `seed: sealed`", printable(&argument)));
     }

@@ -4,14 +4,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::json;
-use tetris_engine::common::text::printable;
+use tetris_common::bad_input;
+use tetris_common::table::{Cell, Table};
+use tetris_common::text::printable;
 use tetris_engine::standings::{Note, Season, SeasonStanding, Standings};
 use tetris_engine::store::Store;
-use tetris_engine::{bad_input, manifest};
 
-use super::flags::DbFlag;
+use crate::flags::DbFlag;
 use crate::note;
-use crate::output::{self, Cell, Format, FormatFlags, Table};
+use crate::output::{self, Format, FormatFlags};
 
 /// Add up authors' points by rank over several matches
 #[derive(Debug, clap::Args)]
@@ -23,7 +24,7 @@ pub struct Args {
 
     /// The points for the first rank, the second, and so on
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "20,10,7,4,2")]
-    #[arg(value_parser = |text: &str| manifest::count(text.trim(), 0..=1_000_000_000))]
+    #[arg(value_parser = |text: &str| tetris_common::numbers::count(text.trim(), 0..=1_000_000_000))]
     points: Vec<u64>,
 
     #[command(flatten)]
@@ -39,7 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (mut names, mut notes) = (Vec::new(), Vec::new());
     for typed in &args.names {
         let results = store.results(Some(typed))?;
-        let (name, board) = (&results.of.name, Standings::of(&results).overall);
+        let (name, board) = (&results.of.name, Standings::new(&results).overall);
         let shown = printable(name);
         if names.contains(name) {
             return Err(bad_input!("the match `{shown}` is named twice; name each match once"));
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             &json!({"matches": names, "points": args.points, "standings": standings, "notes": notes}),
         )?,
         format => {
-            table(&names, &standings).print(format)?;
+            crate::output::print_table(&table(&names, &standings), format)?;
             notes.iter().for_each(|note| note!("{}", printable(&note.text)));
         }
     }

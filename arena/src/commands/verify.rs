@@ -4,14 +4,12 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use tetris_engine::common::error::ignore_closed_pipe;
-use tetris_engine::common::text::{grouped, printable};
+use tetris_common::text::{counted, grouped, printable};
 use tetris_engine::store::{MatchCheck, Mismatch, Store, Verification};
 
-use super::flags::DbFlag;
+use crate::flags::DbFlag;
 use crate::note;
-use crate::output::print_json;
-use crate::output::words::counted;
+use crate::output::{ignore_closed_pipe, print_json};
 
 /// Replay the stored records against their scores, and check sealed and closed matches
 ///

@@ -5,11 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
-use tetris_engine::bad_input;
-use tetris_engine::manifest::{MatchFlags, POSITIONAL};
+use tetris_common::bad_input;
 use tetris_engine::store::{Sort, Store};
 
-use super::flags::DbFlag;
+use crate::flags::{DbFlag, MatchFlags, POSITIONAL};
 use crate::tui::{self, Lineup, Watch, Watched};
 
 /// A stored game has settled all of these.

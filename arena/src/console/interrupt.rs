@@ -1,13 +1,15 @@
 //! Ctrl-C and Ctrl-Z, as flags that the workers poll.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
-use signal_hook::{flag, iterator::Signals, low_level};
-use tetris_engine::host_failure;
+use signal_hook::iterator::Signals;
+use signal_hook::{flag, low_level};
+use tetris_common::host_failure;
 
 /// Long enough for every worker to see a suspension coming, and stop its runner.
 const NOTICE: Duration = Duration::from_millis(100);
@@ -32,7 +34,7 @@ pub fn install() -> Result<()> {
         flag::register(signal, Arc::clone(&STOP))?;
     }
     // `nohup` has asked for the run to go on when its terminal closes.
-    if !tetris_engine::sandbox::is_ignored(SIGHUP) {
+    if !tetris_sandbox::is_ignored(SIGHUP) {
         flag::register(SIGHUP, Arc::clone(&STOP))?;
     }
     flag::register(SIGCONT, Arc::clone(&RESUMED))?;

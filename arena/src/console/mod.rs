@@ -2,22 +2,32 @@
 
 pub mod interrupt;
 mod progress;
+mod status;
 
 use std::collections::BTreeSet;
 use std::io::{IsTerminal, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anstyle::AnsiColor;
-use tetris_engine::common::text::printable_lines;
-use tetris_engine::common::{Host, Severity};
+use tetris_common::text::printable_lines;
+use tetris_common::{Host, Severity};
 
 pub use progress::Progress;
+pub use status::Status;
 
 /// Writes to standard error, and follows the signals that [`interrupt::install`] catches.
 #[derive(Debug)]
 pub struct Console;
 
+pub fn host() -> Arc<dyn Host> {
+    Arc::new(Console)
+}
+
 impl Host for Console {
+    fn catch_interrupts(&self) -> anyhow::Result<()> {
+        interrupt::install()
+    }
+
     fn is_cancelled(&self) -> bool {
         interrupt::requested()
     }
@@ -50,8 +60,8 @@ impl Host for Console {
         Progress::announce(name, left, total);
     }
 
-    fn progress(&self, total: u64) -> Box<dyn FnMut(u64)> {
-        let mut progress = Progress::new(total);
+    fn progress(&self, total: u64, noun: &'static str) -> Box<dyn FnMut(u64)> {
+        let mut progress = Progress::new(total, noun);
         Box::new(move |done| progress.set(done))
     }
 }

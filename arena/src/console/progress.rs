@@ -4,10 +4,9 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use tetris_engine::common::text::grouped;
+use tetris_common::text::{counted, grouped};
 
 use crate::console::{can_redraw, has_colour};
-use crate::output::words::counted;
 
 /// A log gets a line for each tenth of the games, but no more often than this.
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
@@ -24,13 +23,8 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// For `total` games. The bar goes when this is dropped.
-    pub fn new(total: u64) -> Self {
-        Self::counting(total, "games")
-    }
-
-    /// For other things than games.
-    pub fn counting(total: u64, noun: &'static str) -> Self {
+    /// The bar goes when this is dropped.
+    pub fn new(total: u64, noun: &'static str) -> Self {
         let stderr = std::io::stderr();
         let bar = (can_redraw(&stderr) && total > 0).then(|| {
             let colour = if has_colour(&stderr) { ":.cyan" } else { "" };
@@ -50,12 +44,6 @@ impl Progress {
         Self { bar, noun, total, done: 0, started: now, last_line: (now, 0) }
     }
 
-    /// Says what there is to play, and follows that.
-    pub fn announced(name: &str, left: u64, total: u64) -> Self {
-        Self::announce(name, left, total);
-        Self::new(left)
-    }
-
     /// Says that `left` of `total` games are not stored yet.
     pub fn announce(name: &str, left: u64, total: u64) {
         let (games, stored) = (counted(left, "game"), grouped(total - left));
@@ -64,11 +52,6 @@ impl Progress {
             0 => format!("{name}: every game is stored; --fresh plays them again"),
             _ => format!("{name}: {games} to play, and {stored} stored"),
         });
-    }
-
-    /// One more game has ended.
-    pub fn advance(&mut self) {
-        self.set(self.done + 1);
     }
 
     pub fn set(&mut self, done: u64) {
@@ -93,6 +76,6 @@ impl Progress {
 
     /// Writes a line while there is no bar. A closed stream is no reason to stop a match.
     pub fn say(line: &str) {
-        let _ = writeln!(std::io::stderr(), "{}", tetris_engine::common::text::printable(line));
+        let _ = writeln!(std::io::stderr(), "{}", tetris_common::text::printable(line));
     }
 }

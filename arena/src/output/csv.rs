@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use tetris_engine::common::text;
+use tetris_common::text::inert;
 use tetris_engine::standings::{Note, Prize, Standings};
 use tetris_sdk::End;
 
@@ -101,15 +101,4 @@ fn field(cell: &Cell) -> String {
         Cell::Flag(flag) => flag.to_string(),
         Cell::Empty | Cell::Number(..) => String::new(),
     }
-}
-
-/// An apostrophe makes text of a formula. In many locales a spreadsheet also starts a cell after a
-/// semicolon, whatever the quotes.
-pub fn inert(text: &str) -> String {
-    let guard = |part: &str| {
-        let start = part.trim_start_matches(|first: char| first.is_whitespace() || first == '"');
-        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    };
-    text::printable(text).split(';').map(guard).collect::<Vec<_>>().join(";")
 }

@@ -7,9 +7,9 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer as _};
 use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Map, Value, json};
-use tetris_engine::common::text;
-use tetris_engine::model::results::{RefusedEntry, Results, Summary};
-use tetris_engine::model::spec::Scenario;
+use tetris_common::text;
+use tetris_engine::model::results::{Results, Summary};
+use tetris_engine::model::spec::{RefusedEntry, Scenario};
 use tetris_engine::standings::{Leaderboard, Prize, PrizeNote, Standing, Standings};
 
 use super::{Cell, Table, milliseconds};
@@ -22,7 +22,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bo
             .games
             .iter()
             .enumerate()
-            .filter_map(|(index, game)| Some(Game::of(results, index, game.as_ref()?)))
+            .filter_map(|(index, game)| Some(Game::new(results, index, game.as_ref()?)))
     };
 
     let mut serializer = Serializer::with_formatter(&mut *out, TerminalSafe);
@@ -75,7 +75,7 @@ struct Game<'a> {
 }
 
 impl<'a> Game<'a> {
-    fn of(results: &'a Results, index: usize, game: &'a Summary) -> Self {
+    fn new(results: &'a Results, index: usize, game: &'a Summary) -> Self {
         let (of, slot) = (&results.of, results.of.slot(index));
         Self {
             id: game.id.to_string(),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tetris_engine::common::text;
+use tetris_common::text;
 use tetris_engine::model::spec::Ranking;
 use tetris_engine::standings::{Leaderboard, Prize, Standings};
 

@@ -1,25 +1,27 @@
 //! Results on their way to standard output, in one file a format.
 
+pub mod ask;
+mod closed_pipe;
+pub mod compare;
 mod csv;
-pub mod file;
 mod json;
 mod markdown;
 mod stream;
-mod table;
 mod terminal;
-pub mod words;
+pub mod tune;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::time::Duration;
 
 use anstream::AutoStream;
 use anyhow::Result;
+use tetris_common::table::{Cell, Table};
 use tetris_engine::model::results::Results;
 use tetris_engine::standings::Standings;
+use tetris_engine::words;
 
-pub use self::csv::inert;
+pub use closed_pipe::{ignore_closed_pipe, is_closed_pipe};
 pub use stream::TableStream;
-pub use table::{Cell, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -50,7 +52,7 @@ impl FormatFlags {
 
 /// Ranks a match and prints its standings. `with_games` adds every game to the JSON.
 pub fn print_results(results: &Results, format: Format, with_games: bool) -> Result<()> {
-    let standings = Standings::of(results);
+    let standings = Standings::new(results);
     let mut out = stdout();
     match format {
         Format::Table => terminal::standings(&mut out, &standings)?,
@@ -62,6 +64,17 @@ pub fn print_results(results: &Results, format: Format, with_games: bool) -> Res
             words::seal(&results.of).iter().for_each(|(_, text)| crate::note!("{text}"));
             standings.notes.iter().for_each(|note| crate::note!("{}", note.text));
         }
+    }
+    Ok(out.flush()?)
+}
+
+pub fn print_table(table: &Table, format: Format) -> Result<()> {
+    let mut out = stdout();
+    match format {
+        Format::Table => terminal::table(&mut out, table)?,
+        Format::Json => json::table(&mut out, table)?,
+        Format::Csv => csv::table(&mut out, table)?,
+        Format::Markdown => markdown::table(&mut out, table)?,
     }
     Ok(out.flush()?)
 }

@@ -45,7 +45,7 @@ impl TableStream {
     fn write_pending(&mut self) -> Result<()> {
         let (out, table, is_first) = (&mut self.out, &self.pending, !self.has_started);
         match self.format {
-            Format::Table => table.print(Format::Table)?,
+            Format::Table => super::print_table(table, Format::Table)?,
             Format::Json => {
                 out.write_all(if is_first { b"[" } else { b"," })?;
                 json::objects(out, table)?;

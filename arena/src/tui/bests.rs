@@ -7,8 +7,6 @@ use tetris_engine::model::spec::Scenario;
 use tetris_engine::store::Store;
 use tetris_sdk::Score;
 
-use crate::console::Console;
-
 pub struct Bests {
     db: PathBuf,
     scenario: Scenario,
@@ -35,7 +33,7 @@ impl Bests {
                 store.offer_personal_best(&self.scenario, score)?;
                 store.flush()
             };
-            self.failure = Store::open(&self.db, &Console).and_then(keep).err();
+            self.failure = Store::open(&self.db, crate::console::host()).and_then(keep).err();
         }
     }
 }

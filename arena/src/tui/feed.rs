@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounded};
-use tetris_engine::bad_input;
+use tetris_common::bad_input;
 use tetris_engine::model::outcome::Outcome;
-use tetris_engine::model::program::Kind;
 use tetris_engine::model::record::{Answer, Replay, Snapshot, Step};
 use tetris_engine::model::spec::{Limits, Scenario};
 use tetris_engine::runner::{self, Job, Observer, Pace};
 use tetris_engine::store::{Store, StoredGame};
+use tetris_entry::program::Kind;
 use tetris_sdk::{End, Game, Lock};
 
 use super::printed::{Output, OutputBuffer};
@@ -245,7 +245,7 @@ fn replay(db: &Path, game: &StoredGame, to: &Sender<Batch>) -> Batch {
         events.push(match step {
             Step::Answer(answer, _) => Event::Answer(answer, None),
             Step::Skip if pieces < before => return Err(damaged(&"its record goes backward")),
-            Step::Skip => Event::Skip(Snapshot::of(replay.game())),
+            Step::Skip => Event::Skip(Snapshot::from_game(replay.game())),
         });
         if events.len() == BATCH && to.send(Ok(std::mem::take(&mut events))).is_err() {
             return Ok(events);

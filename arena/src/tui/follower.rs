@@ -1,14 +1,14 @@
 //! Keeps a second copy of a contestant at the piece that a lane shows.
 
 use tetris_engine::model::record::Snapshot;
+use tetris_engine::position::Landing;
+use tetris_engine::position::ranking::Ranking;
 use tetris_engine::runner::Job;
 
 use super::lane::Lane;
 use super::printed::Output;
 use super::scene::Scene;
 use super::twin::{Reply, Topic, Twin};
-use crate::position::Landing;
-use crate::position::ranking::Ranking;
 
 /// A contestant that has rated none of this many positions is not asked for ratings again.
 const MAX_TRIES: u32 = 3;
@@ -66,7 +66,7 @@ impl Follower {
         let is_known = self.latest.as_ref().is_some_and(|latest| latest.is_of(scene));
         let can_ask = (self.is_useful || self.replies < MAX_TRIES) && scene.game.end().is_none();
         if self.asked.is_none() && !is_known && can_ask && lane.frames(scene.piece()) > 0 {
-            self.twin.ask(Snapshot::of(&scene.game));
+            self.twin.ask(Snapshot::from_game(&scene.game));
             self.asked = Some((scene.clone(), lane.landing()));
         }
     }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use tetris_engine::runner::Job;
+use tetris_grader::{Disagreement, OwnRules};
 use tetris_sdk::Rules;
 
 use super::manual::Call;
-use crate::tools::grade::{Disagreement, OwnRules};
 
 pub struct StudentMethods {
     own: OwnRules,

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tetris_engine::model::record::{Answer, Snapshot};
+use tetris_engine::position::{Landing, Pose};
 use tetris_sdk::{End, Falling, Game, Position};
 
 use super::feed::{Ending, Feed, GameSource};
 use super::scene::{Picture, Scene};
 use super::tape::Tape;
-use crate::position::{Landing, Pose};
 
 /// A placement is one tick, but is shown as a fall of this many frames.
 const GLIDE_FRAMES: usize = 8;
@@ -32,18 +32,18 @@ pub struct Lane {
 
 impl Lane {
     pub fn new(source: GameSource, start: Scene) -> Self {
-        let feed = Feed::start(source.clone(), Snapshot::of(&start.game));
+        let feed = Feed::start(source.clone(), Snapshot::from_game(&start.game));
         Self { source, feed, tape: Tape::new(start.clone()), scene: start, frame: 0 }
     }
 
     pub fn from_the_start(source: GameSource) -> Self {
-        let start = Scene::of(source.scenario().game(source.seed()));
+        let start = Scene::new(source.scenario().game(source.seed()));
         Self::new(source, start)
     }
 
     /// Lets another contestant play on from the piece that is shown.
     pub fn continue_with(&mut self, source: GameSource) {
-        self.feed = Feed::start(source.clone(), Snapshot::of(&self.scene.game));
+        self.feed = Feed::start(source.clone(), Snapshot::from_game(&self.scene.game));
         self.tape.truncate(self.scene.clone());
         (self.source, self.frame) = (source, 0);
     }
@@ -137,7 +137,7 @@ impl Lane {
 }
 
 fn active(game: &Game) -> Pose {
-    Pose::of(game, game.view().falling())
+    Pose::new(game, game.view().falling())
 }
 
 /// The piece is turned and shifted in frame 1, and then gathers speed until the last.

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Arg;
-use tetris_engine::bad_input;
-use tetris_engine::build::BuildOptions;
-use tetris_engine::common::text;
-use tetris_engine::manifest::{self, MatchFlags};
+use tetris_common::{bad_input, text};
+use tetris_engine::manifest;
 use tetris_engine::model::spec::{Entry, Seed};
 use tetris_engine::runner::Job;
 use tetris_engine::schedule::{self, Admission};
+use tetris_entry::BuildOptions;
 
 use crate::console::Console;
+use crate::flags::MatchFlags;
 
 /// Each has a runner or two of its own, all at once.
 const MAX_CONTESTANTS: usize = 16;
@@ -52,7 +52,7 @@ impl Lineup {
                 text::printable(file)
             ));
         }
-        let asked = manifest::load(bots, flags, tetris_engine::build::inspect)?.manifest;
+        let asked = manifest::load(bots, &flags.overrides()?)?.manifest;
         if asked.contestants.len() > MAX_CONTESTANTS {
             return Err(bad_input!("at most {MAX_CONTESTANTS} contestants are shown; name fewer"));
         }

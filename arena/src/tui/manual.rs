@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use tetris_engine::position::Pose;
 use tetris_sdk::{Board, End, Falling, Game, Lock, Move, Position, Score};
 
 use super::scene::{Picture, Scene};
-use crate::position::Pose;
 
 /// The time for a row starts at the first of these, and approaches the second.
 const SLOWEST: Duration = Duration::from_millis(700);
@@ -94,7 +94,7 @@ impl ManualGame {
     }
 
     pub fn picture(&self) -> Picture<'_> {
-        let piece = Pose::of(&self.game, self.falling);
+        let piece = Pose::new(&self.game, self.falling);
         Picture {
             stack: &self.scene.stack,
             game: self.game.clone(),
@@ -132,7 +132,7 @@ impl ManualGame {
 
     /// Says whether the piece fits there.
     fn try_move(&mut self, to: Falling) -> bool {
-        let (board, pose) = (self.game.board(), Pose::of(&self.game, to));
+        let (board, pose) = (self.game.board(), Pose::new(&self.game, to));
         self.calls.push(Call::IsLegalPosition(board.clone(), pose));
         let fits = board.fits(&pose.shape, pose.position);
         if fits {
@@ -142,7 +142,7 @@ impl ManualGame {
     }
 
     fn landing(&self) -> Pose {
-        let Pose { shape, position } = Pose::of(&self.game, self.falling);
+        let Pose { shape, position } = Pose::new(&self.game, self.falling);
         Pose { shape, position: self.game.board().landing(&shape, position) }
     }
 }
@@ -158,7 +158,7 @@ mod tests {
         let board: Board = board.parse().unwrap();
         let setup = Setup::new(rules, board.width(), board.height(), vec![piece.parse().unwrap()]);
         let game = Game::new(&setup.unwrap(), &Order::Uniform, 1);
-        ManualGame::new(Scene::of(game.resumed(board, Score::default())))
+        ManualGame::new(Scene::new(game.resumed(board, Score::default())))
     }
 
     fn after(mut manual: ManualGame, moves: &[Move]) -> ManualGame {
@@ -189,7 +189,7 @@ mod tests {
 
     #[test]
     fn under_challenge_every_move_is_a_tick() {
-        let start = ManualGame::new(Scene::of(
+        let start = ManualGame::new(Scene::new(
             tetris_engine::model::spec::Scenario::standard(Rules::Challenge).game(1),
         ));
         let manual = after(start, &[Move::Left, Move::Left, Move::Drop]);
@@ -205,7 +205,7 @@ mod tests {
             let setup = Setup::new(rules, 4, 8, pieces).unwrap();
             let mut referee = Game::new(&setup, &Order::Bag, seed).with_max_pieces(25);
             let (mut manual, mut rng) =
-                (ManualGame::new(Scene::of(referee.clone())), Rng::new(seed));
+                (ManualGame::new(Scene::new(referee.clone())), Rng::new(seed));
             while referee.end().is_none() {
                 manual.make([Move::Left, Move::Right, Move::Clockwise][rng.below(3)]);
                 let Falling { turns, position } = manual.falling;

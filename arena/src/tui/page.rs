@@ -1,5 +1,7 @@
 //! What is on the screen, in the game's terms. `draw` finds the room and the characters for it.
 
+use tetris_common::text::counted;
+use tetris_grader::Disagreement;
 use tetris_sdk::{End, Score};
 
 use super::feed::Ending;
@@ -7,8 +9,6 @@ use super::follower::Analysis;
 use super::heights::HeightGraph;
 use super::printed::Output;
 use super::scene::Picture;
-use crate::output::words::counted;
-use crate::tools::grade::Disagreement;
 
 /// A key's name, and what it does.
 pub type Hint = (&'static str, &'static str);

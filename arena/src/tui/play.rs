@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use tetris_engine::common::text::{self, grouped};
+use tetris_common::text::{self, grouped};
 use tetris_engine::model::spec::{SEED_LIMIT, Scenario};
 use tetris_engine::runner::Job;
+use tetris_engine::words;
+use tetris_grader::Disagreement;
 use tetris_sdk::{End, Move};
 
 use super::bests::Bests;
@@ -18,8 +20,6 @@ use super::page::{Hint, Page, Pane, in_words, score_in_words};
 use super::playback::Playback;
 use super::scene::{Picture, Scene};
 use super::terminal::{self, App, Key};
-use crate::output::words;
-use crate::tools::grade::Disagreement;
 
 const HELP: &[Hint] = &[
     ("← →", "move"),
@@ -253,7 +253,7 @@ impl Start {
     /// A paused game.
     fn mode(&self, scenario: &Scenario, seed: u64) -> Mode {
         let scene = match self {
-            Self::Empty { .. } => Scene::of(scenario.game(seed)),
+            Self::Empty { .. } => Scene::new(scenario.game(seed)),
             Self::Position(scene) => scene.clone(),
         };
         Mode::Manual(Box::new(ManualGame::new(scene)), None)
@@ -342,7 +342,10 @@ impl App for Play {
         hints.extend([("p", "pause"), ("r", "restart")]);
         let (picture, fault) = (self.picture(), self.fault.as_ref().filter(|fault| fault.1));
         Page {
-            title: format!("Tetris: {}", words::counted(picture.game.score().points, "point")),
+            title: format!(
+                "Tetris: {}",
+                tetris_common::text::counted(picture.game.score().points, "point")
+            ),
             heading: format!("{}, seed {}", words::settings(&self.scenario), self.seed),
             panes: vec![Pane {
                 name,

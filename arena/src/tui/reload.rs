@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, bounded};
-use tetris_engine::build::BuildOptions;
-use tetris_engine::common::{Host, Severity};
+use tetris_common::Host;
 use tetris_engine::manifest::values;
-use tetris_engine::model::program::Version;
 use tetris_engine::model::spec::{Entry, Limits, Source};
+use tetris_engine::model::version::Version;
 use tetris_engine::schedule::Admission;
 use tetris_engine::store::{Store, StoredGame};
+use tetris_entry::BuildOptions;
 use tetris_sdk::Rules;
 
 use super::feed::{StopSignal, Worker};
@@ -69,21 +69,5 @@ struct SilentHost(StopSignal);
 impl Host for SilentHost {
     fn is_cancelled(&self) -> bool {
         self.0.is_raised()
-    }
-
-    fn suspensions(&self) -> u64 {
-        0
-    }
-
-    fn wait_out_suspension(&self) {}
-
-    fn report(&self, _: Severity, _: &str) {}
-
-    fn warn_once(&self, _: &str) {}
-
-    fn announce(&self, _: &str, _: u64, _: u64) {}
-
-    fn progress(&self, _: u64) -> Box<dyn FnMut(u64)> {
-        Box::new(drop)
     }
 }

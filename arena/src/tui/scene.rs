@@ -1,9 +1,8 @@
 //! A game together with the colours of its cells, which the referee does not keep.
 
 use tetris_engine::model::record::Answer;
+use tetris_engine::position::Pose;
 use tetris_sdk::{Board, Game, PieceIndex};
-
-use crate::position::Pose;
 
 /// What is in a cell of the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +19,7 @@ pub enum Cell {
 pub struct Stack(Vec<Vec<Cell>>);
 
 impl Stack {
-    pub fn of(board: &Board) -> Self {
+    pub fn new(board: &Board) -> Self {
         let cell = |row, column| match board.is_filled(row, column) {
             true => Cell::Unknown,
             false => Cell::Empty,
@@ -56,8 +55,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn of(game: Game) -> Self {
-        Self { stack: Stack::of(game.board()), game }
+    pub fn new(game: Game) -> Self {
+        Self { stack: Stack::new(game.board()), game }
     }
 
     /// The active piece's number, from 0.

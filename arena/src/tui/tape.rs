@@ -73,7 +73,7 @@ impl Tape {
                 }
             }
             Event::Skip(snapshot) => {
-                self.head = Scene::of(snapshot.resume(self.head.game.clone()));
+                self.head = Scene::new(snapshot.resume(self.head.game.clone()));
                 self.open_chapter();
             }
             Event::Printed(output) => self.output.push(output),
@@ -176,7 +176,7 @@ mod tests {
     fn dots() -> (Scene, impl Fn(u64) -> Event) {
         let setup = Setup::new(Rules::Research, 3, 2, vec!["#".parse().unwrap()]).unwrap();
         let drop = |piece| Answer::Placement(Placement::new(Turn::NONE, piece as usize % 3));
-        (Scene::of(Game::new(&setup, &Order::Uniform, 1)), move |at| Event::Answer(drop(at), None))
+        (Scene::new(Game::new(&setup, &Order::Uniform, 1)), move |at| Event::Answer(drop(at), None))
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -10,12 +11,13 @@ use crossbeam_channel::{Receiver, unbounded};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::style::Print;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen, SetTitle};
-use ratatui::crossterm::{cursor, execute, style::Print};
+use ratatui::crossterm::{cursor, execute};
 use signal_hook::consts::signal::*;
-use signal_hook::{iterator::Signals, low_level};
-use tetris_engine::bad_input;
-use tetris_engine::common::text;
+use signal_hook::iterator::Signals;
+use signal_hook::low_level;
+use tetris_common::{bad_input, text};
 
 use super::draw;
 use super::page::Page;

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use tetris_engine::model::record::{Answer, Snapshot};
+use tetris_engine::position::ranking::Ratings;
 use tetris_engine::runner::{self, Job, Observer, Pace};
 use tetris_sdk::{Game, Lock};
 
 use super::feed::{StopSignal, Worker};
 use super::printed::{Output, OutputBuffer};
 use crate::console::Console;
-use crate::position::ranking::Ratings;
 
 /// One copy cannot do both, because rating may print too.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,7 +104,7 @@ impl Observer for Server {
     }
 
     fn answered(&mut self, _: Answer, lock: Option<Lock>, game: &Game, _: Duration) {
-        self.reached = lock.map(|_| Snapshot::of(game));
+        self.reached = lock.map(|_| Snapshot::from_game(game));
         if lock.is_some() && self.topic == Topic::Output {
             self.send(Ratings::new());
         }

@@ -4,18 +4,31 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use tetris_common::problem::{quoted, suggestion};
+use tetris_common::{bad_input, text};
 
 use super::draft::EntryDraft;
-use super::problem::{quoted, suggestion};
 use super::{packages, resolve};
-use crate::bad_input;
-use crate::common::text;
+
+/// Whether this argument names a manifest rather than a contestant: by its extension, or by being
+/// a pipe, as `/dev/stdin` and `<(make-manifest)` are.
+pub fn is_manifest(path: &Path) -> bool {
+    let Ok(found) = path.metadata() else { return has_manifest_extension(path) };
+    let is_stream = !found.is_file() || path.starts_with("/dev");
+    !found.is_dir() && (is_stream || has_manifest_extension(path))
+}
+
+/// Notepad saves `cup.yaml` as `cup.yaml.txt`.
+fn has_manifest_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
 
 /// A path, a builtin's name, `name@prev` or `name@HASH`. A path that exists comes first.
 pub fn contestant(argument: &str) -> Result<EntryDraft> {
     let (path, blank) = (Path::new(argument), EntryDraft::default());
     if path.exists() {
-        if super::is_manifest(path) {
+        if is_manifest(path) {
             return Err(bad_input!(
                 "{} is a manifest, not a contestant; give `arena run` one manifest, or contestants",
                 quoted(argument)

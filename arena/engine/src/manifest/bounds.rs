@@ -1,14 +1,6 @@
 //! How large a manifest and its match may be. Each bound is far above real use.
 
 pub const FILE_BYTES: u64 = 2 << 20;
-/// Lists and maps within each other.
-pub const DEPTH: usize = 32;
-/// Keys, values, lists and maps, with every alias written out.
-pub const VALUES: usize = 150_000;
-/// Words and marks outside comment lines.
-pub const TOKENS: usize = 350_000;
-/// The text of all keys and values, with every alias written out.
-pub const EXPANDED_BYTES: usize = 8 << 20;
 pub const CONTESTANTS: usize = 10_000;
 pub const SCENARIOS: usize = 1_000;
 /// Contestants times scenarios times `games`.

@@ -1,47 +1,37 @@
 //! Reads a manifest, or makes one of a command line.
 //!
-//! Text becomes a tree (`yaml`, `events`, `tree`), then a draft of what was given (`read`). Flags overrule
-//! the draft (`flags`), and then it gets its defaults and its checks (`resolve`).
+//! serde_yaml reads the text into a draft of what was given (`file`, `draft`). The command line
+//! overrules the draft (`overrides`), which then gets its defaults and its checks (`resolve`).
 
 mod arguments;
 pub mod bounds;
 mod draft;
-mod events;
-mod fields;
-mod flags;
+mod drawings;
+mod file;
 mod forms;
-mod hints;
-mod keys;
-mod lists;
-mod numbers;
+mod overrides;
 mod packages;
-pub mod problem;
 mod read;
 mod resolve;
 mod schema;
-#[cfg(test)]
-mod tests;
-mod tree;
 pub mod values;
-pub mod yaml;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use tetris_common::problem::{Place, Problem};
+use tetris_common::yaml::{Document, Map};
+use tetris_common::{bad_input, text};
 
-pub use arguments::no_builtin;
-pub use flags::{BuildFlags, MatchFlags, POSITIONAL, ParamFlags};
-pub use keys::{LimitFlags, ScenarioFlags};
-pub use numbers::{count, duration, size};
-pub use packages::{Inspect, Package, matches};
-pub use problem::{Page, Place, Problem, quoted, suggestion};
-pub use schema::json as schema;
-
-use self::draft::{Draft, EntryDraft, Places};
-use crate::bad_input;
-use crate::common::spaces::with_plain_spaces;
-use crate::common::text;
+use self::draft::{Draft, EntryDraft};
+use self::resolve::Mistake;
 use crate::model::spec::{Entry, Manifest};
+
+pub use arguments::{is_manifest, no_builtin};
+pub use draft::{LimitKeys, Origin, ScenarioKeys};
+pub use overrides::{BuildOverrides, MatchOverrides};
+pub use packages::matches;
+pub use schema::json as schema;
 
 /// A manifest, and where its parts were written.
 #[derive(Debug)]
@@ -49,38 +39,37 @@ pub struct Loaded {
     pub manifest: Manifest,
     /// Each pattern with each path that it matched.
     pub matched: Vec<(PathBuf, PathBuf)>,
-    page: Page,
-    /// One for each contestant.
-    places: Vec<Places>,
+    file: Document,
+    contestants: Vec<EntryDraft>,
 }
 
 impl Loaded {
     /// `message`, shown at the line of this contestant's source, or of its param. It starts with
     /// the contestant's name, and has no `error: ` before it.
     pub fn at_contestant(&self, index: usize, param: Option<&str>, message: &str) -> String {
-        let places = &self.places[index];
-        let of_param = places.params.iter().find(|(key, _)| Some(key.as_str()) == param);
-        let of_source = || places.of(&["builtin", "path", "command"]);
+        let EntryDraft { params, locations, .. } = &self.contestants[index];
+        let key = params.0.iter().find(|(key, _)| Some(key.text.as_str()) == param);
+        let place = key.and_then(|(key, _)| self.file.place(key.span?)).or_else(|| {
+            self.file.place_of_value(locations.first_of(&["builtin", "path", "command"])?)
+        });
         let name = text::printable(&self.manifest.contestants[index].name);
-        self.page
-            .show(of_param.map(|found| found.1).or_else(of_source), &format!("{name}: {message}"))
+        self.file.page.show(place, &format!("{name}: {message}"))
     }
 }
 
-/// What `arena run` was given: nothing, one manifest, or contestants. Flags overrule a manifest.
-pub fn load(arguments: &[String], flags: &MatchFlags, inspect: Inspect) -> Result<Loaded> {
-    let mut added = flags.contestants()?;
+/// What `arena run` was given: nothing, one manifest, or contestants.
+pub fn load(arguments: &[String], overrides: &MatchOverrides) -> Result<Loaded> {
+    let mut added = overrides.added();
     match arguments {
         [] if added.is_empty() => {
-            let page = Page { name: "demo".into(), text: include_str!("demo.yaml").into() };
-            load_page(page, added, flags, inspect)
+            load_file(Document::new("demo".into(), include_str!("demo.yaml")), added, overrides)
         }
         [only] if is_manifest(Path::new(only)) => {
             if !Path::new(only).exists() {
                 return Err(arguments::unknown(only));
             }
             let text = text::read(Path::new(only), bounds::FILE_BYTES)?;
-            load_page(Page { name: only.clone(), text }, added, flags, inspect)
+            load_file(Document::new(only.clone(), &text), added, overrides)
         }
         _ => {
             if arguments.len() > bounds::CONTESTANTS {
@@ -89,74 +78,55 @@ pub fn load(arguments: &[String], flags: &MatchFlags, inspect: Inspect) -> Resul
             }
             let named = arguments.iter().map(|argument| arguments::contestant_or_pattern(argument));
             added.splice(..0, named.collect::<Result<Vec<_>>>()?);
-            let mut problems = Vec::new();
-            let mut added = packages::open(added, inspect, &mut problems);
-            arguments::name_apart(&mut added, &[]);
-            let name = arguments::match_name(&added);
-            let draft = Draft { contestants: added, ..Draft::default() };
-            finish(draft, &name, flags, Page::default(), problems)
+            let mut draft = Map::<Draft>::default();
+            draft.keys.contestants = packages::open(added)?;
+            arguments::name_apart(&mut draft.keys.contestants, &[]);
+            let name = arguments::match_name(&draft.keys.contestants);
+            finish(draft, &name, overrides, Document::default())
         }
     }
 }
 
-fn load_page(
-    mut page: Page,
-    added: Vec<EntryDraft>,
-    flags: &MatchFlags,
-    inspect: Inspect,
-) -> Result<Loaded> {
-    page.text = with_plain_spaces(&page.text);
-    let (path, mut problems) = (Path::new(&page.name), Vec::new());
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut draft =
-        read::draft(&page.text, folder, &mut problems).map_err(|fatal| page.refuse(vec![fatal]))?;
-    draft.contestants = packages::open(draft.contestants, inspect, &mut problems);
+fn load_file(file: Document, added: Vec<EntryDraft>, overrides: &MatchOverrides) -> Result<Loaded> {
+    let mut draft = file::draft(&file).map_err(|problem| file.page.refuse(vec![problem]))?;
+    let listed = &mut draft.keys.contestants;
+    *listed = packages::open(std::mem::take(listed)).map_err(|mistake| refuse(&file, mistake))?;
     if !added.is_empty() {
-        let mut added = packages::open(added, inspect, &mut problems);
-        arguments::name_apart(&mut added, &draft.contestants);
-        draft.contestants.extend(added);
+        let mut added = packages::open(added)?;
+        arguments::name_apart(&mut added, listed);
+        listed.extend(added);
     }
-    finish(draft, &resolve::stem(path), flags, page, problems)
+    finish(draft, &resolve::stem(file.page.name.as_ref()), overrides, file)
 }
 
 fn finish(
-    mut draft: Draft,
+    mut draft: Map<Draft>,
     default_name: &str,
-    flags: &MatchFlags,
-    page: Page,
-    mut problems: Vec<Problem>,
+    overrides: &MatchOverrides,
+    file: Document,
 ) -> Result<Loaded> {
-    if let Err(error) = flags.overrule(&mut draft) {
-        problems.push(Problem::new(None, error.to_string()));
-    }
-    let manifest = resolve::manifest(&draft, default_name, &mut problems);
-    if !problems.is_empty() {
-        return Err(page.refuse(problems));
-    }
+    overrides.overrule(&mut draft.keys)?;
+    let manifest =
+        resolve::manifest(&draft, default_name, &file).map_err(|mistake| refuse(&file, mistake))?;
     let found = |draft: &EntryDraft| draft.pattern.clone().zip(draft.path.clone());
-    let matched = draft.contestants.iter().filter_map(found).collect();
-    let places = draft.contestants.into_iter().map(|draft| draft.places).collect();
-    Ok(Loaded { manifest, matched, page, places })
+    let contestants = draft.keys.contestants;
+    Ok(Loaded {
+        manifest,
+        matched: contestants.iter().filter_map(found).collect(),
+        file,
+        contestants,
+    })
 }
 
-/// Whether this argument names a manifest rather than a contestant: by its extension, or by being
-/// a pipe, as `/dev/stdin` and `<(make-manifest)` are.
-pub fn is_manifest(path: &Path) -> bool {
-    let Ok(found) = path.metadata() else { return has_manifest_extension(path) };
-    let is_stream = !found.is_file() || path.starts_with("/dev");
-    !found.is_dir() && (is_stream || has_manifest_extension(path))
-}
-
-/// Notepad saves `cup.yaml` as `cup.yaml.txt`.
-fn has_manifest_extension(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+fn refuse(file: &Document, Mistake(key, message): Mistake) -> anyhow::Error {
+    let start = (!file.page.name.is_empty()).then_some(Place { line: 1, column: 0, length: 1 });
+    let place = key.and_then(|key| file.place_of_value(key)).or(start);
+    file.page.refuse(vec![Problem::new(place, message)])
 }
 
 /// A contestant on a command line: a path, a builtin's name, `name@prev` or `name@HASH`.
-pub fn entry(argument: &str, flags: &BuildFlags, inspect: Inspect) -> Result<Entry> {
-    let mut drafts =
-        packages::open(vec![arguments::contestant(argument)?], inspect, &mut Vec::new());
-    flags.overrule(&mut drafts[0]);
-    resolve::entry(&drafts[0]).map_err(|problem| bad_input!("{}", problem.message))
+pub fn entry(argument: &str, build: &BuildOverrides) -> Result<Entry> {
+    let mut drafts = packages::open(vec![arguments::contestant(argument)?])?;
+    build.overrule(&mut drafts[0]);
+    Ok(resolve::entry(&drafts[0])?)
 }

@@ -3,42 +3,21 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use tetris_common::problem::quoted;
+use tetris_common::text::grouped;
+use tetris_entry::{Package, inspect};
+
+use super::bounds;
 use super::draft::EntryDraft;
-use super::problem::{Problem, quoted};
-use super::{bounds, resolve};
-use crate::common::text::grouped;
-
-/// What a file, folder or archive says about itself.
-#[derive(Clone, Debug, Default)]
-pub struct Package {
-    /// Its name without an extension.
-    pub stem: String,
-    pub name: Option<String>,
-    pub author: Option<String>,
-    pub is_archive: bool,
-    /// It is hidden, a backup or the like, so no pattern matches it.
-    pub is_junk: bool,
-}
-
-/// Looks at a package. The build module knows how, and comes later in the import order.
-pub type Inspect = fn(&Path) -> Package;
+use super::resolve::{self, Mistake};
 
 /// The drafts, with one for each match of a pattern.
-pub fn open(
-    drafts: Vec<EntryDraft>,
-    inspect: Inspect,
-    problems: &mut Vec<Problem>,
-) -> Vec<EntryDraft> {
+pub fn open(drafts: Vec<EntryDraft>) -> Result<Vec<EntryDraft>, Mistake> {
     let mut opened = Vec::new();
     for draft in drafts {
         let room = bounds::CONTESTANTS.saturating_sub(opened.len());
-        match expand(&draft, inspect, room) {
-            Ok(entries) => opened.extend(entries),
-            Err(message) => {
-                problems.push(Problem::new(draft.places.of(&["path"]), message));
-                opened.push((draft, Vec::new()));
-            }
-        }
+        opened
+            .extend(expand(&draft, room).map_err(|why| Mistake(draft.locations.get("path"), why))?);
     }
     // An entrant cannot stop a contest, or pose as somebody else, by taking a name that is in use.
     while drop_shared_names(&mut opened) {}
@@ -46,7 +25,7 @@ pub fn open(
         name: names.pop().or(draft.name.clone()),
         ..draft
     };
-    opened.into_iter().map(named).collect()
+    Ok(opened.into_iter().map(named).collect())
 }
 
 /// A draft, and the names that it may take. The last is its first choice.
@@ -57,7 +36,7 @@ pub fn is_pattern(path: &str) -> bool {
     path.contains(['*', '?', '['])
 }
 
-fn expand(draft: &EntryDraft, inspect: Inspect, room: usize) -> Result<Vec<Opened>, String> {
+fn expand(draft: &EntryDraft, room: usize) -> Result<Vec<Opened>, String> {
     let Some(typed) = &draft.path else { return Ok(vec![(draft.clone(), Vec::new())]) };
     let path = draft.folder.join(resolve::as_it_exists(&draft.folder, typed));
     let shown = quoted(&typed.to_string_lossy());

@@ -3,46 +3,57 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use tetris_common::bad_input;
+use tetris_common::problem::quoted;
+use tetris_common::text::grouped;
+use tetris_common::yaml::{Document, KeyLocations, Map, Span};
+use tetris_entry::Trust;
 use tetris_sdk::{Order, Rules, Setup, Turn};
 
 use super::bounds;
-use super::draft::{Draft, EntryDraft, Places, ScenarioDraft};
-use super::keys::{LimitFlags, ScenarioFlags};
-use super::problem::{Problem, quoted};
-use crate::common::text::grouped;
-use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source, Trust};
+use super::draft::{Draft, EntryDraft, LimitKeys, ScenarioKeys};
+use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source};
 
 const DEFAULT_GAMES: u64 = 10;
 
-/// The manifest is whole only if no problem was added.
-pub fn manifest(draft: &Draft, default_name: &str, problems: &mut Vec<Problem>) -> Manifest {
-    let Draft { settings, contestants, places, .. } = draft;
-    if contestants.is_empty() && !places.has_fault {
-        let message = "the match has no contestants; list them under `contestants`, each with \
-                       one of `builtin`, `path` and `command`";
-        problems.push(Problem::new(places.of(&["contestants"]), message));
+/// What is wrong, and the key whose value it is about. A flag has no key.
+pub struct Mistake(pub Option<Span>, pub String);
+
+impl From<Mistake> for anyhow::Error {
+    fn from(Mistake(_, message): Mistake) -> Self {
+        bad_input!("{message}")
     }
-    let (mut entries, mut names) = (Vec::new(), Names::default());
-    for draft in contestants {
-        match entry(draft) {
-            Ok(entry) => {
-                problems.extend(names.claim("contestants", &entry.name, &draft.places));
-                entries.push(entry);
-            }
-            Err(problem) if !draft.places.has_fault => problems.push(problem),
-            Err(_) => {}
-        }
+}
+
+pub fn manifest(
+    draft: &Map<Draft>,
+    default_name: &str,
+    file: &Document,
+) -> Result<Manifest, Mistake> {
+    let Map { keys: draft, locations } = draft;
+    let at = |key, message| Mistake(locations.first_of(&[key]), message);
+    if draft.contestants.is_empty() {
+        let message = "the match has no contestants; list them under `contestants`, each with \
+            one of `builtin`, `path` and `command`";
+        return Err(at("contestants", message.into()));
+    }
+    let (mut contestants, mut names) = (Vec::new(), Names::new("contestants", file));
+    for draft in &draft.contestants {
+        let entry = entry(draft)
+            .map_err(|Mistake(key, why)| Mistake(key.or(locations.get("contestants")), why))?;
+        names.claim(&entry.name, &draft.locations)?;
+        contestants.push(entry);
     }
 
-    let games = settings.games.unwrap_or(DEFAULT_GAMES);
-    let seed = settings.seed.unwrap_or(Seed::Fixed(1));
+    let games = draft.games.unwrap_or(DEFAULT_GAMES);
+    let seed = draft.seed.unwrap_or(Seed::Fixed(1));
     if matches!(seed, Seed::Fixed(first) if first + games > SEED_LIMIT) {
         let message = format!(
             "the last game's seed would not be below 2^53; with {} games, the seed is at most {}",
             grouped(games),
             SEED_LIMIT - games
         );
-        problems.push(Problem::new(places.of(&["seed"]), message));
+        return Err(at("seed", message));
     }
     let planned = games.saturating_mul((contestants.len() * draft.scenarios.len()) as u64);
     if planned > bounds::PLANNED_GAMES {
@@ -51,33 +62,43 @@ pub fn manifest(draft: &Draft, default_name: &str, problems: &mut Vec<Problem>) 
             grouped(planned),
             grouped(bounds::PLANNED_GAMES)
         );
-        problems.push(Problem::new(places.of(&["games"]), message));
+        return Err(at("games", message));
     }
-
-    Manifest {
-        name: settings.name.as_deref().unwrap_or(default_name).to_owned(),
+    Ok(Manifest {
+        name: draft.name.as_deref().unwrap_or(default_name).to_owned(),
         games,
         seed,
-        ranking: settings.ranking.unwrap_or_default(),
-        record: settings.record.unwrap_or_default(),
-        contestants: entries,
-        scenarios: scenarios(&draft.scenarios, problems),
-        limits: limits(&draft.limits),
-    }
+        ranking: draft.ranking.unwrap_or_default(),
+        record: draft.record.unwrap_or_default(),
+        contestants,
+        scenarios: scenarios(&draft.scenarios, file)?,
+        limits: draft.limits.keys.limits(),
+    })
 }
 
-/// The names that are taken, each with its line.
-#[derive(Default)]
-struct Names(HashMap<String, Option<usize>>);
+/// The names that are taken, each with the key that gave it.
+struct Names<'a> {
+    kind: &'a str,
+    file: &'a Document,
+    taken: HashMap<String, Option<Span>>,
+}
 
-impl Names {
-    fn claim(&mut self, kind: &str, name: &str, places: &Places) -> Option<Problem> {
-        let place = places.of(&["name", "builtin", "path", "command"]);
-        let first = self.0.insert(name.to_owned(), place.map(|place| place.line))?;
-        let first = first.map(|line| format!(" (the other is at line {line})")).unwrap_or_default();
-        let name = quoted(name);
-        let message = format!("two {kind} are named {name}{first}; give each a `name` of its own");
-        Some(Problem::new(place, message))
+impl<'a> Names<'a> {
+    fn new(kind: &'a str, file: &'a Document) -> Self {
+        Self { kind, file, taken: HashMap::new() }
+    }
+
+    fn claim(&mut self, name: &str, locations: &KeyLocations) -> Result<(), Mistake> {
+        let key = locations.first_of(&["name", "builtin", "path", "command"]);
+        let Some(first) = self.taken.insert(name.to_owned(), key) else { return Ok(()) };
+        let first = first.and_then(|key| self.file.place(key));
+        let first =
+            first.map(|at| format!(" (the other is at line {})", at.line)).unwrap_or_default();
+        let (kind, name) = (self.kind, quoted(name));
+        Err(Mistake(
+            key,
+            format!("two {kind} are named {name}{first}; give each a `name` of its own"),
+        ))
     }
 }
 
@@ -91,8 +112,8 @@ pub fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
     free
 }
 
-pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
-    let EntryDraft { folder, places, .. } = draft;
+pub fn entry(draft: &EntryDraft) -> Result<Entry, Mistake> {
+    let EntryDraft { folder, locations, .. } = draft;
     let source = match (&draft.builtin, &draft.path, &draft.command, draft.stored.clone()) {
         (Some(name), None, None, _) => Source::Builtin(name.clone()),
         (None, Some(path), None, _) => Source::Path(folder.join(as_it_exists(folder, path))),
@@ -104,17 +125,20 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
         (None, None, None, Some((name, selector))) => Source::Stored { name, selector },
         (None, None, None, None) => {
             let message = "a contestant needs one of `builtin`, `path` and `command`";
-            return Err(Problem::new(places.of(&["builtin", "path", "command", "name"]), message));
+            return Err(Mistake(
+                locations.first_of(&["builtin", "path", "command", "name"]),
+                message.into(),
+            ));
         }
         _ => {
             let message = "a contestant has only one of `builtin`, `path` and `command`; start \
                            the next contestant with a dash";
-            return Err(Problem::new(places.of(&["command", "path"]), message));
+            return Err(Mistake(locations.first_of(&["command", "path"]), message.into()));
         }
     };
     if !draft.files.is_empty() && draft.command.is_none() {
         let message = "`files` are what a `command` reads, and this contestant is not one";
-        return Err(Problem::new(places.of(&["files"]), message));
+        return Err(Mistake(locations.first_of(&["files"]), message.into()));
     }
     let name = draft.name.clone().unwrap_or_else(|| default_name(&source));
     Ok(Entry {
@@ -128,7 +152,12 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Problem> {
         name,
         recent_winner: draft.recent_winner.unwrap_or_default(),
         source,
-        params: draft.params.clone(),
+        params: draft
+            .params
+            .0
+            .iter()
+            .map(|(key, value)| (key.text.clone(), value.text.clone()))
+            .collect(),
     })
 }
 
@@ -170,30 +199,30 @@ pub fn stem(path: &Path) -> String {
     stem.unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-fn scenarios(drafts: &[ScenarioDraft], problems: &mut Vec<Problem>) -> Vec<Scenario> {
-    let mut taken: HashSet<String> = drafts.iter().filter_map(|draft| draft.name.clone()).collect();
-    let (mut scenarios, mut names) = (Vec::new(), Names::default());
-    for ScenarioDraft { name, keys, places } in drafts {
-        problems.extend(name.as_ref().and_then(|name| names.claim("scenarios", name, places)));
-        match scenario(keys, Rules::default(), places) {
-            Ok(mut scenario) => {
-                if let Some(name) = name {
-                    scenario.name = name.clone();
-                } else if drafts.len() > 1 {
-                    let setup = &scenario.setup;
-                    let name = format!("{}-{}x{}", setup.rules(), setup.width(), setup.height());
-                    scenario.name = free_name(&name, &mut taken);
-                }
-                scenarios.push(scenario);
-            }
-            Err(problem) if !places.has_fault => problems.push(problem),
-            Err(_) => {}
+fn scenarios(drafts: &[Map<ScenarioKeys>], file: &Document) -> Result<Vec<Scenario>, Mistake> {
+    let mut taken: HashSet<String> =
+        drafts.iter().filter_map(|draft| draft.keys.name.clone()).collect();
+    let (mut scenarios, mut names) = (Vec::new(), Names::new("scenarios", file));
+    for Map { keys, locations } in drafts {
+        let mut scenario = scenario(keys, Rules::default(), locations)?;
+        if let Some(name) = &keys.name {
+            names.claim(name, locations)?;
+            scenario.name = name.clone();
+        } else if drafts.len() > 1 {
+            let setup = &scenario.setup;
+            let name = format!("{}-{}x{}", setup.rules(), setup.width(), setup.height());
+            scenario.name = free_name(&name, &mut taken);
         }
+        scenarios.push(scenario);
     }
-    scenarios
+    Ok(scenarios)
 }
 
-pub fn scenario(keys: &ScenarioFlags, rules: Rules, places: &Places) -> Result<Scenario, Problem> {
+fn scenario(
+    keys: &ScenarioKeys,
+    rules: Rules,
+    locations: &KeyLocations,
+) -> Result<Scenario, Mistake> {
     let Scenario { name, setup, order, time, max_pieces } =
         Scenario::standard(keys.rules.unwrap_or(rules));
     let width = keys.width.unwrap_or(setup.width());
@@ -207,7 +236,7 @@ pub fn scenario(keys: &ScenarioFlags, rules: Rules, places: &Places) -> Result<S
              or use other `pieces`",
             piece.shape(Turn::NONE).width()
         );
-        return Err(Problem::new(places.of(&["width", "pieces"]), message));
+        return Err(Mistake(locations.first_of(&["width", "pieces"]), message));
     }
     if let Order::List(list) = &order
         && let Some(index) = list.iter().find(|index| index.get() >= pieces.len())
@@ -215,24 +244,32 @@ pub fn scenario(keys: &ScenarioFlags, rules: Rules, places: &Places) -> Result<S
         let (index, last) = (index.get(), pieces.len() - 1);
         let message =
             format!("order: there is no piece {index}; the pieces count from 0 to {last}");
-        return Err(Problem::new(places.of(&["order"]), message));
+        return Err(Mistake(locations.first_of(&["order"]), message));
     }
     let height = keys.height.unwrap_or(setup.height());
     Ok(Scenario {
         name,
         setup: Setup::new(setup.rules(), width, height, pieces.to_vec())
-            .map_err(|fault| Problem::new(places.whole, fault.to_string()))?,
+            .map_err(|fault| Mistake(locations.first_of(&[]), fault.to_string()))?,
         order,
         time: keys.time.map_or(time, |given| given.0),
         max_pieces: keys.max_pieces.map_or(max_pieces, |given| given.0),
     })
 }
 
-pub fn limits(keys: &LimitFlags) -> Limits {
-    let otherwise = Limits::default();
-    Limits {
-        memory: keys.memory.unwrap_or(otherwise.memory),
-        startup: keys.startup.unwrap_or(otherwise.startup),
-        grace: keys.grace.unwrap_or(otherwise.grace),
+impl ScenarioKeys {
+    pub fn scenario(&self, default_rules: Rules) -> anyhow::Result<Scenario> {
+        Ok(scenario(self, default_rules, &KeyLocations::default())?)
+    }
+}
+
+impl LimitKeys {
+    pub fn limits(&self) -> Limits {
+        let otherwise = Limits::default();
+        Limits {
+            memory: self.memory.unwrap_or(otherwise.memory),
+            startup: self.startup.unwrap_or(otherwise.startup),
+            grace: self.grace.unwrap_or(otherwise.grace),
+        }
     }
 }

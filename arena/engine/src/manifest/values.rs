@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use tetris_common::numbers;
+use tetris_common::problem::{quoted, suggestion};
+use tetris_common::text::grouped;
 use tetris_sdk::{Order, Piece, PieceIndex, Rules};
 
-use super::problem::{quoted, suggestion};
-use super::{bounds, numbers};
-use crate::common::text::grouped;
+use super::bounds;
 use crate::model::spec::{Ranking, RecordMode, SEED_LIMIT, Seed};
+
+pub use tetris_common::numbers::boolean;
 
 /// The error says how to correct the value; the caller says where it is.
 pub type Parsed<T> = Result<T, String>;
@@ -54,16 +57,6 @@ pub fn name(text: &str) -> Parsed<String> {
         length => {
             Err(format!("a name has 1 to {} characters, not {length}", bounds::NAME_CHARACTERS))
         }
-    }
-}
-
-pub fn boolean(text: &str) -> Parsed<bool> {
-    if is_any(text, &["true", "yes", "on", "y", "1"]) {
-        Ok(true)
-    } else if is_any(text, &["false", "no", "off", "n", "0"]) {
-        Ok(false)
-    } else {
-        Err(format!("give true or false, not {}", quoted(text)))
     }
 }
 
@@ -199,9 +192,9 @@ pub fn builtin(text: &str) -> Parsed<String> {
     Ok(tetris_bots::find(&typed).map_or(typed, |builtin| builtin.name.to_owned()))
 }
 
-pub fn path(text: &str) -> Parsed<String> {
+pub fn path(text: &str) -> Parsed<std::path::PathBuf> {
     if text.trim().is_empty() {
         return Err("the path is empty".into());
     }
-    word(text)
+    word(text).map(Into::into)
 }

@@ -1,7 +1,10 @@
 //! Plain data: what is to be played, who plays it, and what came of it.
 
+mod machine;
 pub mod outcome;
-pub mod program;
 pub mod record;
 pub mod results;
 pub mod spec;
+pub mod version;
+
+pub use machine::machine_kind;

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tetris_sdk::{End, Score};
 
 use super::outcome::Conditions;
@@ -33,26 +32,6 @@ pub struct Summary {
     pub conditions: Option<Conditions>,
     /// An index into [`Results::machines`].
     pub machine: u16,
-}
-
-/// What binds a sealed match to its seed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Seal {
-    /// The SHA-256 of `SEED:SALT`, as 64 hex digits.
-    pub commitment: String,
-    /// The store leaves it out until the match is closed, and gives 0 for the seed.
-    pub salt: Option<String>,
-}
-
-/// An entry that could not be built or loaded, and that `--keep-going` left out of a match.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RefusedEntry {
-    pub name: String,
-    pub author: String,
-    /// Where it came from, for people to read.
-    pub source: String,
-    /// It may have several lines, and is unescaped.
-    pub reason: String,
 }
 
 /// A file, folder or archive that a pattern such as `entries/*` has matched.

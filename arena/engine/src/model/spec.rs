@@ -6,15 +6,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tetris_entry::Trust;
+use tetris_player::Params;
 use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
-
-use super::results::{RefusedEntry, Seal};
 
 /// Seeds stay below this, so that they survive JSON.
 pub const SEED_LIMIT: u64 = 1 << 53;
-
-/// Keys and values as they were typed, in that order.
-pub type Params = Vec<(String, String)>;
 
 /// A manifest that has been checked, with its defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +52,26 @@ pub struct Match {
     /// Whether `arena close` has frozen it. The store sets this.
     #[serde(skip)]
     pub is_closed: bool,
+}
+
+/// What binds a sealed match to its seed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seal {
+    /// The SHA-256 of `SEED:SALT`, as 64 hex digits.
+    pub commitment: String,
+    /// The store leaves it out until the match is closed, and gives 0 for the seed.
+    pub salt: Option<String>,
+}
+
+/// An entry that could not be built or loaded, and that `--keep-going` left out of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RefusedEntry {
+    pub name: String,
+    pub author: String,
+    /// Where it came from, for people to read.
+    pub source: String,
+    /// It may have several lines, and is unescaped.
+    pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,17 +121,6 @@ impl Entry {
     }
 }
 
-/// How far an entry's build may reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
-    /// It came from a pattern or an archive, so the files beside it are other people's.
-    Received,
-    /// The user named it. It is built confined, and a single file may use the files beside it.
-    Named,
-    /// `confine_build: false`: it is built with the user's rights.
-    Full,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     /// The name of one of `tetris_bots::BUILTINS`.
@@ -143,8 +149,8 @@ pub struct Contestant {
     pub params: Params,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "StoredScenario", try_from = "StoredScenario")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "StoredScenario")]
 pub struct Scenario {
     pub name: String,
     pub setup: Setup,
@@ -184,7 +190,11 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { memory: 1 << 30, startup: Duration::from_secs(5), grace: Duration::from_secs(1) }
+        Self {
+            memory: tetris_sandbox::DEFAULT_MEMORY,
+            startup: Duration::from_secs(5),
+            grace: Duration::from_secs(1),
+        }
     }
 }
 
@@ -208,25 +218,19 @@ enum StoredOrder {
     List(Vec<usize>),
 }
 
-impl From<Scenario> for StoredScenario {
-    fn from(Scenario { name, setup, order, time, max_pieces }: Scenario) -> Self {
+impl Serialize for Scenario {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { name, setup, order, time, max_pieces } = self.clone();
         let order = match order {
+            Order::Uniform => StoredOrder::Uniform,
             Order::Bag => StoredOrder::Bag,
             Order::List(list) => StoredOrder::List(list.into_iter().map(PieceIndex::get).collect()),
-            _ => StoredOrder::Uniform,
+            other => return Err(serde::ser::Error::custom(format!("{other:?} cannot be stored"))),
         };
-        let (rules, pieces) =
-            (setup.rules().to_string(), setup.pieces().iter().map(ToString::to_string).collect());
-        Self {
-            name,
-            rules,
-            width: setup.width(),
-            height: setup.height(),
-            pieces,
-            order,
-            time,
-            max_pieces,
-        }
+        let (rules, width, height) = (setup.rules().to_string(), setup.width(), setup.height());
+        let pieces = setup.pieces().iter().map(ToString::to_string).collect();
+        StoredScenario { name, rules, width, height, pieces, order, time, max_pieces }
+            .serialize(serializer)
     }
 }
 

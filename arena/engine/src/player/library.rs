@@ -7,9 +7,8 @@ use std::ffi::c_int;
 use std::path::Path;
 
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use tetris_player::Refusal;
 use tetris_sdk::abi::{self, Table};
-
-use super::Refusal;
 
 /// A loaded library.
 pub struct Library(unix::Library);

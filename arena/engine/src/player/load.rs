@@ -3,16 +3,17 @@
 use std::process::Stdio;
 
 use anyhow::Context;
+use tetris_entry::program::Kind;
+use tetris_player::{Abilities, LoadError, Player, Refusal};
+use tetris_sandbox::Confined;
 use tetris_sdk::Rules;
 
 use super::SharedBoard;
 use super::library::Library;
 use super::native::{Code, Native};
-use super::{Abilities, LoadError, Player, Refusal};
-use crate::model::program::{Kind, Version};
 use crate::model::spec::Limits;
-use crate::player::{command, script};
-use crate::sandbox::Confined;
+use crate::model::version::Version;
+use crate::player::command;
 
 /// Native code has its own variant, so that its game loop is compiled with no indirection.
 pub enum Loaded<'a> {
@@ -46,12 +47,12 @@ pub fn load<'a>(
             let source = std::fs::read_to_string(program.main_file());
             let source = source.context("cannot read a script from the cache")?;
             let interpret = program.kind == Kind::InterpretedScript;
-            let options = script::Options { rules, memory: limits.memory, interpret };
+            let options = tetris_script::Options { rules, memory: limits.memory, interpret };
             let loaded;
-            (loaded, of_script) = script::load(&program.files[0], &source, params, options)?;
+            (loaded, of_script) = tetris_script::load(&program.files[0], &source, params, options)?;
             match loaded {
-                script::Loaded::Player(player) => Loaded::Other(player),
-                script::Loaded::Weights(weights) => {
+                tetris_script::Loaded::Player(player) => Loaded::Other(player),
+                tetris_script::Loaded::Weights(weights) => {
                     // As text, a weight keeps its exact value, and is not blown up to 17 digits.
                     let params: Vec<_> = weights
                         .iter()

@@ -4,13 +4,12 @@
 
 use std::ffi::{CStr, CString, c_long, c_short};
 
+use tetris_player::{Abilities, Clock, Fault, Params, Player, Refusal};
 use tetris_sdk::abi::{AnswerFn, CPiece, Host, RULES_KEY, Table};
 use tetris_sdk::{Game, Lock, Move, PieceIndex, Placement, Rules};
 
 use super::SharedBoard;
 use super::library::Library;
-use super::{Abilities, Clock, Fault, Player, Refusal};
-use crate::model::spec::Params;
 
 /// Stays on the thread that made it, as the table asks.
 pub struct Native<'a> {

@@ -18,10 +18,14 @@ pub struct SharedBoard {
 
 impl SharedBoard {
     /// For a runner. Both mappings are filled in now, so that no page fault is on the clock.
-    pub fn guarded(file: &File) -> io::Result<Self> {
+    ///
+    /// # Safety
+    /// The file starts with room for a board. For as long as the result lives, nothing else writes
+    /// that part or shrinks the file.
+    pub unsafe fn guarded(file: &File) -> io::Result<Self> {
         let mut options = MmapOptions::new();
         options.len(BOARD_BYTES).populate();
-        // SAFETY: the worker never touches this part of the file, and cannot shrink it.
+        // SAFETY: by this function's contract.
         unsafe { Ok(Self { own: options.map_mut(file)?, read_only: Some(options.map(file)?) }) }
     }
 

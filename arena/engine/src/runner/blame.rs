@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use rustix::process::{Resource, getrlimit};
+use tetris_common::{host_failure, room};
+use tetris_entry::program::{Kind, Program};
+use tetris_sandbox::MAX_SCRATCH_BYTES;
 use tetris_sdk::End;
 
-use crate::common::room;
-use crate::host_failure;
-use crate::model::program::{Kind, Program};
 use crate::model::spec::Limits;
-use crate::sandbox::MAX_SCRATCH_BYTES;
 
 /// What an ordinary runtime, such as the JVM, needs in order to start.
 const COMMAND_FILES: u64 = 64;

@@ -13,33 +13,35 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tetris_entry::program::{Kind, Program};
+use tetris_player::{Clock, LoadError, Waits};
 use tetris_sdk::{Game, Placement};
 
 use super::channel::{Channel, Phase, RING_BYTES, Shared};
 use super::play::{GameEnd, Sink, conditions, play};
 use super::wire::{Cursor, HELLO, Orders, Report};
 use super::{cores, faults, streams};
-use crate::model::program::{Kind, Program};
 use crate::model::record::{Answer, Snapshot};
+use crate::player::SharedBoard;
 use crate::player::library::Library;
 use crate::player::load::load;
-use crate::player::{Clock, LoadError, SharedBoard, Waits};
-use crate::sandbox;
 
 /// The `main` of a runner process. Returns only if the runner cannot set itself up.
 pub fn serve() -> Result<ExitCode> {
     let file = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
-    let mut bell = UnixStream::from(std::io::stdout().as_fd().try_clone_to_owned()?);
+    let mut wakeup = UnixStream::from(std::io::stdout().as_fd().try_clone_to_owned()?);
     let (channel, orders) =
         Channel::open(&file).context("only the arena itself starts a runner")?;
     let shared: &'static Shared = Box::leak(Box::new(channel));
     let Orders { version, scenario, limits, arena, game } = serde_json::from_slice(&orders)?;
-    let board = SharedBoard::guarded(&file)?;
+    #[allow(unsafe_code)]
+    // SAFETY: the file is a channel's. The worker never touches its board, and cannot shrink it.
+    let board = unsafe { SharedBoard::guarded(&file) }?;
     drop(file);
     streams::detach()?;
     let program = &version.program;
     faults::install(shared, board.shown(), &program.main_file())?;
-    sandbox::die_with(arena)?;
+    tetris_sandbox::die_with(arena)?;
     if let Some(processor) = game.as_ref().and_then(|game| game.processor) {
         cores::pin(processor);
     }
@@ -47,12 +49,13 @@ pub fn serve() -> Result<ExitCode> {
     // A command is confined in a process of its own, out of reach of the seed and the clock.
     if !is_command {
         // Without seccomp, a library could start threads.
-        waits = Waits::of_this_thread(program.kind != Kind::Library || sandbox::has_seccomp());
+        waits =
+            Waits::of_this_thread(program.kind != Kind::Library || tetris_sandbox::has_seccomp());
         link_data(program).context("cannot link a contestant's data files")?;
-        sandbox::confine_runner(&program.folder, limits.memory)
+        tetris_sandbox::confine_runner(&program.folder, limits.memory)
             .context("cannot confine the runner")?;
     }
-    bell.write_all(&[HELLO])?;
+    wakeup.write_all(&[HELLO])?;
 
     let finish = |report: Report| -> ! {
         report.send(shared);
@@ -79,7 +82,7 @@ pub fn serve() -> Result<ExitCode> {
     }
     let mut ring = Ring {
         cursor: Cursor { shared, at: 0 },
-        bell,
+        wakeup,
         flush_at: 0,
         answers_left: 0,
         ratings: false,
@@ -105,7 +108,7 @@ fn link_data(program: &Program) -> std::io::Result<()> {
 /// Passes answers to the worker.
 struct Ring {
     cursor: Cursor<'static>,
-    bell: UnixStream,
+    wakeup: UnixStream,
     flush_at: u64,
     answers_left: u32,
     ratings: bool,
@@ -127,10 +130,10 @@ impl Ring {
     fn flush(&mut self) {
         let shared = self.cursor.shared;
         shared.flushed.store(self.cursor.at, Release);
-        let _ = self.bell.write(&[0]);
+        let _ = self.wakeup.write(&[0]);
         while shared.read.load(Acquire) < self.cursor.at {
             // The contestant may have closed the socket; the worker looks by itself now and then.
-            if !self.bell.read(&mut [0; 64]).is_ok_and(|count| count > 0) {
+            if !self.wakeup.read(&mut [0; 64]).is_ok_and(|count| count > 0) {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }

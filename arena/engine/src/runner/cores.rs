@@ -4,7 +4,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::common::usage::Usage;
+use tetris_common::usage::Usage;
 
 /// A logical processor that the arena may use.
 #[derive(Clone, Copy, Debug)]

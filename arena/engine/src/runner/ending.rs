@@ -6,16 +6,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
+use tetris_common::host_failure;
+use tetris_entry::program::{Kind, Program};
+use tetris_entry::symbols;
+use tetris_sandbox::Exit;
 use tetris_sdk::End;
 
 use super::channel::Phase;
 use super::faults::Cause;
 use super::process::Runner;
-use crate::build::symbols;
-use crate::model::program::{Kind, Program};
 use crate::model::spec::Limits;
-use crate::sandbox::Exit;
-use crate::{host_failure, sandbox};
 
 /// Why a worker stops its runner.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl Ending {
         if !runner.said_hello() && stop.is_none() && !from_outside {
             return Err(host_failure!(
                 "a runner {} before it loaded its contestant: {}",
-                sandbox::describe_exit(status),
+                tetris_sandbox::describe_exit(status),
                 runner.output().trim()
             ));
         }
@@ -64,7 +64,7 @@ impl Ending {
             _ if has_filled_scratch => (End::Crashed, format!("it {}", Exit::FullScratch)),
             Some(Stop::Overstay(reason)) => (End::Hung, format!("stopped {when}: {reason}")),
             _ => {
-                let (exit, cause) = (sandbox::describe_exit(status), cause(runner, limits));
+                let (exit, cause) = (tetris_sandbox::describe_exit(status), cause(runner, limits));
                 let offset = runner.shared().fault_offset.load(Relaxed);
                 let is_known = offset != 0 && program.kind == Kind::Library;
                 let place = is_known.then(|| symbols::locate(&program.main_file(), offset));

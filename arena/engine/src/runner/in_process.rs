@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use tetris_common::cache;
+use tetris_entry::program::{Kind, Program};
+use tetris_player::{Clock, Counter, LoadError, Refusal, Waits};
 use tetris_sdk::End;
 
 use super::play::{GameEnd, Sink, conditions, play};
 use super::scorer::Scorer;
 use super::{Job, blame};
-use crate::common::cache;
 use crate::model::outcome::Outcome;
-use crate::model::program::{Kind, Program};
 use crate::model::record::Answer;
+use crate::player::SharedBoard;
 use crate::player::library::Library;
 use crate::player::load::load;
-use crate::player::{Clock, Counter, LoadError, Refusal, SharedBoard, Waits};
 
 /// `None` if `carry_on` said to stop.
 pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outcome>> {

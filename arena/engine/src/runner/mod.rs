@@ -8,9 +8,9 @@ mod ending;
 mod faults;
 mod in_process;
 mod play;
-mod pool;
 mod probe;
 mod process;
+mod scheduler;
 mod scorer;
 mod streams;
 mod supervise;
@@ -21,16 +21,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use tetris_common::Host;
 use tetris_sdk::{Game, Lock, Placement};
+
+use crate::model::outcome::Outcome;
+use crate::model::record::{Answer, Snapshot};
+use crate::model::spec::{Limits, RecordMode, Scenario};
+use crate::model::version::Version;
 
 pub use child::serve;
 pub use probe::probe;
-
-use crate::common::Host;
-use crate::model::outcome::Outcome;
-use crate::model::program::Version;
-use crate::model::record::{Answer, Snapshot};
-use crate::model::spec::{Limits, RecordMode, Scenario};
+pub use scheduler::{Finish, Scheduler};
 
 /// The first argument that makes the arena a runner.
 pub const ROLE: &str = "__runner";
@@ -52,25 +53,6 @@ impl Job {
     pub fn new(version: Arc<Version>, scenario: Arc<Scenario>, seed: u64, limits: Limits) -> Self {
         Self { version, scenario, seed, limits, record: RecordMode::Ends, is_sealed: false }
     }
-}
-
-/// How many games are played at once, and where.
-#[derive(Clone, Copy, Debug)]
-pub struct Workers {
-    pub jobs: usize,
-    pub in_process: bool,
-    pub host: &'static dyn Host,
-}
-
-/// Why [`Workers::play`] returned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finish {
-    /// Every game was played.
-    Done,
-    /// The caller broke off.
-    Stopped,
-    /// The host cancelled the work.
-    Interrupted,
 }
 
 /// Follows a game as it is played. The runner waits, off the clock, while these methods run.

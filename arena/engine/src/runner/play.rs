@@ -1,15 +1,16 @@
 //! The game loop. It is the same in a runner process and on a worker thread.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 
 use serde::{Deserialize, Serialize};
+use tetris_player::{Clock, Fault, Player};
 use tetris_sdk::{End, Game, Placement, Turn};
 
 use crate::model::outcome::Conditions;
 use crate::model::record::Answer;
 use crate::model::spec::by_name;
 use crate::player::load::Loaded;
-use crate::player::{Clock, Fault, Player};
 
 /// Where a game's answers go.
 pub trait Sink {

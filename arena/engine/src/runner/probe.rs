@@ -4,6 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use tetris_common::{Host, host_failure};
+use tetris_entry::program::Kind;
+use tetris_player::{Abilities, Refusal};
 use tetris_sdk::Rules;
 
 use super::blame;
@@ -12,11 +15,8 @@ use super::ending::{Ending, Stop};
 use super::supervise::{FROZEN, LOOK_EVERY, spawn};
 use super::watchdog::{Progress, Watchdog};
 use super::wire::Report;
-use crate::common::Host;
-use crate::model::program::{Kind, Version};
 use crate::model::spec::{Limits, Scenario};
-use crate::player::{Abilities, Refusal};
-use crate::{host_failure, sandbox};
+use crate::model::version::Version;
 
 /// Loads a contestant in a runner and gives it its params, without playing.
 pub fn probe(
@@ -25,7 +25,7 @@ pub fn probe(
     limits: Limits,
     host: &dyn Host,
 ) -> Result<Result<Abilities, Refusal>> {
-    sandbox::warn_of_missing_guards(host);
+    tetris_sandbox::warn_of_missing_guards(host);
     let scenario = Arc::new(Scenario::standard(rules));
     let mut runner = spawn(version, Arc::clone(&scenario), limits, None, |_| {})?;
     let mut watchdog = Watchdog::new(runner.id(), &scenario, limits, false);

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use tetris_entry::program::Kind;
+use tetris_sandbox::Scratch;
 
 use super::ROLE;
 use super::channel::{Channel, Shared};
 use super::wire::{HELLO, Orders};
-use crate::model::program::Kind;
-use crate::sandbox::{self, Scratch};
 
 const OUTPUT_TAIL_BYTES: usize = 4096;
 const MEASURE_SCRATCH_EVERY: Duration = Duration::from_millis(15);
@@ -25,13 +25,13 @@ pub struct Runner {
     child: Child,
     channel: Channel,
     /// Each is `None` once its other end is closed.
-    bell: Option<UnixStream>,
+    wakeup: Option<UnixStream>,
     output: Option<PipeReader>,
     tail: VecDeque<u8>,
     /// How many bytes at the end of `tail` have not been passed on.
     unread: usize,
     first_byte: Option<u8>,
-    /// How long to wait next, now that the bell can no longer say when the runner exits.
+    /// How long to wait next, now that the wakeup can no longer say when the runner exits.
     nap: Duration,
     status: Option<ExitStatus>,
     /// Whether the start of the output has been dropped from `tail`.
@@ -48,23 +48,23 @@ impl Runner {
         let (channel, file) = Channel::create(&serde_json::to_vec(orders)?)
             .context("cannot share memory with a runner")?;
         prepare(&channel);
-        let ((bell, far_bell), (output, far_output)) = (UnixStream::pair()?, io::pipe()?);
-        bell.set_nonblocking(true)?;
+        let ((wakeup, far_wakeup), (output, far_output)) = (UnixStream::pair()?, io::pipe()?);
+        wakeup.set_nonblocking(true)?;
         let scratch = Scratch::new()?;
-        let child = sandbox::arena_as(ROLE)?
+        let child = tetris_sandbox::arena_as(ROLE)?
             .current_dir(scratch.path())
             .env("TMPDIR", scratch.path())
             .stdin(file)
-            .stdout(OwnedFd::from(far_bell))
+            .stdout(OwnedFd::from(far_wakeup))
             .stderr(far_output)
             .spawn()
             .context("cannot start a runner")?;
-        let (bell, output, nap) = (Some(bell), Some(output), Duration::from_micros(50));
+        let (wakeup, output, nap) = (Some(wakeup), Some(output), Duration::from_micros(50));
         let program = &orders.version.program;
         Ok(Self {
             child,
             channel,
-            bell,
+            wakeup,
             output,
             tail: VecDeque::new(),
             unread: 0,
@@ -94,13 +94,13 @@ impl Runner {
 
     /// Waits until the runner rings, prints or exits, or the time is up. Says whether it has exited.
     pub fn wait(&mut self, mut most: Duration) -> io::Result<bool> {
-        if self.bell.is_none() {
+        if self.wakeup.is_none() {
             most = most.min(self.nap);
             self.nap = most * 2;
         }
         // If it has rung and then exited, the next wait ends at once.
         let has_rung = self.listen(most)? && !most.is_zero();
-        Ok(!has_rung && sandbox::has_exited(&self.child)?)
+        Ok(!has_rung && tetris_sandbox::has_exited(&self.child)?)
     }
 
     /// Whether the contestant's files pass their limit. It measures them only now and then.
@@ -109,22 +109,22 @@ impl Runner {
             return false;
         }
         self.measured = Some(Instant::now());
-        sandbox::is_past_limit(self.scratch.path(), &[self.id()])
+        tetris_sandbox::is_past_limit(self.scratch.path(), &[self.id()])
     }
 
     /// The same for a runner that has been stopped.
     pub fn left_full_scratch(&self) -> bool {
-        self.measured.is_some() && sandbox::is_past_limit(self.scratch.path(), &[])
+        self.measured.is_some() && tetris_sandbox::is_past_limit(self.scratch.path(), &[])
     }
 
     /// Says whether the runner has rung.
     fn listen(&mut self, most: Duration) -> io::Result<bool> {
-        let bell = self.bell.iter().map(|bell| PollFd::new(bell, PollFlags::IN));
+        let wakeup = self.wakeup.iter().map(|wakeup| PollFd::new(wakeup, PollFlags::IN));
         let mut ends: Vec<_> = self
             .output
             .iter()
             .map(|output| PollFd::new(output, PollFlags::IN))
-            .chain(bell)
+            .chain(wakeup)
             .collect();
         match poll(&mut ends, Timespec::try_from(most).ok().as_ref()) {
             Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(false),
@@ -144,13 +144,13 @@ impl Runner {
             self.tail.drain(..self.tail.len().saturating_sub(OUTPUT_TAIL_BYTES));
         }
         let mut bytes = [0; 64];
-        match self.bell.as_mut().map(|bell| bell.read(&mut bytes)) {
+        match self.wakeup.as_mut().map(|wakeup| wakeup.read(&mut bytes)) {
             Some(Ok(1..)) => {
                 self.first_byte = self.first_byte.or(Some(bytes[0]));
                 return Ok(true);
             }
             Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
-            _ => self.bell = None,
+            _ => self.wakeup = None,
         }
         Ok(false)
     }
@@ -174,9 +174,9 @@ impl Runner {
     }
 
     /// Wakes a runner that waits for its batch to be read.
-    pub fn ring(&mut self) {
-        if let Some(bell) = &mut self.bell {
-            let _ = bell.write(&[0]);
+    pub fn wake(&mut self) {
+        if let Some(wakeup) = &mut self.wakeup {
+            let _ = wakeup.write(&[0]);
         }
     }
 
@@ -185,12 +185,12 @@ impl Runner {
         if let Some(status) = self.status {
             return Ok(status);
         }
-        sandbox::kill_group(&self.child);
+        tetris_sandbox::kill_group(&self.child);
         let _ = self.child.kill();
         let status = *self.status.insert(self.child.wait()?);
         // A command's keeper holds the pipe until it has killed the command.
         let (since, patience) = (Instant::now(), Duration::from_secs(1));
-        while (self.output.is_some() || self.bell.is_some()) && since.elapsed() < patience {
+        while (self.output.is_some() || self.wakeup.is_some()) && since.elapsed() < patience {
             self.listen(patience)?;
         }
         Ok(status)

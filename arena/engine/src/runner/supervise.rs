@@ -6,6 +6,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tetris_common::host_failure;
+use tetris_entry::program::Kind;
+use tetris_player::Counter;
 use tetris_sdk::{End, Order};
 
 use super::channel::{MAX_TIME, Phase, RING_BYTES, Shared};
@@ -17,12 +20,10 @@ use super::scorer::{Scorer, tampered};
 use super::watchdog::{Progress, Watchdog};
 use super::wire::{Cursor, Event, GameOrders, Orders, Report};
 use super::{Job, Observer, Pace, blame};
-use crate::host_failure;
 use crate::model::outcome::Outcome;
-use crate::model::program::{Kind, Version};
 use crate::model::record::Snapshot;
 use crate::model::spec::{Limits, Scenario};
-use crate::player::Counter;
+use crate::model::version::Version;
 
 pub(super) const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// A look that comes this late means that the whole machine stood still.
@@ -121,7 +122,7 @@ pub fn game(
         }
         // Last, so that this thread is asleep by the time that the contestant thinks.
         if replay.read > read_before {
-            runner.ring();
+            runner.wake();
         }
     };
 

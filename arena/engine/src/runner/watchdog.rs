@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use tetris_common::usage::{Interference, Usage};
+
 use super::channel::Phase;
-use crate::common::usage::{Interference, Usage};
 use crate::model::spec::{Limits, Scenario};
 
 /// The longest call in an untimed game.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
+use tetris_player::{Abilities, Counter, Refusal};
 use tetris_sdk::{Move, Placement, Turn};
 
 use super::channel::Shared;
 use super::play::GameEnd;
-use crate::model::program::Version;
 use crate::model::record::Answer;
 use crate::model::spec::{Limits, Scenario};
-use crate::player::{Abilities, Counter, Refusal};
+use crate::model::version::Version;
 
 /// The first byte that a runner sends: it is set up, and whatever follows is the contestant's doing.
 pub const HELLO: u8 = b'!';

@@ -4,17 +4,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use tetris_common::error::is_bad_input;
+use tetris_common::problem::{quoted, suggestion};
+use tetris_common::{Host, bad_input, text};
+use tetris_entry::program::{Kind, Program};
+use tetris_entry::{BuildOptions, Trust};
+use tetris_player::{Abilities, Refusal};
 use tetris_sdk::{Feature, Rules};
 
-use crate::build::{self, BuildOptions};
-use crate::common::error::is_bad_input;
-use crate::common::{Host, text};
-use crate::manifest::{quoted, suggestion};
-use crate::model::program::{Kind, Program, Version};
-use crate::model::spec::{Entry, Limits, Source, Trust};
-use crate::player::{Abilities, Refusal};
+use crate::model::spec::{Entry, Limits, Source};
+use crate::model::version::Version;
+use crate::runner;
 use crate::store::Store;
-use crate::{bad_input, runner, sandbox};
 
 /// What entries are admitted to.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +41,16 @@ impl Admission<'_> {
     /// failure of the arena's own; the inner one is the entry's fault.
     pub fn try_admit(&self, entry: &Entry) -> Result<Result<Admitted, Refusal>> {
         // Neither of these is the entry's fault, so neither may be stored as its refusal.
-        if let (Trust::Received, Some(lack)) = (entry.trust, sandbox::missing_guards().first()) {
+        if let (Trust::Received, Some(lack)) =
+            (entry.trust, tetris_sandbox::missing_guards().first())
+        {
             return Err(bad_input!(
                 "{} comes from a pattern or an archive, and {lack}; play it on a current Linux, or \
                  trust it with --confine-build=false (`confine_build: false` in a manifest)",
                 text::printable(&entry.name)
             ));
         }
-        build::cache::tidy()?;
+        tetris_entry::cache::tidy()?;
         let version = match self.version(entry) {
             Ok(version) => Arc::new(version),
             Err(error) if is_bad_input(&error) => {
@@ -94,12 +97,17 @@ impl Admission<'_> {
     fn version(&self, entry: &Entry) -> Result<Version> {
         let mut params = entry.params.clone();
         let program = match &entry.source {
-            Source::Builtin(name) => Program::builtin(
-                tetris_bots::find(name)
-                    .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?,
-            ),
-            Source::Path(path) => build::path(path, entry.trust, &entry.build_files, self.build)?,
-            Source::Command { words, files, folder } => build::command(words, files, folder)?,
+            Source::Builtin(name) => {
+                let builtin = tetris_bots::find(name)
+                    .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?;
+                Program::builtin(builtin.name, builtin.revision)
+            }
+            Source::Path(path) => {
+                tetris_entry::build(path, entry.trust, &entry.build_files, self.build)?
+            }
+            Source::Command { words, files, folder } => {
+                tetris_entry::command(words, files, folder)?
+            }
             Source::Stored { name, selector } => {
                 let stored = Store::open_existing(self.db)?.find_version(name, selector)?;
                 let kept = stored

@@ -5,11 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Result;
+use tetris_common::bad_input;
+use tetris_common::hash::Hasher;
+use tetris_common::text::printable;
+use tetris_entry::is_junk;
 
-use crate::bad_input;
-use crate::build::is_junk;
-use crate::common::hash::Hasher;
-use crate::common::text::printable;
 use crate::manifest::{self, bounds};
 use crate::model::results::MatchedEntry;
 use crate::store::Store;

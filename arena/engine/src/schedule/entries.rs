@@ -5,18 +5,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use crossbeam_channel::RecvTimeoutError;
+use tetris_common::error::is_bad_input;
+use tetris_common::{Host, Severity, bad_input, host_failure, machine, text};
+use tetris_entry::BuildOptions;
+use tetris_player::Refusal;
 
 use super::plan::describe;
 use super::{Admission, Admitted, Plan, arrivals};
-use crate::build::BuildOptions;
-use crate::common::error::is_bad_input;
-use crate::common::{Host, Severity, machine, text};
 use crate::manifest::Loaded;
-use crate::model::results::RefusedEntry;
-use crate::model::spec::{Entry, Seed, Source};
-use crate::player::Refusal;
+use crate::model::spec::{Entry, RefusedEntry, Seed, Source};
 use crate::store::Store;
-use crate::{bad_input, host_failure};
 
 type Decision = Result<Admitted, Refusal>;
 

@@ -1,13 +1,15 @@
 //! Decides what is played and where: admits contestants, finds the missing games, and deals them
-//! to workers, shards or Slurm.
+//! to scheduler, shards or Slurm.
 
 mod admission;
 mod arrivals;
 pub mod cluster;
 mod entries;
 mod plan;
+mod run;
 
 pub use admission::{Admission, Admitted};
 pub use arrivals::refuse_late_entries;
-pub use entries::{admit_all, admit_manifest};
+pub use entries::admit_all;
 pub use plan::{Plan, count, draw_seed, sealed_is_for_matches};
+pub use run::{MatchOptions, MatchRun, run_match};

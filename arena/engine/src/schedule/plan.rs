@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tetris_common::{bad_input, text};
 
-use crate::bad_input;
-use crate::common::{machine, text};
-use crate::model::program::Version;
 use crate::model::results::{MatchedEntry, Slot, Summary};
 use crate::model::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Seed, Source};
-use crate::runner::{Finish, Job, Workers};
+use crate::model::version::Version;
+use crate::runner::{Finish, Job, Scheduler};
 use crate::store::{Store, nameless};
 
 /// A match with the version of each of its contestants.
@@ -95,17 +94,17 @@ impl Plan {
     pub fn play(
         &self,
         store: &Store,
-        workers: Workers,
+        scheduler: &Scheduler,
         wanted: &[bool],
         mut played: impl FnMut(Slot, &Summary) -> Result<ControlFlow<()>>,
     ) -> Result<Finish> {
         let of = &self.of;
         let scenarios: Vec<_> = of.scenarios.iter().cloned().map(Arc::new).collect();
-        let twins = Twins::new(of);
+        let duplicates = Duplicates::new(of);
         let slots = (0..wanted.len())
             .map(|turn| slot_at_turn(of, turn))
             .filter(|&slot| wanted[of.index_of(slot)]);
-        let jobs = slots.filter(|&slot| twins.of(slot).next() == Some(slot)).map(|slot| {
+        let jobs = slots.filter(|&slot| duplicates.slots(slot).next() == Some(slot)).map(|slot| {
             let job = Job {
                 version: self.versions[slot.contestant].clone(),
                 scenario: scenarios[slot.scenario].clone(),
@@ -116,8 +115,8 @@ impl Plan {
             };
             (slot, job)
         });
-        let (machine, mut series) = (machine::kind(), HashMap::new());
-        workers.play(jobs, |slot, outcome| {
+        let (machine, mut series) = (crate::model::machine_kind(), HashMap::new());
+        scheduler.play(jobs, |slot, outcome| {
             let series = match series.entry((slot.contestant, slot.scenario)) {
                 Occupied(known) => known.into_mut(),
                 Vacant(new) => new.insert(store.series(
@@ -131,8 +130,8 @@ impl Plan {
                 store.ensure_still_open(&of.name)?;
                 store.add_game(series, of.seed + slot.game, outcome)
             })?;
-            for twin in twins.of(slot) {
-                if played(twin, &game)?.is_break() {
+            for duplicate in duplicates.slots(slot) {
+                if played(duplicate, &game)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
@@ -178,12 +177,12 @@ pub(super) fn describe(source: &Source) -> String {
 }
 
 /// For each contestant and each scenario, all that differ from it only in name, itself included.
-struct Twins {
+struct Duplicates {
     contestants: Vec<Arc<Vec<usize>>>,
     scenarios: Vec<Arc<Vec<usize>>>,
 }
 
-impl Twins {
+impl Duplicates {
     fn new(of: &Match) -> Self {
         Self {
             contestants: equals(of.contestants.iter().map(|one| &one.version).collect()),
@@ -192,10 +191,10 @@ impl Twins {
     }
 
     /// The slots with this one's key, in the plan's order.
-    fn of(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+    fn slots(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         self.scenarios[slot.scenario].iter().flat_map(move |&scenario| {
-            let twins = self.contestants[slot.contestant].iter();
-            twins.map(move |&contestant| Slot { game: slot.game, scenario, contestant })
+            let duplicates = self.contestants[slot.contestant].iter();
+            duplicates.map(move |&contestant| Slot { game: slot.game, scenario, contestant })
         })
     }
 }

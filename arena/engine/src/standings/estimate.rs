@@ -13,7 +13,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// Of independent values.
-    pub fn of(values: &[f64]) -> Self {
+    pub fn from_values(values: &[f64]) -> Self {
         let count = values.len() as f64;
         let mean = (!values.is_empty()).then(|| values.iter().sum::<f64>() / count);
         let ci95 = mean.zip(t95(values.len())).map(|(mean, t)| {

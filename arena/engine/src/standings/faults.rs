@@ -27,7 +27,7 @@ pub struct Faults<'a> {
 
 impl<'a> Faults<'a> {
     /// In the contestants' order, over every stored game, compared or not.
-    pub fn of(results: &'a Results) -> Vec<Self> {
+    pub fn find(results: &'a Results) -> Vec<Self> {
         let mut groups = BTreeMap::new();
         for (index, game) in results.games.iter().enumerate() {
             if let Some(first) = game.as_ref().filter(|game| is_fault(game)) {

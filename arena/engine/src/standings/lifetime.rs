@@ -26,7 +26,7 @@ pub struct Lifetime {
 
 impl Lifetime {
     /// `rows` is the plain mean of the same games. `None` without a game.
-    pub fn of(tally: &Tally, rows: Estimate) -> Option<Self> {
+    pub fn new(tally: &Tally, rows: Estimate) -> Option<Self> {
         let (mut lost, mut unfinished) = (0, 0);
         for (end, count) in tally.ends() {
             *if is_cut_short(end) { &mut unfinished } else { &mut lost } += count;

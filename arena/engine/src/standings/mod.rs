@@ -35,15 +35,15 @@ pub struct Standings<'a> {
 }
 
 impl<'a> Standings<'a> {
-    pub fn of(results: &'a Results) -> Self {
-        let overall = Leaderboard::of(results, &Sample::overall(results));
+    pub fn new(results: &'a Results) -> Self {
+        let overall = Leaderboard::new(results, &Sample::overall(results));
         let scenarios = match results.of.scenarios.len() {
             1 => vec![overall.clone()],
             count => (0..count)
-                .map(|at| Leaderboard::of(results, &Sample::scenario(results, at)))
+                .map(|at| Leaderboard::new(results, &Sample::scenario(results, at)))
                 .collect(),
         };
-        let notes = notes::of(results, &overall, &scenarios);
+        let notes = notes::find(results, &overall, &scenarios);
         Self { results, overall, scenarios, notes }
     }
 }
@@ -76,7 +76,7 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Leaderboard<'a> {
-    fn of(results: &'a Results, sample: &Sample) -> Self {
+    fn new(results: &'a Results, sample: &Sample) -> Self {
         let ranking = results.of.ranking;
         let measures_lifetime = matches!(&results.of.scenarios[sample.scenarios()], [only] if only.setup.rules().measures_lifetime());
         let standing = |(index, contestant)| {
@@ -91,7 +91,7 @@ impl<'a> Leaderboard<'a> {
                 share: sample.score(index, Ranking::Relative),
                 close_to_next: false,
                 // Under such rules a point is a row.
-                lifetime: measures_lifetime.then(|| Lifetime::of(&tally, points)).flatten(),
+                lifetime: measures_lifetime.then(|| Lifetime::new(&tally, points)).flatten(),
             }
         };
         let mut rows: Vec<_> = results.of.contestants.iter().enumerate().map(standing).collect();

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+use tetris_common::text::grouped;
 
 use super::Leaderboard;
 use super::conditions::{Upset, upset};
 use super::lifetime::is_cut_short;
-use crate::common::text::grouped;
 use crate::model::results::Results;
 use crate::model::spec::{Ranking, Scenario};
 
@@ -28,8 +28,8 @@ impl Note {
     pub const UNEQUAL_CONDITIONS: &str = "unequal_conditions";
 }
 
-pub fn of(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_>]) -> Vec<Note> {
-    let census = Census::of(results);
+pub fn find(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<'_>]) -> Vec<Note> {
+    let census = Census::new(results);
     let scenarios = results.of.scenarios.iter().zip(boards);
     let mut notes = vec![
         ("incomplete_copy", results.lacks_log.then(|| LACKS_LOG.into())),
@@ -54,7 +54,7 @@ struct Census {
 }
 
 impl Census {
-    fn of(results: &Results) -> Self {
+    fn new(results: &Results) -> Self {
         let count = results.of.contestants.len();
         let mut census =
             Self { missing: vec![0; count], flagged: vec![0; count], machines: BTreeSet::new() };

@@ -61,14 +61,14 @@ pub struct Sample {
 
 impl Sample {
     pub fn overall(results: &Results) -> Self {
-        Self::of(results, 0..results.of.scenarios.len())
+        Self::new(results, 0..results.of.scenarios.len())
     }
 
     pub fn scenario(results: &Results, index: usize) -> Self {
-        Self::of(results, index..index + 1)
+        Self::new(results, index..index + 1)
     }
 
-    fn of(results: &Results, scenarios: Range<usize>) -> Self {
+    fn new(results: &Results, scenarios: Range<usize>) -> Self {
         let (of, contestants) = (&results.of, results.of.contestants.len());
         let planned = of.games as usize * scenarios.len();
         let mut sample = Self {

@@ -62,11 +62,11 @@ fn order(results: &Results) -> String {
     };
     let row =
         |row: &Standing<'_>| format!("{}{}{}", row.rank, row.contestant.name, mark(row.prize));
-    Standings::of(results).overall.rows.iter().map(row).collect::<Vec<_>>().join(" ")
+    Standings::new(results).overall.rows.iter().map(row).collect::<Vec<_>>().join(" ")
 }
 
 fn notes(results: &Results) -> Vec<&'static str> {
-    Standings::of(results).notes.iter().map(|note| note.kind).collect()
+    Standings::new(results).notes.iter().map(|note| note.kind).collect()
 }
 
 fn game(results: &mut Results, index: usize) -> &mut Summary {
@@ -90,23 +90,23 @@ fn t_is_that_of_the_tables() {
 #[test]
 fn the_interval_is_students() {
     let results = results(1, &[[10], [20], [60]]);
-    let points = Standings::of(&results).overall.rows[0].points;
+    let points = Standings::new(&results).overall.rows[0].points;
     assert_near(points.mean, 30.0);
-    assert_near(Estimate::of(&[10.0, 20.0, 60.0]).ci95, points.ci95.unwrap());
+    assert_near(Estimate::from_values(&[10.0, 20.0, 60.0]).ci95, points.ci95.unwrap());
     assert_near(points.ci95, 4.302_652_7 * (700.0_f64 / 3.0).sqrt());
 }
 
 #[test]
 fn the_overall_interval_is_of_each_seeds_mean_over_the_scenarios() {
     let results = results(2, &[[10], [1010], [20], [1020], [60], [1060]]);
-    let points = Standings::of(&results).overall.rows[0].points;
+    let points = Standings::new(&results).overall.rows[0].points;
     assert_near(points.mean, 530.0);
     assert_near(points.ci95, 4.302_652_7 * (700.0_f64 / 3.0).sqrt());
 }
 
 #[test]
 fn one_seed_has_no_interval_and_equal_scores_have_one_of_no_width() {
-    let interval = |results| Standings::of(&results).overall.rows[0].points.ci95;
+    let interval = |results| Standings::new(&results).overall.rows[0].points.ci95;
     assert_eq!(interval(results(1, &[[5]])), None);
     assert_eq!(interval(results(2, &[[5], [9]])), None);
     assert_eq!(interval(results(1, &[[5], [5]])), Some(0.0));
@@ -134,7 +134,7 @@ fn relative_ranking_weighs_every_game_alike() {
     assert_eq!((order(&results), notes(&results)), ("1a* 2b+".into(), vec!["deciding_scenario"]));
     results.of.ranking = Ranking::Relative;
     assert_eq!((order(&results), notes(&results)), ("1b* 2a+".into(), vec![]));
-    assert_near(Standings::of(&results).overall.rows[0].share.mean, 3.9 / 4.0);
+    assert_near(Standings::new(&results).overall.rows[0].share.mean, 3.9 / 4.0);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn neighbours_are_compared_game_for_game() {
     // The first two differ steadily though their intervals overlap; the last two do not.
     let results = results(1, &[[110, 100, 0], [511, 500, 600], [912, 900, 700]]);
     let marks: Vec<_> =
-        Standings::of(&results).overall.rows.iter().map(|row| row.close_to_next).collect();
+        Standings::new(&results).overall.rows.iter().map(|row| row.close_to_next).collect();
     assert_eq!(marks, [false, true, false]);
 }
 
@@ -166,7 +166,7 @@ fn only_games_that_all_have_played_are_compared() {
     assert_eq!((order(&results), notes(&results)), ("1b* 2a+".into(), vec!["missing_games"]));
     results.games[0] = None;
     assert_eq!(order(&results), "1a 1b");
-    assert_eq!(Standings::of(&results).overall.rows[0].points, Estimate::default());
+    assert_eq!(Standings::new(&results).overall.rows[0].points, Estimate::default());
 }
 
 #[test]
@@ -191,11 +191,11 @@ fn unlike_machines_are_noted_for_timed_games_alone() {
 fn flagged_games_are_noted_by_contestant() {
     let mut results = results(1, &[[1, 2]]);
     game(&mut results, 1).flagged = true;
-    assert!(Standings::of(&results).notes[0].text.ends_with(": b (1)."));
+    assert!(Standings::new(&results).notes[0].text.ends_with(": b (1)."));
 }
 
 fn prize_notes(results: &Results) -> Vec<(Prize, PrizeNoteKind, &str)> {
-    let notes = Standings::of(results).overall.prize_notes;
+    let notes = Standings::new(results).overall.prize_notes;
     notes.iter().map(|note| (note.prize, note.kind, note.contestant)).collect()
 }
 
@@ -266,7 +266,7 @@ fn conditions_are_noted_only_if_they_could_change_a_rank() {
 fn the_note_on_conditions_names_the_pair_and_the_command() {
     let mut results = timed([5000, 1000, 950], [(1.0, 0.0), (1.0, 0.0), (0.8, 0.0)]);
     results.of.rerun = Some("arena run cup.yaml --fresh".into());
-    let text = Standings::of(&results).notes.remove(0).text;
+    let text = Standings::new(&results).notes.remove(0).text;
     assert!(text.contains("gave b about 25% more computing time than c."), "{text}");
     assert!(text.ends_with("run: arena run cup.yaml --fresh"), "{text}");
     // A slow machine did not make this game end.
@@ -280,7 +280,7 @@ fn entries_of_one_version_are_pointed_out() {
     let mut results = results(1, &[[1, 2, 1]]);
     results.of.contestants[2].version = "a".into();
     assert_eq!(notes(&results), ["same_version"]);
-    assert!(Standings::of(&results).notes[0].text.ends_with(": a; c."));
+    assert!(Standings::new(&results).notes[0].text.ends_with(": a; c."));
 }
 
 #[test]
@@ -289,15 +289,15 @@ fn a_season_counts_each_authors_best_entry() {
     spring.of.contestants[1].author = "a".into();
     let autumn = results(1, &[[1, 2, 3]]);
     let mut season = Season::new(vec![20, 10, 7]);
-    season.add("spring", &Standings::of(&spring).overall);
-    season.add("autumn", &Standings::of(&autumn).overall);
+    season.add("spring", &Standings::new(&spring).overall);
+    season.add("autumn", &Standings::new(&autumn).overall);
     let line = |row: &SeasonStanding| format!("{}{}={}", row.rank, row.author, row.points);
     let lines: Vec<_> = season.standings().iter().map(line).collect();
     assert_eq!(lines, ["1c=30", "2a=27", "3b=10", "3d=10", "5e=0"]);
 }
 
 proptest! {
-    #![proptest_config(crate::common::seeded::cases(256))]
+    #![proptest_config(crate::seeded::cases(256))]
 
     #[test]
     fn every_figure_is_finite_whatever_is_missing(
@@ -308,7 +308,7 @@ proptest! {
         let mut results = results(2, &rounds);
         results.of.ranking = ranking;
         missing.iter().for_each(|&index| results.games[index] = None);
-        let standings = Standings::of(&results);
+        let standings = Standings::new(&results);
         for board in standings.scenarios.iter().chain([&standings.overall]) {
             for row in &board.rows {
                 let figures = [row.points.mean, row.points.ci95, row.share.mean, row.share.ci95];

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use rusqlite::params;
+use tetris_common::bad_input;
+use tetris_common::hash::Hasher;
+use tetris_common::text::{grouped, printable};
 use tetris_sdk::Score;
 
 use super::matches::StoredMatch;
 use super::rows::now_after;
 use super::{Store, damaged};
-use crate::bad_input;
-use crate::common::hash::Hasher;
-use crate::common::text::{grouped, printable};
 use crate::model::results::{GameId, Results};
 
 /// What `closed_matches` holds for one match.

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
+use tetris_common::bad_input;
+use tetris_common::text::printable;
 
 use super::seals::Secret;
 use super::{Store, rows};
-use crate::bad_input;
-use crate::common::text::printable;
 
 /// What the check of one sealed or closed match found.
 #[derive(Debug, Serialize)]
@@ -67,7 +67,7 @@ impl Store {
         let stored = self.find_match(Some(name))?;
         // What the standings show, and what the seed that was played gives.
         let shown = stored.of.seal.as_ref().map(|seal| &seal.commitment);
-        let played = Secret::of(&stored.of).map(|secret| secret.commitment());
+        let played = Secret::from_match(&stored.of).map(|secret| secret.commitment());
         // Until it is closed, a match may also be tried out on a seed that is not sealed.
         let is_binding = shown.is_some() || stored.closure.is_some();
         if is_binding && (shown != commitment || played.as_ref() != commitment) {

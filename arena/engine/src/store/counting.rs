@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::Store;
-use super::keys::AcceptedSettings;
+use super::keys::{KEYED_SERIES, Settings};
 use super::matches::StoredMatch;
 use super::rounds::Rounds;
 use super::rows::{self, CONDITIONS, NO_CONDITIONS, SUMMARY, WITH_CONDITIONS};
@@ -105,25 +105,20 @@ impl Store {
         let of = &stored.of;
         let (first, end) = (of.seed as i64, of.seed.saturating_add(of.games) as i64);
         let any_record = of.record != RecordMode::Full;
-        let (mut own, mut earlier) = (HashMap::new(), HashMap::new());
+        let mut planned = HashMap::new();
         for (index, scenario) in of.scenarios.iter().enumerate() {
-            let accepted = AcceptedSettings::new(scenario, of.limits, stored.rules_revision);
-            own.entry(accepted.own).or_insert_with(Vec::new).push(index);
-            if let Some(id) = accepted.earlier {
-                earlier.entry(id).or_insert_with(Vec::new).push(index);
-            }
+            let settings = Settings::new(scenario, of.limits, stored.rules_revision);
+            planned.entry(settings.id()).or_insert_with(Vec::new).push(index);
         }
+        let sql = format!(
+            "SELECT number, settings, counts_for, machine FROM {KEYED_SERIES} WHERE version = ?"
+        );
         for (contestant, entry) in of.contestants.iter().enumerate() {
-            let series: Vec<(i64, String, String)> = self.all(
-                "SELECT number, settings, machine FROM series WHERE version = ?",
-                [&entry.version],
-                |row| row.try_into(),
-            )?;
-            for (number, settings, machine) in series {
-                let scenarios = match (own.get(&settings), earlier.get(&settings)) {
-                    (Some(scenarios), _) => scenarios,
-                    (None, Some(scenarios)) if self.plays_as_before(&entry.version)? => scenarios,
-                    _ => continue,
+            let series: Vec<(i64, String, String, String)> =
+                self.all(&sql, [&entry.version], |row| row.try_into())?;
+            for (number, settings, counts_for, machine) in series {
+                let Some(scenarios) = planned.get(&settings).or(planned.get(&counts_for)) else {
+                    continue;
                 };
                 // A closed match lists its games, wherever they were played.
                 let any_end = stored.closure.is_some()

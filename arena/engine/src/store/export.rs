@@ -6,14 +6,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use tetris_common::text::{printable, shell_word};
+use tetris_common::{Host, bad_input};
 
 use super::Store;
 use super::games::IdHasher;
 use super::matches::StoredMatch;
 use super::rows::{self, SUMMARY_COLUMNS};
-use crate::bad_input;
-use crate::common::Host;
-use crate::common::text::{printable, shell_word};
 use crate::model::results::GameId;
 
 impl Store {
@@ -26,7 +25,7 @@ impl Store {
         name: &str,
         path: &Path,
         with_entries: bool,
-        host: &'static dyn Host,
+        host: std::sync::Arc<dyn Host>,
     ) -> Result<u64> {
         if path.symlink_metadata().is_ok() {
             return Err(bad_input!("{} exists already; name a new file", path.display()));
@@ -68,9 +67,6 @@ impl Store {
         if let Some(seal) = &stored.of.seal {
             copy("seals", "commitment = ?", &seal.commitment)?;
         }
-        // A program's kind decides whether its games of an earlier revision count.
-        let sql = "SELECT EXISTS (SELECT * FROM settings WHERE rules_revision < ?)";
-        let needs_kinds = self.one(sql, [stored.rules_revision], |row| row.get(0))?;
         for contestant in &stored.of.contestants {
             let key = [&contestant.name, &contestant.version];
             self.copy_rows(from, ("contestants", "name = ? AND version = ?", key), "NOTHING")?;
@@ -79,7 +75,7 @@ impl Store {
                        FROM versions JOIN programs ON programs.id = program WHERE versions.id = ?";
             let found = from.first(sql, [&contestant.version], |row| row.try_into())?;
             let Some::<(String, bool)>((program, is_builtin)) = found else { continue };
-            if with_entries || is_builtin || needs_kinds {
+            if with_entries || is_builtin {
                 copy("programs", "id = ?", &program)?;
             }
             if with_entries {
@@ -107,6 +103,7 @@ impl Store {
                 sealed.require_public(id, seed)?;
                 let texts = series[&number].each_ref().map(String::as_str);
                 self.copy_rows(from, ("series", "number = ?", [number]), "NOTHING")?;
+                self.copy_rows(from, ("carried_series", "series = ?", [number]), "NOTHING")?;
                 self.copy_rows(from, ("settings", "id = ?", [texts[1]]), "NOTHING")?;
                 let key = [number, seed as i64, id.0];
                 let own = "series = ? AND seed = ? AND game = ?";

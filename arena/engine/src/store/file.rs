@@ -12,13 +12,12 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustix::fs::{Access, access};
 use rustix::io::Errno;
+use tetris_common::{Host, bad_input};
+use tetris_sandbox::Scratch;
 
 use super::log::{LogDuty, beside};
 use super::presence::Presence;
 use super::{Store, damaged, explain, foreign};
-use crate::bad_input;
-use crate::common::Host;
-use crate::sandbox::Scratch;
 
 /// A file up to this size has every page checked when it is opened. In a larger one that would
 /// take longer than most commands, so damage is found when it is read.
@@ -39,13 +38,13 @@ enum Sharing {
 
 impl Store {
     /// Opens the file for writing, and creates it if there is none.
-    pub fn open(path: &Path, host: &'static dyn Host) -> Result<Self> {
+    pub fn open(path: &Path, host: std::sync::Arc<dyn Host>) -> Result<Self> {
         Self::open_to_write(path, Sharing::WithOthers, host)
     }
 
     /// Like [`open`](Self::open), for a file that nothing else will open meanwhile. It needs no
     /// locks and no shared memory, which a network's file system may lack.
-    pub fn open_alone(path: &Path, host: &'static dyn Host) -> Result<Self> {
+    pub fn open_alone(path: &Path, host: std::sync::Arc<dyn Host>) -> Result<Self> {
         Self::open_to_write(path, Sharing::Alone, host)
     }
 
@@ -198,7 +197,11 @@ impl Store {
         Ok(self)
     }
 
-    fn open_to_write(path: &Path, sharing: Sharing, host: &'static dyn Host) -> Result<Self> {
+    fn open_to_write(
+        path: &Path,
+        sharing: Sharing,
+        host: std::sync::Arc<dyn Host>,
+    ) -> Result<Self> {
         let lacks_log = Self::open_if_any(path)?.is_some_and(|store| store.lacks_log());
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder)
@@ -207,7 +210,7 @@ impl Store {
         let open = || {
             let locks = if sharing == Sharing::Alone { "&vfs=unix-none" } else { "" };
             let mut store = Self::connect(path, &format!("mode=rwc{locks}"))?;
-            store.host = Some(host);
+            store.host = Some(host.clone());
             if sharing == Sharing::Alone {
                 store.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
             } else {
@@ -229,7 +232,7 @@ impl Store {
                 store.become_writer()?;
             }
             let log = beside(&path.canonicalize()?, "-wal");
-            store.files = vec![Presence::of(path.into()), Presence::of(log)];
+            store.files = vec![Presence::new(path.into()), Presence::new(log)];
             Ok(store)
         };
         open().map_err(|error| explain(path, error))
@@ -281,7 +284,8 @@ impl Store {
         loop {
             let result = attempt();
             let code = result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
-            let Some(host) = self.host.filter(|_| code == Some(ErrorCode::DatabaseBusy)) else {
+            let Some(host) = self.host.as_ref().filter(|_| code == Some(ErrorCode::DatabaseBusy))
+            else {
                 return result;
             };
             if host.is_cancelled() && started.elapsed() >= BUSY_TIMEOUT {

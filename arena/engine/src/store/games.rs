@@ -4,12 +4,12 @@ use std::io::{self, Read};
 
 use anyhow::Result;
 use rusqlite::params;
+use tetris_common::hash::Hasher;
 use tetris_sdk::Score;
 
-use super::keys::{AcceptedSettings, RULES_REVISION, Settings};
+use super::keys::{KEYED_SERIES, RULES_REVISION, Settings};
 use super::rows::{self, now_after};
 use super::{PART_BYTES, Store};
-use crate::common::hash::Hasher;
 use crate::model::outcome::Outcome;
 use crate::model::record::Record;
 use crate::model::results::{GameId, Summary};
@@ -19,7 +19,7 @@ use crate::model::spec::{Contestant, Limits, Scenario};
 pub struct Series {
     number: i64,
     version: String,
-    settings: AcceptedSettings,
+    settings: String,
     hasher: IdHasher,
 }
 
@@ -42,13 +42,8 @@ impl Store {
             )?;
             self.series_number(texts)
         })?;
-        let settings = AcceptedSettings::new(scenario, limits, RULES_REVISION);
-        Ok(Series {
-            number,
-            version: version.clone(),
-            settings,
-            hasher: IdHasher::of_series(texts),
-        })
+        let hasher = IdHasher::of_series(texts);
+        Ok(Series { number, version: version.clone(), settings: id, hasher })
     }
 
     /// The number of the row of `series` with these texts, which is added if need be.
@@ -84,9 +79,11 @@ impl Store {
         })?;
         self.transaction(|| {
             let played = now_after(self.one(
-                "SELECT max(played) FROM series CROSS JOIN games ON series = number
-                 WHERE version = ? AND settings IN (?, ?) AND seed = ?",
-                params![series.version, series.settings.own, series.settings.earlier, seed as i64],
+                &format!(
+                    "SELECT max(played) FROM {KEYED_SERIES} CROSS JOIN games ON series = number
+                     WHERE version = ? AND counts_for = ? AND seed = ?"
+                ),
+                params![series.version, series.settings, seed as i64],
                 |row| row.get(0),
             )?);
             game.id = hasher.finish(seed, played, &game, whole, &output);

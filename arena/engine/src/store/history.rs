@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use anyhow::Result;
+use tetris_player::Params;
 
 use super::Store;
-use super::keys::{AcceptedSettings, RULES_REVISION};
+use super::keys::{KEYED_SERIES, RULES_REVISION};
 use super::rows::{self, from_json};
-use crate::model::spec::{Limits, Params, Scenario};
+use crate::model::spec::Scenario;
 
 /// One version of a contestant.
 #[derive(Clone, Debug)]
@@ -65,42 +66,32 @@ impl Store {
     }
 
     fn scores(&self, version: &str) -> Result<Vec<ScenarioScore>> {
-        let stored: Vec<(String, Scenario, Limits, i64)> = self.all(
-            "SELECT id, settings.scenario, min(series.scenario) AS name, limits, rules_revision
-             FROM series JOIN settings ON id = settings WHERE version = ?
-             GROUP BY id ORDER BY name, rules_revision, id",
-            [version],
-            |row| {
-                let scenario = Scenario { name: row.get(2)?, ..from_json(row, 1)? };
-                Ok((row.get(0)?, scenario, from_json(row, 3)?, row.get(4)?))
-            },
-        )?;
-        let mut scores: Vec<ScenarioScore> = Vec::new();
-        for (id, scenario, limits, revision) in stored {
-            let current = AcceptedSettings::new(&scenario, limits, RULES_REVISION);
-            let earlier = self.plays_as_before(version)?.then_some(current.earlier).flatten();
-            let is_outdated = revision != RULES_REVISION && earlier.as_ref() != Some(&id);
-            let (settings, earlier) = if is_outdated { (id, None) } else { (current.own, earlier) };
-            if scores.iter().all(|score| score.settings != settings) {
-                let points = self.newest_points(version, &settings, earlier.as_deref())?;
-                scores.push(ScenarioScore { settings, scenario, is_outdated, points });
-            }
+        let sql = format!(
+            "SELECT counts_for, min(settings.scenario), min(keyed.scenario) AS name,
+                    max(rules_revision = ? OR counts_for != id) AS is_current
+             FROM {KEYED_SERIES} AS keyed JOIN settings ON id = keyed.settings WHERE version = ?
+             GROUP BY counts_for ORDER BY name, is_current, counts_for"
+        );
+        let mut scores = self.all(&sql, (RULES_REVISION, version), |row| {
+            let scenario = Scenario { name: row.get(2)?, ..from_json(row, 1)? };
+            let is_outdated = !row.get::<_, bool>(3)?;
+            Ok(ScenarioScore { settings: row.get(0)?, scenario, is_outdated, points: Vec::new() })
+        })?;
+        for score in &mut scores {
+            score.points = self.newest_points(version, &score.settings)?;
         }
         scores.retain(|score| !score.points.is_empty());
         Ok(scores)
     }
 
-    fn newest_points(
-        &self,
-        version: &str,
-        settings: &str,
-        earlier: Option<&str>,
-    ) -> Result<Vec<u64>> {
+    fn newest_points(&self, version: &str, settings: &str) -> Result<Vec<u64>> {
         let mut newest: BTreeMap<i64, (i64, i64, u64)> = BTreeMap::new();
         self.each(
-            "SELECT seed, played, id, points FROM series CROSS JOIN games ON series = number
-             WHERE version = ? AND settings IN (?, ?)",
-            (version, settings, earlier),
+            &format!(
+                "SELECT seed, played, id, points FROM {KEYED_SERIES} CROSS JOIN games ON series = number
+                 WHERE version = ? AND counts_for = ?"
+            ),
+            (version, settings),
             |row| {
                 let game = (row.get(1)?, row.get(2)?, rows::count(row, 3)?);
                 let kept = newest.entry(row.get(0)?).or_insert(game);

@@ -1,11 +1,8 @@
 //! A game's key: what a stored game must share with a planned one to stand in for it.
 
-use anyhow::Result;
+use tetris_common::hash::Hasher;
 
-use super::Store;
-use super::rows::{from_json, json, nameless};
-use crate::common::hash::Hasher;
-use crate::model::program::Kind;
+use super::rows::{json, nameless};
 use crate::model::spec::{Limits, Scenario};
 
 /// Goes up whenever a contestant could get another result from the same game.
@@ -14,6 +11,11 @@ use crate::model::spec::{Limits, Scenario};
 /// |---|---|
 /// | 2 | The clock, and how scripts compare floats |
 pub(super) const RULES_REVISION: i64 = 2;
+
+/// The table `series`, with the id of the settings that each `counts_for` today.
+pub(super) const KEYED_SERIES: &str = "(
+    SELECT series.*, coalesce(carried_series.settings, series.settings) AS counts_for
+    FROM series LEFT JOIN carried_series ON carried_series.series = number)";
 
 /// Whether this arena's referee can replay the records of that revision.
 pub(super) fn has_same_referee(revision: i64) -> bool {
@@ -35,35 +37,5 @@ impl Settings {
     pub fn id(&self) -> String {
         let revision = self.rules_revision.to_le_bytes();
         Hasher::default().part(&self.scenario).part(&self.limits).part(revision).hex()
-    }
-}
-
-/// The ids of the settings whose games count for a scenario that is planned under one revision.
-pub(super) struct AcceptedSettings {
-    pub own: String,
-    /// Revision 1's, if the scenario is untimed. They count unless the contestant is a script.
-    pub earlier: Option<String>,
-}
-
-impl AcceptedSettings {
-    pub fn new(scenario: &Scenario, limits: Limits, revision: i64) -> Self {
-        let id = |revision| Settings::new(scenario, limits, revision).id();
-        Self {
-            own: id(revision),
-            earlier: (revision == 2 && scenario.time.is_none()).then(|| id(1)),
-        }
-    }
-}
-
-impl Store {
-    /// Whether this version plays an untimed game as it did under revision 1. A version that the
-    /// file does not describe is taken to have changed.
-    pub(super) fn plays_as_before(&self, version: &str) -> Result<bool> {
-        let kind: Option<Kind> = self.first(
-            "SELECT kind FROM versions JOIN programs ON programs.id = program WHERE versions.id = ?",
-            [version],
-            |row| from_json(row, 0),
-        )?;
-        Ok(kind.is_some_and(|kind| !matches!(kind, Kind::Script | Kind::InterpretedScript)))
     }
 }

@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use rusqlite::named_params;
+use tetris_common::{bad_input, text};
 use tetris_sdk::End;
 
 use super::Store;
 use super::lookup::{GameReader, ListedGame, StoredGame};
 use super::rows::json;
-use crate::bad_input;
-use crate::common::text;
 use crate::model::results::GameId;
 use crate::model::spec::Match;
 

@@ -99,7 +99,7 @@ impl Store {
                 && let Err(error) = fs::set_permissions(&file, Permissions::from_mode(0o600))
                 && error.kind() != ErrorKind::NotFound
             {
-                return Err(crate::bad_input!(
+                return Err(tetris_common::bad_input!(
                     "{} is to hold a sealed seed, and cannot be made private ({error}); give --db \
                      a file of your own",
                     self.path.display()

@@ -5,13 +5,12 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use tetris_common::{bad_input, text};
 use tetris_sdk::{End, Score};
 
 use super::Store;
 use super::rows::{self, CONDITIONS, SUMMARY, SUMMARY_COLUMNS, WITH_CONDITIONS, from_json};
 use super::seals::{SealedSeeds, WITHHELD};
-use crate::bad_input;
-use crate::common::text;
 use crate::model::outcome::Conditions;
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::{Limits, Scenario};

@@ -5,19 +5,18 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use rusqlite::params;
+use tetris_common::hash::Hasher;
+use tetris_common::{bad_input, text};
 
 use super::Store;
 use super::closing::Closure;
 use super::keys::RULES_REVISION;
 use super::rows::{self, from_json, json, now_after};
 use super::seals::{redact, redact_match};
-use crate::bad_input;
-use crate::common::hash::Hasher;
-use crate::common::text;
 use crate::manifest::bounds::PLANNED_GAMES;
-use crate::model::program::Version;
 use crate::model::results::{MatchedEntry, Results};
 use crate::model::spec::{Match, SEED_LIMIT};
+use crate::model::version::Version;
 
 /// A match, and which games count for it.
 pub(super) struct StoredMatch {

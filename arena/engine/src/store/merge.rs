@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::types::ValueRef;
 use rusqlite::{Params, Row, params_from_iter};
+use tetris_common::bad_input;
 
 use super::{Commitments, Store, damaged, explain};
-use crate::bad_input;
 use crate::model::results::GameId;
 
 /// Between transactions, other arenas get their turn and the log is folded into the file.
@@ -59,7 +59,9 @@ impl Store {
                     self.merge_table(from, table, on_conflict)?;
                 }
                 let series = self.merge_series(from)?;
-                self.merge_conditions(from, &series)?;
+                for table in ["conditions", "carried_series"] {
+                    self.merge_rows_of_series(from, table, &series)?;
+                }
                 Ok(series)
             })?;
             let mut statement = from.db.prepare(
@@ -141,14 +143,21 @@ impl Store {
         from.own(from.all_series())?.into_iter().map(renumber).collect()
     }
 
-    fn merge_conditions(&self, from: &Store, series: &HashMap<i64, i64>) -> Result<()> {
-        let mut statement = from.own(from.db.prepare("SELECT * FROM conditions"))?;
+    /// For a table whose first column is a series.
+    fn merge_rows_of_series(
+        &self,
+        from: &Store,
+        table: &str,
+        series: &HashMap<i64, i64>,
+    ) -> Result<()> {
+        let mut statement = from.own(from.db.prepare(&format!("SELECT * FROM {table}")))?;
+        let marks = vec!["?"; statement.column_count()].join(", ");
+        let insert = format!("INSERT OR IGNORE INTO {table} VALUES ({marks})");
         let mut rows = from.own(statement.query([]))?;
         while let Some(row) = from.own(rows.next())? {
             let Some(&number) = series.get(&from.own(row.get(0))?) else { continue };
             let columns = [ValueRef::Integer(number)].into_iter().chain(values(row).skip(1));
-            let insert = "INSERT OR IGNORE INTO conditions VALUES (?, ?, ?, ?, ?, ?, ?)";
-            self.execute(insert, params_from_iter(columns))?;
+            self.execute(&insert, params_from_iter(columns))?;
         }
         Ok(())
     }

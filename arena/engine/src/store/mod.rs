@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode};
+use tetris_common::{Host, bad_input};
 
 pub use commitments::{Commitments, MatchCheck};
 pub use history::{PastVersion, ScenarioScore};
@@ -36,9 +37,6 @@ pub use merge::Merged;
 pub use rows::nameless;
 pub use seals::Secret;
 pub use verify::{Mismatch, Verification};
-
-use crate::bad_input;
-use crate::common::Host;
 
 /// How many digits of a version's id people are shown.
 pub const SHORT_HASH: usize = 8;
@@ -51,7 +49,7 @@ pub struct Store {
     db: Connection,
     path: PathBuf,
     /// `None` if the file is open only for reading.
-    host: Option<&'static dyn Host>,
+    host: Option<std::sync::Arc<dyn Host>>,
     log_duty: log::LogDuty,
     lacks_log: Cell<bool>,
     /// The file and its log, if they are open for writing.

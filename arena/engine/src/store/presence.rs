@@ -17,7 +17,7 @@ pub(super) struct Presence {
 }
 
 impl Presence {
-    pub fn of(path: PathBuf) -> Self {
+    pub fn new(path: PathBuf) -> Self {
         Self { identity: identity(&path), path }
     }
 

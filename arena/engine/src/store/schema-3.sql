@@ -22,3 +22,10 @@ CREATE TABLE matched_entries (
     stamp   TEXT NOT NULL,
     PRIMARY KEY (run, pattern, path, stamp)
 ) STRICT, WITHOUT ROWID;
+
+-- The series of rules revision 1 whose games would end the same under revision 2, each with the id
+-- that its settings have there. The migration fills this in.
+CREATE TABLE carried_series (
+    series   INTEGER PRIMARY KEY,
+    settings TEXT NOT NULL
+) STRICT;

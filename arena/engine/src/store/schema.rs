@@ -1,9 +1,13 @@
 //! Recognises a file's schema, creates the tables, and upgrades a file of an earlier release.
 
 use anyhow::Result;
+use tetris_common::bad_input;
+use tetris_entry::program::Kind;
 
+use super::keys::Settings;
+use super::rows::from_json;
 use super::{Store, damaged, foreign};
-use crate::bad_input;
+use crate::model::spec::{Limits, Scenario};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TtAr");
 
@@ -51,6 +55,7 @@ impl Store {
             for sql in &MIGRATIONS[self.schema_version()?..] {
                 self.db.execute_batch(sql)?;
             }
+            self.carry_series_over("main")?;
             self.db.pragma_update(None, "application_id", APPLICATION_ID)?;
             Ok(self.db.pragma_update(None, "user_version", MIGRATIONS.len() as i32)?)
         })
@@ -66,6 +71,26 @@ impl Store {
             let tables = MIGRATIONS[version..].concat();
             self.db.execute_batch("ATTACH 'file:newer?mode=memory' AS newer")?;
             self.db.execute_batch(&tables.replace("CREATE TABLE ", "CREATE TABLE newer."))?;
+            self.carry_series_over("newer")?;
+        }
+        Ok(())
+    }
+
+    /// Revision 2 changed the clock, and how scripts compare floats. All other games of revision 1
+    /// still count. A version that the file does not describe is taken to have changed.
+    fn carry_series_over(&self, database: &str) -> Result<()> {
+        let old: Vec<(i64, Scenario, Limits, Kind)> = self.all(
+            "SELECT number, settings.scenario, limits, kind FROM settings
+             JOIN series ON series.settings = settings.id JOIN versions ON versions.id = version
+             JOIN programs ON programs.id = program WHERE rules_revision = 1",
+            [],
+            |row| Ok((row.get(0)?, from_json(row, 1)?, from_json(row, 2)?, from_json(row, 3)?)),
+        )?;
+        let insert = format!("INSERT OR IGNORE INTO {database}.carried_series VALUES (?, ?)");
+        for (number, scenario, limits, kind) in old {
+            if scenario.time.is_none() && !matches!(kind, Kind::Script | Kind::InterpretedScript) {
+                self.execute(&insert, (number, Settings::new(&scenario, limits, 2).id()))?;
+            }
         }
         Ok(())
     }

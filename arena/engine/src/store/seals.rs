@@ -10,13 +10,13 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use rusqlite::params;
 use sha2::{Digest, Sha256};
+use tetris_common::bad_input;
+use tetris_common::text::{printable, shell_word};
 
 use super::{Store, rows};
-use crate::bad_input;
-use crate::common::text::{printable, shell_word};
 use crate::manifest::bounds::PLANNED_GAMES;
-use crate::model::results::{GameId, Results, Seal};
-use crate::model::spec::{Match, SEED_LIMIT};
+use crate::model::results::{GameId, Results};
+use crate::model::spec::{Match, SEED_LIMIT, Seal};
 
 /// Takes the place of a game's `detail`, in which a contestant can write the pieces that it saw.
 pub(super) const WITHHELD: &str = "the details are withheld until the match is closed";
@@ -51,7 +51,7 @@ impl Secret {
         (of.seed, of.seed_is_drawn) = (self.seed, false);
     }
 
-    pub(super) fn of(of: &Match) -> Option<Self> {
+    pub(super) fn from_match(of: &Match) -> Option<Self> {
         Some(Self { seed: of.seed, salt: of.seal.as_ref()?.salt.clone()? })
     }
 }
@@ -114,7 +114,7 @@ impl Store {
 
     /// Keeps the secret of `of`, if it is sealed, so that this file withholds its games' seeds.
     pub fn add_seal(&self, of: &Match) -> Result<()> {
-        Secret::of(of)
+        Secret::from_match(of)
             .map_or(Ok(()), |secret| self.transaction(|| self.add_secret(&of.name, &secret)))
     }
 

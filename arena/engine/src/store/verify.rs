@@ -6,13 +6,13 @@ use std::io::{self, Read};
 use anyhow::Result;
 use rusqlite::Row;
 use serde::Serialize;
+use tetris_common::text::grouped;
 use tetris_sdk::End;
 
 use super::games::IdHasher;
 use super::keys::{Settings, has_same_referee};
 use super::rows::{self, SUMMARY_COLUMNS};
 use super::{MatchCheck, Store};
-use crate::common::text::grouped;
 use crate::model::record::{Replay, Step};
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::Scenario;

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rusqlite::params;
+use tetris_common::hash::Hasher;
+use tetris_common::{bad_input, text};
+use tetris_entry::program::{File, Kind, Program};
 
 use super::rows::{blob, from_json, json, now_after};
 use super::{PART_BYTES, Store, damaged};
-use crate::bad_input;
-use crate::common::hash::Hasher;
-use crate::common::text;
-use crate::model::program::{File, Kind, Program, Version};
 use crate::model::spec::Contestant;
+use crate::model::version::Version;
 
 impl Store {
     /// Keeps each of `versions`, and makes it the latest of its contestant.
@@ -177,7 +177,7 @@ impl Store {
 /// A builtin's code is not stored, so only this arena's revision of it can play.
 fn builtin(name: &str, revision: u32) -> Result<Program> {
     let found = tetris_bots::find(name).filter(|builtin| builtin.revision == revision);
-    found.map(Program::builtin).ok_or_else(|| {
+    found.map(|builtin| Program::builtin(builtin.name, builtin.revision)).ok_or_else(|| {
         bad_input!(
             "that version is revision {revision} of the builtin `{}`, which this arena does not \
              have; use the arena that played it",

@@ -5,11 +5,12 @@ mod standings;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-pub use standings::standings;
-use tetris_engine::common::text;
+use tetris_common::text;
 use unicode_width::UnicodeWidthStr;
 
 use super::Table;
+
+pub use standings::standings;
 
 const GAP: &str = "  ";
 

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use tetris_engine::common::text::printable;
+use tetris_common::text::printable;
+use tetris_common::width::{fitting, shortened};
 use tetris_engine::model::spec::Ranking;
 use tetris_engine::standings::{Leaderboard, Prize, Standing, Standings, is_faulty_end};
+use tetris_engine::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK};
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, CYAN, Column, DIM, GAP, PLAIN, RED, YELLOW, head, line, paint, width};
-use crate::output::words::{self, CLOSE_LEGEND, CLOSE_MARK, NOTHING_TO_RANK, fitting, shortened};
 
 const PAGE: usize = 100;
 const MIN_NAME: usize = 12;
@@ -113,7 +114,7 @@ impl<W: Write> Page<'_, W> {
     }
 
     fn board(&mut self, board: &Leaderboard<'_>, ranking: Ranking) -> io::Result<()> {
-        let rows: Vec<_> = board.rows.iter().map(|row| Row::of(board, row, ranking)).collect();
+        let rows: Vec<_> = board.rows.iter().map(|row| Row::new(board, row, ranking)).collect();
         let columns = columns(&rows, ranking);
         let [_, name, .., bar, ends] = &columns[..] else {
             unreachable!("there are seven or more")
@@ -150,7 +151,7 @@ struct Row {
 }
 
 impl Row {
-    fn of(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) -> Self {
+    fn new(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) -> Self {
         Self {
             rank: row.rank.to_string(),
             name: printable(&row.contestant.name).into_owned(),

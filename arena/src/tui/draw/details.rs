@@ -4,10 +4,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Sparkline, SparklineBar, Widget};
-use tetris_engine::common::text::{grouped, printable};
+use tetris_common::text::{grouped, printable};
 
 use super::cells::Canvas;
-use crate::output::words;
 use crate::tui::page::{Details, Pane};
 
 /// From this width on, the graph and the output stand side by side.
@@ -69,7 +68,8 @@ fn printed(canvas: &mut Canvas, area: Rect, text: &str) {
     for line in text.trim_end().lines() {
         let mut rest: Vec<char> = printable(&line.replace('\t', "  ")).chars().collect();
         loop {
-            let count = words::fitting(rest.iter().copied(), area.width.into()).max(1);
+            let count =
+                tetris_common::width::fitting(rest.iter().copied(), area.width.into()).max(1);
             lines.push(rest.drain(..count.min(rest.len())).collect::<String>());
             if rest.is_empty() || area.height == 1 {
                 break;

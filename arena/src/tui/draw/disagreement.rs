@@ -3,10 +3,10 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Widget, Wrap};
-use tetris_engine::common::text::printable;
+use tetris_common::text::printable;
+use tetris_grader::Disagreement;
 
 use super::cells::Canvas;
-use crate::tools::grade::Disagreement;
 use crate::tui::homework::drawing_lines;
 
 /// The explanation goes beside the drawings if it gets this many columns there, and else above.

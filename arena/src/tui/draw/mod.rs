@@ -12,7 +12,7 @@ use ratatui::layout::{Alignment, Constraint, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wrap};
-use tetris_engine::common::text::printable;
+use tetris_common::text::printable;
 
 use self::cells::Canvas;
 use super::page::{Hint, Page};

@@ -4,14 +4,14 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
-use tetris_engine::common::text::{grouped, printable};
+use tetris_common::text::{grouped, printable};
+use tetris_engine::position::Pose;
+use tetris_engine::words;
 use tetris_sdk::{Position, Turn};
 
 use super::cells::{Canvas, Ink, Scale};
 use super::layout::{Plan, SIDE_WIDTH};
 use super::table;
-use crate::output::words;
-use crate::position::Pose;
 use crate::tui::page::{Pane, in_words};
 use crate::tui::scene::{Cell, Picture};
 

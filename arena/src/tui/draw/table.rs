@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
+use tetris_engine::position::ranking::{Rated, number};
 use tetris_sdk::Feature;
 
 use super::cells::{Canvas, Ink, Scale};
-use crate::position::ranking::{Rated, number};
 use crate::tui::follower::Analysis;
 use crate::tui::page::Pane;
 use crate::tui::scene::Cell;

@@ -4,12 +4,12 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tetris_engine::common::text::grouped;
+use tetris_common::text::grouped;
+use tetris_engine::position::Position;
 use tetris_engine::runner::Job;
 use tetris_sdk::End;
 
 use super::Watch;
-use crate::position::Position;
 use crate::tui::feed::GameSource;
 use crate::tui::heights::start_of_trouble;
 use crate::tui::reload::{Reload, Versions};
@@ -19,7 +19,7 @@ impl Watch {
         let (lane, name) = (self.focused_lane(), &self.contestants[self.focus()].name);
         let (game, seed, number) =
             (&lane.scene().game, lane.source().seed(), lane.scene().piece() + 1);
-        let mut position = Position::of(lane.source().scenario(), game);
+        let mut position = Position::from_game(lane.source().scenario(), game);
         if position.game().end().is_some() {
             return "The piece has no room to appear here; go back with ↑, and save that.".into();
         }

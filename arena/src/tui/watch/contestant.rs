@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use tetris_engine::model::program::Kind;
 use tetris_engine::model::spec::Entry;
 use tetris_engine::runner::Job;
-use tetris_engine::sandbox;
 use tetris_engine::store::{Store, StoredGame};
+use tetris_entry::program::Kind;
 
 use crate::console::Console;
 use crate::tui::feed::GameSource;
@@ -45,7 +44,7 @@ impl Watched {
         let job = may_run.then(|| store.version(&game.version)).and_then(|version| {
             let version =
                 version.inspect_err(|why| warn!("no candidates are shown: {why:#}")).ok()?;
-            sandbox::warn_of_missing_guards(&Console);
+            tetris_sandbox::warn_of_missing_guards(&Console);
             let (version, scenario) = (Arc::new(version), Arc::new(game.scenario.clone()));
             let (seed, limits) = (game.seed, game.limits);
             Some(Job::new(version, scenario, seed, limits))

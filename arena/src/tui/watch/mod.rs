@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tetris_engine::common::text::{self, grouped};
+use tetris_common::text::{self, grouped};
+use tetris_engine::words;
 
 use self::contestant::Contestant;
-pub use self::contestant::Watched;
 use super::feed::GameSource;
 use super::follower::Follower;
 use super::lane::Lane;
@@ -20,7 +20,8 @@ use super::play::Play;
 use super::playback::Playback;
 use super::reload::Reload;
 use super::terminal::{self, App, Key};
-use crate::output::words;
+
+pub use self::contestant::Watched;
 
 const PAGE_STEP: i64 = 100;
 /// How often the screen looks for the result of another thread, while it waits for one.

@@ -53,7 +53,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn of(game: &Game) -> Self {
+    pub fn from_game(game: &Game) -> Self {
         Self { board: game.board().clone(), score: game.score() }
     }
 

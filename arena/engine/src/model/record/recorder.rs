@@ -41,7 +41,7 @@ impl Recorder {
             written: 0,
             opening_ends: game.score().pieces + SEGMENT_PIECES,
             previous: None,
-            current: Segment { start: Snapshot::of(game), answers: Vec::new() },
+            current: Segment { start: Snapshot::from_game(game), answers: Vec::new() },
         })
     }
 
@@ -64,8 +64,10 @@ impl Recorder {
     #[cold]
     fn start_segment(&mut self, game: &Game) -> io::Result<()> {
         let answers = Vec::with_capacity(self.current.answers.capacity());
-        let done =
-            std::mem::replace(&mut self.current, Segment { start: Snapshot::of(game), answers });
+        let done = std::mem::replace(
+            &mut self.current,
+            Segment { start: Snapshot::from_game(game), answers },
+        );
         if self.mode == RecordMode::Full || game.score().pieces == self.opening_ends {
             self.write(&done)?;
         } else {

@@ -34,7 +34,7 @@ fn replayed(scenario: &Scenario, bytes: &[u8]) -> io::Result<(Snapshot, usize)> 
     while let Some(step) = replay.step()? {
         skips += usize::from(step == Step::Skip);
     }
-    Ok((Snapshot::of(replay.game()), skips))
+    Ok((Snapshot::from_game(replay.game()), skips))
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_record_replays_to_its_games_last_state() {
                 );
                 assert_eq!(
                     replayed(&scenario, &bytes).unwrap(),
-                    (Snapshot::of(&game), usize::from(!is_whole))
+                    (Snapshot::from_game(&game), usize::from(!is_whole))
                 );
             }
         }
@@ -66,7 +66,7 @@ fn a_full_record_takes_at_most_three_bytes_a_piece_and_the_ends_stay_small() {
 }
 
 proptest! {
-    #![proptest_config(crate::common::seeded::cases(64))]
+    #![proptest_config(crate::seeded::cases(64))]
 
     #[test]
     fn a_damaged_record_is_an_error_or_a_legal_game(rules in 0..3usize, changes in prop::collection::vec(any::<(usize, u8)>(), 40)) {

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
+use tetris_player::{Fault, Refusal};
 use tetris_sdk::Move;
 
 use super::VERSION;
-use crate::player::{Fault, Refusal};
 
 const MAX_CHARACTERS_QUOTED: usize = 80;
 const MAX_CHARACTERS_OF_AN_ERROR: usize = 1000;
@@ -176,7 +176,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::common::seeded::cases(256))]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn any_line_is_read_or_gets_a_short_fault(

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use tetris_player::Params;
 use tetris_sdk::{Board, Candidate, Feature, Features, Piece, Rules, Setup, Turn, View};
 
 use super::VERSION;
-use crate::model::spec::Params;
 
 /// Makes each message in one buffer. `type` comes first and there are no spaces, as clients that
 /// parse lazily are promised.

@@ -7,8 +7,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use crate::common::usage::{self, Load, Usage};
-use crate::player::Charge;
+use tetris_common::usage::{self, Load, Usage};
+use tetris_player::Charge;
 
 /// If less than this is unexplained, nothing else has run, and `/proc` need not be read.
 const NEGLIGIBLE: Duration = Duration::from_micros(50);

@@ -5,15 +5,14 @@ mod message;
 mod meter;
 mod pipe;
 
+use tetris_common::host_failure;
+use tetris_player::{Abilities, Clock, Fault, LoadError, Params, Player, Refusal};
+use tetris_sandbox::{Confined, Exit};
 use tetris_sdk::{Game, Move, Placement, Rules, View};
 
 use self::answer::{Level, Ready};
 use self::message::Writer;
 use self::pipe::Pipe;
-use crate::host_failure;
-use crate::model::spec::Params;
-use crate::player::{Abilities, Clock, Fault, LoadError, Player, Refusal};
-use crate::sandbox::{Confined, Exit};
 
 const VERSION: u32 = 1;
 

@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::ChildStdout;
 use std::time::Duration;
 
+use tetris_player::{Clock, Fault};
+use tetris_sandbox::{Confined, Exit};
+
 use super::answer::quoted;
 use super::meter::Meter;
-use crate::player::{Clock, Fault};
-use crate::sandbox::{Confined, Exit};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 /// The output closes a moment before the exit status is there.

@@ -7,15 +7,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use tetris_common::error::is_bad_input;
+use tetris_common::{Host, Severity, bad_input};
 
 use super::folder::Folder;
 use super::shard::{Shard, list, ranges};
 use super::slurm::{self, Request, Task};
-use crate::bad_input;
-use crate::common::error::is_bad_input;
-use crate::common::{Host, Severity, text};
 use crate::model::spec::Match;
-use crate::runner::Workers;
+use crate::runner::Scheduler;
 use crate::schedule::Plan;
 use crate::store::Store;
 
@@ -27,42 +26,14 @@ const PENDING_PATIENCE: Duration = Duration::from_secs(3);
 /// How long cancelled tasks get to close their files.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Cluster")]
-pub struct SlurmFlags {
-    /// Play as a Slurm job array of N shards, each on --jobs cores (1 by default)
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=4_000_000))]
-    pub slurm: Option<u64>,
-
-    /// Options for sbatch, such as '--partition=short --time=30'. May be repeated
-    #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true)]
-    sbatch: Vec<String>,
-
-    /// Prepare the array, and print its batch script without submitting it
-    #[arg(long, requires = "slurm")]
-    pub print_script: bool,
-}
-
-impl SlurmFlags {
-    /// The words of `--sbatch`. Fails at once if the array could not be submitted.
-    pub fn options(&self) -> Result<Vec<String>> {
-        if self.slurm.is_some() && !self.print_script && which::which("sbatch").is_err() {
-            return Err(bad_input!(
-                "--slurm needs sbatch, which is not on the PATH; run this on the cluster's login \
-                 node, or split the match by hand with --shard"
-            ));
-        }
-        let split = |options: &String| {
-            let words = shlex::split(options);
-            words.filter(|words| !words.concat().contains(char::is_control)).ok_or_else(|| {
-                bad_input!(
-                    "--sbatch: `{}` has an open quote or a line break",
-                    text::printable(options)
-                )
-            })
-        };
-        Ok(self.sbatch.iter().map(split).collect::<Result<Vec<_>>>()?.concat())
-    }
+/// How a match is played as a job array.
+#[derive(Clone, Debug)]
+pub struct SlurmOptions {
+    pub shards: u64,
+    /// The user's own options for `sbatch`.
+    pub sbatch: Vec<String>,
+    /// Whether to prepare the array without submitting it.
+    pub only_script: bool,
 }
 
 /// The job arrays of one result file, whose folders lie in `FILE.slurm`.
@@ -116,13 +87,19 @@ impl<'a> Cluster<'a> {
         plan: &Plan,
         wanted: &[bool],
         shards: u64,
-        workers: Workers,
+        scheduler: &Scheduler,
         options: &[String],
     ) -> Result<Array<'_>> {
         let folder = Folder::create(&self.home, plan, wanted)
             .with_context(|| format!("cannot prepare the array in {}", self.home.display()))?;
         let array = list(&ranges(busy_shards(&plan.of, wanted, shards).into_iter()), ",");
-        let request = Request { folder, shards, array, workers, options: options.into() };
+        let request = Request {
+            folder,
+            shards,
+            array,
+            scheduler: scheduler.clone(),
+            options: options.into(),
+        };
         let script = request.script().inspect_err(|_| remove(&request.folder, self.host))?;
         fs::write(request.folder.script(), &script)?;
         Ok(Array { cluster: self, request, script })
@@ -199,7 +176,7 @@ fn busy_shards(of: &Match, wanted: &[bool], count: u64) -> BTreeSet<u64> {
 fn follow(folder: &Folder, id: Option<&str>, store: &Store, host: &dyn Host) -> Result<Vec<Task>> {
     let ticket = folder.ticket()?;
     let (total, name) = (ticket.games(), &ticket.plan.of.name);
-    let mut progress = host.progress(total);
+    let mut progress = host.progress(total, "games");
     let (started, mut done, mut has_warned) = (Instant::now(), 0, false);
     let (mut asked, mut counted, mut reasons) = (started, started, BTreeSet::new());
     while !host.is_cancelled() && store.ensure_still_open(name).is_ok() {

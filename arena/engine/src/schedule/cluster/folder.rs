@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use tetris_common::bad_input;
 
-use crate::bad_input;
 use crate::schedule::Plan;
 
 const TICKET: &str = "plan.json";

@@ -6,6 +6,6 @@ mod shard;
 mod slurm;
 mod task;
 
-pub use array::{Array, Cluster, SlurmFlags};
+pub use array::{Array, Cluster, SlurmOptions};
 pub use shard::{Shard, describe_missing};
 pub use task::play_task;

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::common::text::grouped;
+use tetris_common::text::grouped;
+
 use crate::model::spec::Match;
 
 /// One of `count` parts of a plan: every `count`th seed.
@@ -108,7 +109,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::common::seeded::cases(256))]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn a_shard_parses_if_it_is_one_of_its_count(number in 0..9_u64, count in 0..9_u64) {

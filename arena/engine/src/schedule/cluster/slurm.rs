@@ -5,10 +5,10 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use tetris_common::bad_input;
 
 use super::folder::Folder;
-use crate::bad_input;
-use crate::runner::Workers;
+use crate::runner::Scheduler;
 
 /// The states of squeue(1) that a task does not leave. One that is requeued has none of them.
 const LAST_STATES: &[&str] = &[
@@ -32,7 +32,7 @@ pub struct Request {
     pub shards: u64,
     /// The shards that have games to play, as `--array` takes them.
     pub array: String,
-    pub workers: Workers,
+    pub scheduler: Scheduler,
     /// The user's own options.
     pub options: Vec<String>,
 }
@@ -50,8 +50,8 @@ impl Request {
             true => String::new(),
             false => format!("#SBATCH {}\n", options.join(" ")),
         };
-        let Self { shards, array, workers: Workers { jobs, in_process, .. }, .. } = self;
-        let in_process = if *in_process { " --in-process" } else { "" };
+        let (Self { shards, array, .. }, jobs) = (self, self.scheduler.jobs());
+        let in_process = if self.scheduler.in_process { " --in-process" } else { "" };
         // Slurm fills in patterns in the whole path, even the part that --chdir gives.
         let output =
             directive_word(&format!("--output={}/shard-%a.log", folder.replace('%', "%%")));
@@ -91,7 +91,7 @@ exec ./arena run --slurm-task . --shard "$SLURM_ARRAY_TASK_ID/{shards}" \
         let (id, cluster) = answer.split_once(';').unwrap_or((answer, ""));
         if !output.status.success() || id.parse::<u64>().is_err() {
             if let Some(array) = self.find_accepted(&said) {
-                self.workers
+                self.scheduler
                     .host
                     .warn(&format!("sbatch failed, but Slurm has the job: {}", said.trim_end()));
                 return Ok(array);
@@ -105,7 +105,7 @@ exec ./arena run --slurm-task . --shard "$SLURM_ARRAY_TASK_ID/{shards}" \
             ));
         }
         if !said.trim().is_empty() {
-            self.workers.host.warn(said.trim_end());
+            self.scheduler.host.warn(said.trim_end());
         }
         fs::write(self.folder.cluster_file(), cluster)?;
         Ok(id.into())
@@ -114,7 +114,7 @@ exec ./arena run --slurm-task . --shard "$SLURM_ARRAY_TASK_ID/{shards}" \
     /// A busy controller may accept a job and answer too late, or list it only after a while.
     fn find_accepted(&self, complaint: &str) -> Option<String> {
         let looks = if complaint.contains("timed out") { LOOKS_AFTER_TIMEOUT } else { 1 };
-        (0..looks).take_while(|_| !self.workers.host.is_cancelled()).find_map(|look| {
+        (0..looks).take_while(|_| !self.scheduler.host.is_cancelled()).find_map(|look| {
             std::thread::sleep(Duration::from_secs(look));
             Some(tasks(&self.folder).ok()?.into_iter().next()?.array)
         })

@@ -8,8 +8,7 @@ use anyhow::Result;
 
 use super::Shard;
 use super::folder::Folder;
-use crate::common::machine;
-use crate::runner::{Finish, Workers};
+use crate::runner::{Finish, Scheduler};
 use crate::schedule::count;
 use crate::store::Store;
 
@@ -17,7 +16,7 @@ use crate::store::Store;
 const BETWEEN_FLUSHES: Duration = Duration::from_secs(1);
 
 /// Plays what earlier attempts at this shard have left to play, into a file of its own.
-pub fn play_task(folder: &Path, shard: Shard, workers: Workers) -> Result<Finish> {
+pub fn play_task(folder: &Path, shard: Shard, scheduler: &Scheduler) -> Result<Finish> {
     let folder = Folder(folder.into());
     let ticket = folder.ticket()?;
     let (plan, mut wanted) = (&ticket.plan, ticket.wanted());
@@ -29,20 +28,25 @@ pub fn play_task(folder: &Path, shard: Shard, workers: Workers) -> Result<Finish
                 .iter_mut()
                 .zip(missing.into_iter().flatten())
                 .for_each(|(wanted, is_missing)| *wanted &= is_missing),
-            Err(error) => workers.host.warn(&format!("{error:#}")),
+            Err(error) => scheduler.host.warn(&format!("{error:#}")),
         }
     }
     let left = count(&wanted);
-    workers.host.announce(&format!("shard {shard} on {}", machine::kind()), left, total);
-    let mut progress = workers.host.progress(left);
-    let store = Store::open_alone(&folder.claim_result_file(shard.number)?, workers.host)?;
+    scheduler.host.announce(
+        &format!("shard {shard} on {}", crate::model::machine_kind()),
+        left,
+        total,
+    );
+    let mut progress = scheduler.host.progress(left, "games");
+    let store =
+        Store::open_alone(&folder.claim_result_file(shard.number)?, scheduler.host.clone())?;
     store.add_seal(&plan.of)?;
     let report = |done| {
         store.flush()?;
         anyhow::Ok(folder.report_done(shard.number, done)?)
     };
     let (mut done, mut reported) = ((total - left) as usize, None::<Instant>);
-    let finish = plan.play(&store, workers, &wanted, |_, _| {
+    let finish = plan.play(&store, scheduler, &wanted, |_, _| {
         done += 1;
         progress(done as u64 - (total - left));
         if reported.is_none_or(|reported| reported.elapsed() >= BETWEEN_FLUSHES) {

@@ -1,0 +1,89 @@
+//! Plays two contestants on the same seeds until it is clear which is better.
+
+mod judge;
+mod rivals;
+mod sequential;
+#[cfg(test)]
+mod simulation;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::manifest::MatchOverrides;
+use crate::model::results::{Results, Summary};
+use crate::model::spec::Match;
+use crate::runner::Scheduler;
+use crate::store::Store;
+
+pub use judge::{Conclusion, Judge, Margin};
+
+pub struct Comparison {
+    pub judge: Judge,
+    /// The games that were judged.
+    pub results: Results,
+    /// How many of them were stored before.
+    pub reused: u64,
+}
+
+pub struct Options {
+    /// One or two, as a command line names them. One alone meets its previous version.
+    pub contestants: Vec<String>,
+    /// Its `games` is the most that are played.
+    pub overrides: MatchOverrides,
+    pub margin: Margin,
+    /// Whether to play every game again, stored or not.
+    pub fresh: bool,
+    pub db: PathBuf,
+}
+
+/// Judges the stored games, and plays others until there is a verdict, the last game or Ctrl-C.
+/// `progress` is called before the first game that is played, and after each pair.
+pub fn compare(
+    options: &Options,
+    scheduler: &Scheduler,
+    mut progress: impl FnMut(&Judge),
+) -> Result<Comparison> {
+    let (Options { margin, fresh, .. }, host) = (options, &scheduler.host);
+    let plan = rivals::plan(&options.contestants, &options.overrides, &options.db, host)?;
+    if plan.versions[0].id == plan.versions[1].id {
+        host.note("these are one version, with the same params, so they share their games");
+    }
+    let store = &Store::open(&options.db, host.clone())?;
+    store.add_contestants(&plan.of.contestants, &plan.versions)?;
+    host.catch_interrupts()?;
+
+    let (mut judge, machine) = (Judge::new(*margin), crate::model::machine_kind());
+    let mut wanted = vec![true; plan.of.slot_count()];
+    if !fresh {
+        let stored = store.results_of(&plan.of, Some(&machine))?.games;
+        let is_timed = plan.of.scenarios[0].time.is_some();
+        for (index, game) in stored.iter().enumerate() {
+            if let Some(game) = game
+                && (!is_timed || were_played_together(game, stored[index ^ 1].as_ref()))
+            {
+                wanted[index] = false;
+                judge.hear(plan.of.slot(index), game.score.points);
+            }
+        }
+    }
+    if !judge.is_decided() {
+        progress(&judge);
+        plan.play(store, scheduler, &wanted, |slot, game| {
+            if judge.hear(slot, game.score.points) {
+                progress(&judge);
+            }
+            Ok(if judge.is_decided() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+    }
+    let judged = Match { games: judge.evidence().pairs(), ..plan.of.clone() };
+    let reused = wanted[..judged.slot_count()].iter().filter(|&&wanted| !wanted).count() as u64;
+    Ok(Comparison { results: store.results_of(&judged, Some(&machine))?, judge, reused })
+}
+
+/// Timed games of different runs met different loads, so their difference says little.
+fn were_played_together(game: &Summary, other: Option<&Summary>) -> bool {
+    let sitting = |game: &Summary| game.conditions.map(|conditions| conditions.sitting);
+    sitting(game).is_some() && sitting(game) == other.and_then(sitting)
+}

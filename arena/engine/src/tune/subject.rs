@@ -1,0 +1,168 @@
+//! The contestant that is being tuned, and how its candidates get their points.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use tetris_common::{bad_input, text};
+use tetris_entry::program::{Kind, Program};
+use tetris_player::{Abilities, Params, Refusal};
+use tetris_sdk::End;
+
+use super::space::{Axis, Space, SpaceOptions, number};
+use crate::model::spec::{Limits, RecordMode, Scenario};
+use crate::model::version::Version;
+use crate::runner::{self, Job, Scheduler};
+use crate::schedule::Admitted;
+
+/// The length of the game that shows whether a script can use a fraction.
+const TRIAL_PIECES: u64 = 20;
+
+pub struct Subject {
+    pub program: Program,
+    pub space: Space,
+    pub scenario: Arc<Scenario>,
+    pub limits: Limits,
+    pub scheduler: Scheduler,
+    has_failed: Cell<bool>,
+}
+
+impl Subject {
+    /// Settles the space, and makes sure that the contestant takes params from all over it.
+    pub fn new(
+        admitted: &Admitted,
+        options: &SpaceOptions,
+        scenario: Scenario,
+        limits: Limits,
+        mut scheduler: Scheduler,
+    ) -> Result<Self> {
+        let Version { program, params, .. } = &*admitted.version;
+        let builtin = match &program.kind {
+            Kind::Builtin { name, .. } => tetris_bots::find(name),
+            _ => None,
+        };
+        let weights = match builtin.map(|builtin| (builtin.numeric_params)()) {
+            Some(params) => {
+                Some(params.into_iter().map(|(key, value)| (key.into(), value)).collect())
+            }
+            None => admitted.abilities.weights.clone(),
+        };
+        let space = match &weights {
+            Some(weights) => Space::new(weights, params, options)?,
+            None => Space::new(&script_defaults(&admitted.abilities), params, options)?.nonlinear(),
+        };
+        let is_weight = |axis: &Axis| weights.iter().flatten().any(|(key, _)| *key == axis.key);
+        // The arena's own code plays these, and a runner would cost as much as a short game.
+        scheduler.in_process |= builtin.is_some() || space.axes.iter().all(is_weight);
+        let mut subject = Self {
+            program: program.clone(),
+            space,
+            scenario: Arc::new(scenario),
+            limits,
+            scheduler,
+            has_failed: Cell::new(false),
+        };
+        for index in 0..subject.space.axes.len() {
+            subject.fit_axis(index, admitted)?;
+        }
+        Ok(subject)
+    }
+
+    /// Makes an axis whole if the contestant cannot use a fraction, then tries its start and ends.
+    fn fit_axis(&mut self, index: usize, admitted: &Admitted) -> Result<()> {
+        let mut axis = self.space.axes[index].clone();
+        let (key, given) = (axis.key.clone(), &admitted.version.params);
+        let version = |value: String| {
+            let others = given.iter().filter(|param| !param.0.eq_ignore_ascii_case(&key));
+            self.version(others.cloned().chain([(key.clone(), value)]).collect())
+        };
+        let refusal = |value: String| -> Result<Option<Refusal>> {
+            let rules = self.scenario.setup.rules();
+            Ok(runner::probe(&version(value), rules, self.limits, &*self.scheduler.host)?.err())
+        };
+        // A script finds out only in play that an index or a loop's end is a fraction.
+        let may_be_an_index = has_integer_default(&admitted.abilities, &key);
+        let fails = |axis: &Axis| -> Result<bool> {
+            let start = axis.text(axis.start);
+            Ok(refusal(start.clone())?.is_some()
+                || may_be_an_index && self.crashes(version(start))?)
+        };
+        let mut whole = axis.clone();
+        if fails(&axis)? && whole.make_whole().is_ok() && !fails(&whole)? {
+            axis = whole;
+        }
+        for value in axis.ends.into_iter().flat_map(<[f64; 2]>::from).chain([axis.start]) {
+            if let Some(Refusal { message, .. }) = refusal(axis.text(value))? {
+                return Err(bad_input!("cannot try {key}={}: {message}", axis.text(value)));
+            }
+        }
+        self.space.axes[index] = axis;
+        Ok(())
+    }
+
+    /// Whether this version crashes in a short game.
+    fn crashes(&self, version: Arc<Version>) -> Result<bool> {
+        let scenario =
+            Scenario { max_pieces: Some(TRIAL_PIECES), ..Scenario::clone(&self.scenario) };
+        let (scenario, limits) = (Arc::new(scenario), self.limits);
+        let job = Job::new(version, scenario, 1, limits);
+        let mut has_crashed = false;
+        self.scheduler.play([((), job)], |(), outcome| {
+            has_crashed = outcome.end == End::Crashed;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(has_crashed)
+    }
+
+    pub fn version(&self, params: Params) -> Arc<Version> {
+        Arc::new(Version::new(self.program.clone(), params))
+    }
+
+    /// The points of these versions on these seeds, in order. If the deadline or Ctrl-C comes
+    /// first, the list stops at the first game that had not ended.
+    pub fn points(
+        &self,
+        games: &[(Arc<Version>, u64)],
+        deadline: Option<Instant>,
+    ) -> Result<Vec<f64>> {
+        let jobs = games.iter().map(|(version, seed)| Job {
+            version: Arc::clone(version),
+            scenario: Arc::clone(&self.scenario),
+            seed: *seed,
+            limits: self.limits,
+            record: RecordMode::Ends,
+            is_sealed: false,
+        });
+        let mut points = vec![None; games.len()];
+        self.scheduler.play_until(deadline, jobs.enumerate(), |index, outcome| {
+            points[index] = Some(outcome.score.points as f64);
+            if matches!(outcome.end, End::Crashed | End::Hung) && !self.has_failed.replace(true) {
+                let (version, seed) = &games[index];
+                self.scheduler.host.warn(&format!(
+                    "a candidate {}, and keeps the points that it had; later ones are not \
+                     reported: {}\n  with --seed {seed} {}",
+                    outcome.end,
+                    text::printable(outcome.detail.as_deref().unwrap_or("no detail")),
+                    super::paste::flags(&version.params)
+                ));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(points.into_iter().map_while(|points| points).collect())
+    }
+}
+
+/// Each param that a script reads with a default, and that default.
+fn defaults(abilities: &Abilities) -> impl Iterator<Item = (&String, &String)> {
+    abilities.params.iter().flatten().filter_map(|(key, default)| Some((key, default.as_ref()?)))
+}
+
+fn script_defaults(abilities: &Abilities) -> Vec<(String, f64)> {
+    defaults(abilities).filter_map(|(key, default)| Some((key.clone(), number(default)?))).collect()
+}
+
+fn has_integer_default(abilities: &Abilities, key: &str) -> bool {
+    defaults(abilities).any(|(name, default)| name == key && default.parse::<i64>().is_ok())
+}

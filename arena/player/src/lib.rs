@@ -1,0 +1,117 @@
+//! What the game loop needs of a loaded contestant, whatever it is written in, and the clock that
+//! times it. This crate knows nothing of processes or files, and promises no API.
+
+mod clock;
+pub mod homework;
+
+use serde::{Deserialize, Serialize};
+use tetris_common::error::{HostFailure, is_bad_input};
+use tetris_sdk::{Game, Lock, Move, Placement};
+
+pub use clock::{Charge, Clock, Counter, Waits};
+
+/// Keys and values as they were typed, in that order.
+pub type Params = Vec<(String, String)>;
+
+/// A contestant that has been loaded and given its params.
+///
+/// In `init`, `tick` and `place` it wraps exactly the contestant's own work in one
+/// [`Clock::charge`]. The game loop sees to the budget.
+pub trait Player {
+    fn abilities(&self) -> Abilities;
+
+    /// `game` may have been resumed, so its board need not be empty.
+    fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault>;
+
+    /// Asked only if it has the ability.
+    fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault>;
+
+    /// Asked only if it has the ability. The answer is `[turns, column]`, in range or not.
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault>;
+
+    /// Off the clock: a piece has locked, and `game` has moved on to the next.
+    fn locked(&mut self, _lock: &Lock, _game: &Game) {}
+
+    /// Off the clock, and only for `arena watch`: how it rates this placement of a new piece.
+    fn rate(&mut self, _game: &Game, _placement: Placement) -> Option<f64> {
+        None
+    }
+
+    fn term(&mut self, game: &Game) -> Result<(), Fault>;
+}
+
+/// How a contestant can be asked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Abilities {
+    pub tick: bool,
+    pub place: bool,
+    /// For a `weights()` script: the features that it weights. Params of these names overrule them.
+    pub weights: Option<Vec<(String, f64)>>,
+    /// For a script that could not be compiled: the line that prevented it, and how to rewrite it.
+    pub interpreted: Option<String>,
+    /// For a script: the params that it reads, each with its default if it has one. `None` if
+    /// they cannot be known.
+    pub params: Option<Vec<(String, Option<String>)>>,
+}
+
+/// What went wrong inside a contestant. It becomes the `detail` of a game that ends `crashed`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault(pub String);
+
+/// Why a contestant cannot play at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// The cause and the fix, without the contestant's name.
+    pub message: String,
+    /// The key of the param at fault, if one is.
+    pub param: Option<String>,
+    /// The last lines that it printed. They are shown to the user, and never stored.
+    pub output: Vec<String>,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)?;
+        if self.output.is_empty() {
+            return Ok(());
+        }
+        write!(f, "\nits last output was:\n    {}", self.output.join("\n    "))
+    }
+}
+
+impl Refusal {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), param: None, output: Vec::new() }
+    }
+
+    pub fn of_param(key: &str, reason: &str) -> Self {
+        Self {
+            param: Some(key.into()),
+            ..Self::new(format!("the param `{key}` was refused: {reason}"))
+        }
+    }
+}
+
+/// Why a contestant was not loaded.
+#[derive(Debug)]
+pub enum LoadError {
+    Refused(Refusal),
+    /// The machine is at fault, so this is no result.
+    Host(HostFailure),
+}
+
+impl From<Refusal> for LoadError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+/// Only bad input is the contestant's fault.
+impl From<anyhow::Error> for LoadError {
+    fn from(error: anyhow::Error) -> Self {
+        if is_bad_input(&error) {
+            return Self::Refused(Refusal::new(format!("{error:#}")));
+        }
+        Self::Host(error.downcast().unwrap_or_else(|error| HostFailure(format!("{error:#}"))))
+    }
+}

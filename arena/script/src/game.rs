@@ -1,0 +1,169 @@
+//! The `game` that `tetris` and `place` are given, its candidates, and their answers.
+
+use std::rc::Rc;
+
+use rhai::{Array, Dynamic, Engine, Module};
+use tetris_sdk::{Candidate, Falling, Move, Piece, PieceIndex, Placement, Rules, Setup, View};
+
+use super::board::{ScriptBoard, register_equality, register_type, turn};
+use crate::values::RhaiResult;
+
+pub const A_MOVE: &str = "a move, such as Move::Left";
+pub const A_PLACEMENT: &str =
+    "one of game.candidates, or a placement such as #{ turns: 1, column: 0 }";
+
+/// The SDK's `View`, without its borrows.
+#[derive(Clone)]
+pub struct ScriptGame {
+    setup: Setup,
+    board: ScriptBoard,
+    piece: PieceIndex,
+    next_piece: Option<PieceIndex>,
+    falling: Falling,
+    is_new_piece: bool,
+    points: u64,
+    time_to_go_ms: u64,
+}
+
+impl ScriptGame {
+    /// `board` is the view's.
+    pub fn value(view: &View, board: ScriptBoard, time_to_go_ms: u64) -> Dynamic {
+        Dynamic::from(Self {
+            setup: view.setup().clone(),
+            board,
+            piece: view.piece_index(),
+            next_piece: view.next_piece_index(),
+            falling: view.falling(),
+            is_new_piece: view.is_new_piece(),
+            points: view.points(),
+            time_to_go_ms,
+        })
+    }
+}
+
+#[derive(Clone)]
+struct ScriptCandidate(Rc<(Candidate, ScriptBoard)>);
+
+impl ScriptCandidate {
+    fn get(&self) -> &Candidate {
+        &self.0.0
+    }
+}
+
+/// A candidate on this board, as a script sees it.
+pub fn candidate(board: &ScriptBoard, candidate: Candidate) -> Dynamic {
+    let after = board.after(candidate.shape, candidate.landing);
+    Dynamic::from(ScriptCandidate(Rc::new((candidate, after))))
+}
+
+fn candidates(board: &ScriptBoard, rules: Rules, piece: &Piece) -> Array {
+    board.cells().candidates(rules, piece).map(|one| candidate(board, one)).collect()
+}
+
+/// The number of a move such as `Move::Left`.
+pub fn move_named(path: &str) -> Option<i64> {
+    let name = path.strip_prefix("Move::")?;
+    Move::ALL.into_iter().find(|answer| format!("{answer:?}") == name).map(|answer| answer as i64)
+}
+
+/// `()` stands for `None`.
+pub fn optional<T: rhai::Variant + Clone>(value: Option<T>) -> Dynamic {
+    value.map_or(Dynamic::UNIT, Dynamic::from)
+}
+
+/// By the rules, a number that names no move counts as none.
+pub fn read_move(answer: Dynamic) -> Result<Move, Dynamic> {
+    let number = answer.as_int().map_err(|_| answer)?;
+    Ok(i32::try_from(number).ok().and_then(Move::from_number).unwrap_or_default())
+}
+
+/// `[turns, column]`, in range or not.
+pub fn read_placement(answer: Dynamic) -> Result<[i64; 2], Dynamic> {
+    let of_candidate = || {
+        let Placement { turns, column } = answer.read_lock::<ScriptCandidate>()?.get().placement;
+        Some([turns.get() as i64, column as i64])
+    };
+    let of_map = || {
+        let map = answer.as_map_ref().ok()?;
+        Some([map.get("turns")?.as_int().ok()?, map.get("column")?.as_int().ok()?])
+    };
+    let of_pair = || match answer.as_array_ref().ok()?.as_slice() {
+        [turns, column] => Some([turns.as_int().ok()?, column.as_int().ok()?]),
+        _ => None,
+    };
+    of_candidate().or_else(of_map).or_else(of_pair).ok_or(answer)
+}
+
+fn steer(falling: &mut Falling, goal: Dynamic) -> RhaiResult<i64> {
+    let [turns, column] =
+        read_placement(goal).map_err(|_| format!("`steer` takes {A_PLACEMENT}"))?;
+    Ok(falling.steer(Placement::new(turn(turns)?, column.max(0) as usize)) as i64)
+}
+
+pub fn register(engine: &mut Engine, rules: Rules) {
+    let mut moves = Module::new();
+    for answer in Move::ALL {
+        moves.set_var(format!("{answer:?}"), answer as i64);
+    }
+    engine.register_static_module("Move", moves.into());
+
+    register_type(engine, "Setup", |setup: &Setup| {
+        format!("{} on {}x{}", setup.rules(), setup.width(), setup.height())
+    });
+    engine
+        .register_get("rules", |setup: &mut Setup| setup.rules().name())
+        .register_get("width", |setup: &mut Setup| setup.width() as i64)
+        .register_get("height", |setup: &mut Setup| setup.height() as i64)
+        .register_get("pieces", |setup: &mut Setup| -> Array {
+            setup.pieces().iter().copied().map(Dynamic::from).collect()
+        });
+
+    register_type(engine, "Game", |game: &ScriptGame| {
+        format!("{} to place on\n{}", game.setup.piece(game.piece), game.board.cells())
+    });
+    engine
+        .register_get("setup", |game: &mut ScriptGame| game.setup.clone())
+        .register_get("board", |game: &mut ScriptGame| game.board.clone())
+        .register_get("piece", |game: &mut ScriptGame| *game.setup.piece(game.piece))
+        .register_get("piece_index", |game: &mut ScriptGame| game.piece.get() as i64)
+        .register_get("next_piece", |game: &mut ScriptGame| {
+            optional(game.next_piece.map(|index| *game.setup.piece(index)))
+        })
+        .register_get("next_piece_index", |game: &mut ScriptGame| {
+            optional(game.next_piece.map(|index| index.get() as i64))
+        })
+        .register_get("falling", |game: &mut ScriptGame| game.falling)
+        .register_get("is_new_piece", |game: &mut ScriptGame| game.is_new_piece)
+        .register_get("points", |game: &mut ScriptGame| game.points as i64)
+        .register_get("time_to_go", |game: &mut ScriptGame| game.time_to_go_ms as i64)
+        .register_get("candidates", move |game: &mut ScriptGame| {
+            candidates(&game.board, rules, game.setup.piece(game.piece))
+        })
+        .register_fn("candidates", move |board: &mut ScriptBoard, piece: Piece| {
+            candidates(board, rules, &piece)
+        });
+
+    register_type(engine, "Falling", |Falling { turns, position }: &Falling| {
+        format!("turns {}, row {}, column {}", turns.get(), position.row, position.column)
+    });
+    register_equality(engine, Falling::eq);
+    engine
+        .register_get("turns", |falling: &mut Falling| falling.turns.get() as i64)
+        .register_get("position", |falling: &mut Falling| falling.position)
+        .register_fn("steer", steer);
+
+    register_type(engine, "Candidate", |it: &ScriptCandidate| {
+        format!("turns {}, column {}", it.get().placement.turns.get(), it.get().placement.column)
+    });
+    register_equality(engine, |a: &ScriptCandidate, b| {
+        a.get() == b.get() && a.0.1.cells() == b.0.1.cells()
+    });
+    engine
+        .register_get("turns", |it: &mut ScriptCandidate| it.get().placement.turns.get() as i64)
+        .register_get("column", |it: &mut ScriptCandidate| it.get().placement.column as i64)
+        .register_get("shape", |it: &mut ScriptCandidate| it.get().shape)
+        .register_get("position", |it: &mut ScriptCandidate| it.get().position)
+        .register_get("landing", |it: &mut ScriptCandidate| it.get().landing)
+        .register_get("tops_out", |it: &mut ScriptCandidate| it.get().tops_out())
+        .register_get("after", |it: &mut ScriptCandidate| it.0.1.clone());
+}

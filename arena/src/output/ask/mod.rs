@@ -1,0 +1,7 @@
+//! The answer of `arena ask`, for people and as JSON.
+
+mod json;
+mod show;
+
+pub use json::json;
+pub use show::show;
