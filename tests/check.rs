@@ -147,13 +147,19 @@ fn a_late_last_answer_passes_with_a_warning_unless_a_crash_follows() {
 }
 
 #[test]
-fn the_line_that_keeps_a_script_interpreted_is_named() {
+fn the_lines_that_are_interpreted_are_named_with_their_cost() {
     let dir = TestDir::new();
-    dir.write("p.txt", "piece: O\nreject: row 0");
-    let check = |line: &str| {
+    let check = |line: &str, flags: &str| {
         dir.write("bot.rhai", format!("fn compute_move_quality(b, p, at, n) {{\n{line}\n}}"));
-        dir.arena("check bot.rhai --positions p.txt").ok().stderr
+        dir.arena(&format!("check bot.rhai --rules research {flags}")).ok()
     };
-    assert_has(&check("`${at.column}`.len"), &["warning: bot is interpreted", "bot.rhai, line 2"]);
-    assert!(!check("at.column").contains("interpreted"));
+    let slow = "`${at.column}`.len";
+    assert_has(
+        &check(slow, "").stderr,
+        &["warning: bot was interpreted for", "%  bot.rhai, line 2: `len` of this value"],
+    );
+    assert!(!check("at.column", "").stderr.contains("interpreted"));
+    let json = check(slow, "--json").json();
+    assert_eq!((&json["passed"], &json["cases"][0]["passed"]), (&true.into(), &true.into()));
+    assert_has(json["interpreted"][0]["place"].as_str().unwrap(), &["line 2"]);
 }

@@ -120,3 +120,22 @@ fn a_capped_instruction_set_is_another_kind_of_machine() {
         &[if is_cap { "1 game to play" } else { "every game is stored" }],
     );
 }
+
+#[test]
+fn each_piece_has_its_own_time_and_the_game_has_none() {
+    let dir = TestDir::new();
+    dir.write(
+        "bot.rhai",
+        "fn place(game) { if game.time_to_go != 1500 { throw game.time_to_go; } [0, 0] }",
+    );
+    dir.write("slow.py", "import tetris_arena, time\nn = 0\ndef place(view):\n    global n\n    n += 1\n    time.sleep(0.5 if n == 4 else 0.1)\n    return (0, 0)\ntetris_arena.play()\n");
+    let game = dir.games("bot.rhai --games 1 --time-per-piece 1500ms --max-pieces 5").remove(0);
+    assert_eq!(game["end"], "piece_limit", "{game}");
+    let game = dir.games("slow.py --games 1 --time-per-piece 280ms").remove(0);
+    assert_eq!((&game["end"], &game["pieces"]), (&"out_of_time".into(), &3.into()), "{game}");
+    dir.write("endless.rhai", "fn place(game) { loop {} }");
+    assert_eq!(
+        dir.games("endless.rhai --games 1 --time-per-piece 5ms --grace 50ms")[0]["end"],
+        "hung"
+    );
+}

@@ -173,3 +173,85 @@ fn bad_input_is_refused_with_the_fix() {
     }
     assert!(!dir.path("arena.db").exists());
 }
+
+#[test]
+fn a_fixed_number_of_games_gives_students_interval() {
+    let dir = TestDir::new();
+    let settings = "--rules research --height 8 --max-pieces 300";
+    let fixed =
+        dir.arena(&format!("compare dellacherie lowest {settings} --games 40 --json")).ok().json();
+    assert_eq!((&fixed["games"], &fixed["verdict"]), (&40.into(), &"better".into()));
+    let games = dir.games(&format!("dellacherie lowest {settings} --games 40"));
+    let lead = |pair: &[serde_json::Value]| {
+        pair[0]["points"].as_f64().unwrap() - pair[1]["points"].as_f64().unwrap()
+    };
+    let leads: Vec<_> = games.chunks(2).map(lead).collect();
+    let mean = leads.iter().sum::<f64>() / 40.0;
+    let variance = leads.iter().map(|lead| (lead - mean).powi(2)).sum::<f64>() / 39.0;
+    // 2.0227 is Student's t for 39 degrees of freedom.
+    assert!(
+        (fixed["ci95"].as_f64().unwrap() / (variance / 40.0).sqrt() - 2.0227).abs() < 1e-3,
+        "{fixed}"
+    );
+    for (pair, verdict, fails) in [
+        ("dellacherie lowest", "not-better", false),
+        ("lowest dellacherie", "worse", true),
+        ("lowest lowest", "worse", false),
+        ("lowest lowest", "not-better", true),
+    ] {
+        let status = dir
+            .command(&format!("compare {pair} {settings} --games 40 --fail-if {verdict}"))
+            .output()
+            .unwrap()
+            .status;
+        assert_eq!(status.code(), Some(fails.into()), "{pair} {verdict}");
+    }
+}
+
+#[test]
+fn scenarios_weigh_the_same_in_a_comparison_and_in_tuning() {
+    let dir = TestDir::new();
+    // Both reach the limit in the first scenario, where all the points are.
+    dir.write("suite.yaml", "scenarios:\n- {name: rich, time: none, max_pieces: 4, height: 256, pieces: '#'}\n- {name: poor, rules: research, max_pieces: 200}");
+    let json = dir
+        .arena("compare dellacherie random --scenarios suite.yaml --games 12 --json")
+        .ok()
+        .json();
+    assert_eq!(
+        (&json["scenarios"][1]["scenario"], &json["unit"]),
+        (&"poor".into(), &"relative_percent".into())
+    );
+    assert!((48.0..52.0).contains(&json["difference"].as_f64().unwrap()), "{json}");
+
+    dir.write("bot.rhai", "const W = #{ holes: 1.0, height: -1 };
+        fn compute_move_quality(b, p, at, n) { let a = b.after(p, at); W.holes * a.holes + W.height * a.landing_height }");
+    let json = dir
+        .arena("tune bot.rhai --scenarios suite.yaml --generations 6 --spread 1 --json")
+        .ok()
+        .json();
+    assert!(json["params"]["W.holes"].as_str().unwrap().starts_with('-'), "{json}");
+    let mean = |side: &str| json["scenarios"][1][side]["mean"].as_f64().unwrap();
+    assert!(mean("tuned") > mean("start"), "{json}");
+}
+
+#[test]
+fn history_tells_unnamed_scenarios_apart() {
+    let dir = TestDir::new();
+    for flags in ["", "--width 12", "--rules research --time 1s", "--memory 2GiB"] {
+        dir.arena(&format!("run lowest --games 1 {flags}")).ok();
+    }
+    let rows = dir.arena("history lowest --format json").ok().json();
+    let mut names: Vec<_> =
+        rows.as_array().unwrap().iter().map(|row| row["scenario"].as_str().unwrap()).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["12x20", "classic", "classic-2", "research"]);
+    assert_eq!(
+        dir.arena("history lowest --scenario 12x20 --format json")
+            .ok()
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+}

@@ -9,12 +9,6 @@ fn scripts_play_the_same_games_compiled_and_interpreted() {
         dir.copy(&format!("tests/fixtures/scripts/{name}.rhai"));
         names += &format!("{name}.rhai ");
     }
-    // A timed run has a note for each script that is interpreted.
-    let timed =
-        |names: &str| dir.arena(&format!("run {names} --games 1 --max-pieces 1")).ok().stderr;
-    dir.copy("scripts/tick.rhai");
-    assert_has(&timed("tick.rhai"), &["is interpreted"]);
-    assert!(!timed(&names).contains("is interpreted"), "{}", timed(&names));
     let [compiled, interpreted] = ["", "--interpret"]
         .map(|flag| dir.games(&format!("{names} --games 1 --time none --max-pieces 12 {flag}")));
     assert_eq!((compiled.len(), interpreted.len()), (6, 6));
@@ -22,6 +16,44 @@ fn scripts_play_the_same_games_compiled_and_interpreted() {
         assert_eq!(compiled["end"], "piece_limit", "{compiled}");
         assert_eq!(exact(compiled), exact(interpreted));
     }
+}
+
+#[test]
+fn the_standings_name_a_script_that_is_mostly_interpreted() {
+    let dir = TestDir::new();
+    let rating = "let a = b.after(p, at); -a.landing_height - 4 * a.holes - a.row_transitions";
+    for (name, extra) in [("native", ""), ("strings", " + `${at}`.len")] {
+        dir.write(
+            &format!("{name}.rhai"),
+            format!("fn compute_move_quality(b, p, at, n) {{ {rating}{extra} }}"),
+        );
+    }
+    let run = dir.arena("run native.rhai strings.rhai --games 1 --time none --max-pieces 100").ok();
+    let note = run.stdout.split("interpreted").nth(1).expect("there is a note");
+    assert!(note.contains("strings (") && !note.contains("native"), "{note}");
+    assert_has(&run.stdout, &["per piece"]);
+    // The measure is stored with the games, and goes where they go.
+    dir.arena("merge arena.db --db copy.db").ok();
+    assert_has(&dir.arena("leaderboard --db copy.db").ok().stdout, &["strings ("]);
+    dir.arena("verify --db copy.db").ok();
+}
+
+#[test]
+fn a_param_overrules_a_number_in_a_constant_map() {
+    let dir = TestDir::new();
+    dir.write(
+        "bot.rhai",
+        "const W = #{ at: #{ column: 1 }, turns: 0 }; const TWICE = 2 * W.at.column;
+        fn place(game) { throw `${TWICE} ${W.turns}`; }",
+    );
+    assert_has(
+        dir.games("bot.rhai --games 1 --params W.at.column=-2.5")[0]["detail"].as_str().unwrap(),
+        &["-5.0 0"],
+    );
+    assert_has(
+        &dir.arena("run bot.rhai --params W.turns=many").stderr,
+        &["W.turns", "give a number"],
+    );
 }
 
 #[test]

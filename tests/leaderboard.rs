@@ -195,7 +195,11 @@ fn the_manual_shows_real_output_and_lists_every_key() {
         .lines()
         .map(|line| dir.arena(line.strip_prefix("arena ").unwrap()).ok().stdout)
         .collect();
-    assert_eq!(printed[0], code_blocks(PAGE, "text")[0]);
+    let without_times = |text: &str| {
+        let words: Vec<_> = text.split_whitespace().collect();
+        Vec::from_iter(words.windows(2).filter(|it| it[1] != "µs").map(|it| it[0].to_owned()))
+    };
+    assert_eq!(without_times(&printed[0]), without_times(&code_blocks(PAGE, "text")[0]));
 
     fn keys(value: &Value) -> Vec<String> {
         match value {

@@ -86,6 +86,7 @@ typedef struct TetrisBatch {
   const int *aggregateHeight; /* the sum of the columns' heights */
   const int *bumpiness;       /* the sum of the differences between neighbouring heights */
   const int *rowsCleared;
+  const short *landingRow; /* of the piece's top, where it locks; NULL except from `reachable` */
 } TetrisBatch;
 
 /* What the host can do for a contestant. */
@@ -98,6 +99,17 @@ typedef struct TetrisHost {
    * Returns NULL before InitTetris, and for a piece type that the game does not have. */
   const TetrisBatch *(*measure)(const struct TetrisHost *host, const Board board,
                                 short pieceTypeIndex, int withHeights);
+
+  /* The fields from here on exist if size >= sizeof(TetrisHost). */
+
+  /* Like measure, and after its candidates come all other places where the piece can lock, such as
+   * those under overhangs. It is slower, and gives no heights. */
+  const TetrisBatch *(*reachable)(const struct TetrisHost *host, const Board board,
+                                  short pieceTypeIndex);
+
+  /* Call this in PlaceTetris, with the landingRow of the placement that you then return. The
+   * pilot finds a route there, on the clock. A place that it cannot reach is illegal. */
+  void (*land)(const struct TetrisHost *host, short landingRow);
 } TetrisHost;
 
 /* Receives the host, off the clock. The pointer lasts until TermTetris returns. Tetris Arena calls

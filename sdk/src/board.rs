@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use crate::drawing::{DrawingFault, read_drawing, write_drawing};
 use crate::strip::{STRIP, Strip};
-use crate::{Position, Shape};
+use crate::{Features, Position, Shape};
 
 /// Most shapes are no wider than this. Taking this many columns whatever the width avoids a
 /// branch that no processor predicts.
@@ -23,7 +23,6 @@ const QUAD: usize = 4;
 /// assert_eq!(board, "..../..../..##".parse()?);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(PartialEq, Eq, Hash)]
 pub struct Board {
     width: usize,
     height: usize,
@@ -33,6 +32,23 @@ pub struct Board {
     /// that a `QUAD` can start at any column, and a `STRIP` at the first.
     bits: Vec<u64>,
     max_height: usize,
+    /// What [`Features::after`] gives for one move, on the board that a chooser lends out. That board
+    /// is never changed, and a copy does not have this.
+    pub(crate) measured: Option<(Shape, Position, Features)>,
+}
+
+impl PartialEq for Board {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.height, &self.bits) == (other.width, other.height, &other.bits)
+    }
+}
+
+impl Eq for Board {}
+
+impl std::hash::Hash for Board {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.width, self.height, &self.bits).hash(hasher);
+    }
 }
 
 impl Board {
@@ -57,6 +73,7 @@ impl Board {
             words,
             bits: vec![0; (width * words + QUAD - 1).max(STRIP)],
             max_height: 0,
+            measured: None,
         })
     }
 
@@ -433,7 +450,7 @@ pub(crate) fn height_of(words: &[u64]) -> usize {
 impl Clone for Board {
     #[inline]
     fn clone(&self) -> Self {
-        Self { bits: self.bits.clone(), ..*self }
+        Self { bits: self.bits.clone(), measured: None, ..*self }
     }
 
     /// Reuses the allocation, which suits a scratch board in a search.

@@ -17,9 +17,25 @@ pub struct Candidate {
     pub position: Position,
     /// Where it locks.
     pub landing: Position,
+    /// Whether it takes a route of its own, such as a slide under an overhang. Only
+    /// [`View::reachable`] lists these. Their `position` is their `landing`, and `placement` alone
+    /// does not play them.
+    pub slides: bool,
 }
 
 impl Candidate {
+    /// For compiled scripts, which keep candidates in a form of their own.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_parts(
+        placement: Placement,
+        shape: Shape,
+        [position, landing]: [Position; 2],
+        slides: bool,
+    ) -> Self {
+        Self { placement, shape, position, landing, slides }
+    }
+
     /// Whether playing it ends the game.
     #[inline]
     pub fn tops_out(&self) -> bool {
@@ -92,7 +108,7 @@ impl Board {
         let start = Position::new(row, placement.column.try_into().ok()?);
         let landing = self.rest(shape, start)?;
         let position = Position::new(row.max(0).min(landing.row), start.column);
-        Some(Candidate { placement, shape: *shape, position, landing })
+        Some(Candidate { placement, shape: *shape, position, landing, slides: false })
     }
 
     /// The row in which the pilot first has the piece turned as asked and in the column.

@@ -34,9 +34,12 @@ impl FeatureChooser {
     /// The first best placement, by turn and then by column. NaN ranks below every number. A
     /// candidate that tops out is not rated, and is played only if all do.
     #[inline]
-    pub fn choose(&mut self, view: &View, rate: impl FnMut(&Features) -> f64) -> Placement {
+    pub fn choose(&mut self, view: &View, mut rate: impl FnMut(&Features) -> f64) -> Placement {
         let batch = self.batch(view, FeatureSet::ALL);
-        match batch.best_by_features(rate) {
+        match batch.best_by_features(
+            #[inline(always)]
+            |_, features| rate(features),
+        ) {
             Some(best) => batch.placement(best),
             None => view.choose(|_| 0.0),
         }

@@ -223,7 +223,16 @@ impl Features {
     /// assert_eq!((after.landing_height, after.eroded_cells, after.max_height), (0.5, 2, 1));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline(always)]
     pub fn after(board: &Board, shape: &Shape, position: Position) -> Self {
+        match &board.measured {
+            Some((known, at, features)) if known == shape && *at == position => *features,
+            _ => Self::count_after(board, shape, position),
+        }
+    }
+
+    fn count_after(board: &Board, shape: &Shape, position: Position) -> Self {
+        crate::batch_chooser::HAS_MEASURED.set(true);
         let landing = board.rest(shape, position);
         let level =
             |at: Position| board.height() as i64 - i64::from(at.row) - shape.height() as i64;

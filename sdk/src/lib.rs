@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | [`TickPlayer`] | a [`Move`], every tick | challenge |
 //! | [`PlacePlayer`] | a [`Placement`], once per piece | all |
+//! | [`ReachPlayer`] | a [`Candidate`], which may slide under an overhang | all |
 //! | [`QualityPlayer`] | a rating of one candidate | all |
 //!
 //! [`Features`] describes the board that a move leaves. An [`Evaluator`] rates all of a piece's
@@ -34,6 +35,7 @@
 #![warn(missing_docs)]
 
 pub mod abi;
+mod batch_chooser;
 mod board;
 mod candidates;
 mod cells;
@@ -52,6 +54,7 @@ mod pilot;
 mod placement;
 mod player;
 pub mod reach;
+mod reachable;
 mod rules;
 mod simd;
 mod strip;
@@ -73,6 +76,7 @@ pub use piece::{Piece, PieceError, PieceIndex, Shape, Turn};
 pub use pilot::Pilot;
 pub use placement::{Placement, Position};
 pub use player::{PlacePlayer, QualityPlayer, TickPlayer};
+pub use reachable::{Navigator, ReachPlayer};
 pub use rules::{Rules, Setup, SetupError, UnknownName};
 pub use simd::Simd;
 pub use view::View;

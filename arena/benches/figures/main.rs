@@ -41,6 +41,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("survival", bots::survival),
     ("terminal", terminal::run),
     ("tune", tune::run),
+    ("widths", scripts::widths),
 ];
 
 fn main() {

@@ -3,10 +3,12 @@
 use serde_json::Value;
 
 use crate::measure::{figure, median, timed};
-use crate::support::{Ran, TestDir};
+use crate::support::{Ran, TestDir, checkout};
 
 const ROUNDS: usize = 9;
 const FIXTURES: &str = "tests/fixtures/scripts";
+const CASES: &str = "tests/fixtures/scripts/cases";
+const DRAFTS: &str = "tests/fixtures/scripts/drafts";
 
 fn games(dir: &TestDir, arguments: &str) -> Vec<Value> {
     let mut command = dir.command(&format!("run {arguments} --jobs 1 --fresh --json"));
@@ -35,28 +37,88 @@ fn against_builtins(dir: &TestDir) {
         (FIXTURES, "branches", "dellacherie", research, "at most 2.5x"),
         (FIXTURES, "own-feature", "dellacherie", research, "at most 10x"),
         (FIXTURES, "every-cell", "dellacherie", research, "at most 30x"),
+        (CASES, "state", "dellacherie", research, "at most 3x"),
+        (CASES, "rare-print", "dellacherie", research, "at most 3x"),
+        (CASES, "ticks", "dellacherie", "--rules challenge --time 40ms", "at most 3x"),
         ("scripts", "place", "dellacherie", research, "none"),
         ("scripts", "tick", "dellacherie", "--rules challenge --time 40ms", "none"),
         ("scripts", "lookahead", "lookahead", "--rules homework --time 40ms", "none"),
     ] {
         let path = format!("{folder}/{name}.rhai");
-        let games =
-            games(dir, &format!("{} {builtin} --games {ROUNDS} {flags}", copied(dir, &path)));
-        let times: Vec<_> = games.iter().map(nanoseconds_per_piece).collect();
-        let ratio = median(times.chunks(2).map(|pair| pair[0] / pair[1]));
-        let own = median(times.iter().step_by(2).copied());
-        let measured = format!("{own:.0} ns per piece, {ratio:.2}x the time of {builtin}");
-        figure(&format!("{path}, {flags}"), measured, target);
+        side_by_side(dir, copied(dir, &path), builtin, flags, target);
+    }
+}
+
+fn side_by_side(dir: &TestDir, first: &str, second: &str, flags: &str, target: &str) {
+    let games = games(dir, &format!("{first} {second} --games {ROUNDS} {flags}"));
+    let times: Vec<_> = games.iter().map(nanoseconds_per_piece).collect();
+    let ratio = median(times.chunks(2).map(|pair| pair[0] / pair[1]));
+    let own = median(times.iter().step_by(2).copied());
+    let measured = format!("{own:.0} ns per piece, {ratio:.2}x the time of {second}");
+    figure(&format!("{first}, {flags}"), measured, target);
+}
+
+fn against_plugins(dir: &TestDir) {
+    let flags = "--rules challenge --time 40ms";
+    for (name, player) in [("beam", "Beam"), ("library", "Library"), ("sorts", "Sorts")] {
+        let plugin = format!("{name}_twin.rs");
+        dir.write(
+            &plugin,
+            format!("{}export!(place: {player});", include_str!("../reference/twins.rs")),
+        );
+        side_by_side(
+            dir,
+            copied(dir, &format!("{CASES}/{name}.rhai")),
+            &plugin,
+            flags,
+            "at most 3x",
+        );
+    }
+    let example = checkout("plugins/rust-quality").display().to_string();
+    side_by_side(dir, &example, "dellacherie", "--rules research --time 40ms", "at most 2x");
+}
+
+/// The widths are those after which the compiler or the evaluator changes its method.
+fn one_column_wider(dir: &TestDir) {
+    const WIDTHS: [usize; 9] = [10, 12, 16, 20, 23, 32, 64, 128, 255];
+    for name in ["state", "beam", "ticks", "rare-print", "library", "pairs", "sorts"] {
+        let script = copied(dir, &format!("{CASES}/{name}.rhai")).to_owned();
+        let step = |width: usize| {
+            let scenario =
+                |width| format!("{{width: {width}, height: {}, time: 40ms}}", 20 + width / 2);
+            let both = format!(
+                "contestants: [{{path: {script}}}]\nscenarios: [{}, {}]",
+                scenario(width),
+                scenario(width + 1)
+            );
+            dir.write("widths.yaml", both);
+            let times: Vec<_> =
+                games(dir, "widths.yaml --games 3").iter().map(nanoseconds_per_piece).collect();
+            (median(times.chunks(2).map(|pair| pair[1] / pair[0])), width)
+        };
+        let (ratio, width) =
+            WIDTHS.map(step).into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        figure(
+            &format!("{script}, one column wider"),
+            format!("at worst {ratio:.2}x, after {width}"),
+            "at most 2x",
+        );
     }
 }
 
 fn against_the_interpreter(dir: &TestDir) {
-    for (folder, name, rules, target) in [
+    let drafts =
+        "expectimax grid learner logger memo modes planner regions rules slider student".split(' ');
+    let drafts = drafts.map(|name| {
+        (DRAFTS, name, if name == "student" { "homework" } else { "challenge" }, "at least 20x")
+    });
+    let others = [
         ("scripts", "quality", "research", "none"),
         ("scripts", "place", "research", "at least 50x"),
         (FIXTURES, "two-pieces", "challenge", "at least 50x"),
         (FIXTURES, "two-pieces", "homework", "at least 50x"),
-    ] {
+    ];
+    for (folder, name, rules, target) in others.into_iter().chain(drafts) {
         let path = format!("{folder}/{name}.rhai");
         let arguments = format!("{} --rules {rules} --games 5 --time 100ms", copied(dir, &path));
         let [compiled, interpreted] = ["", "--interpret"].map(|flag| {
@@ -72,7 +134,9 @@ fn against_the_interpreter(dir: &TestDir) {
 /// Games of one piece take little time but for starting.
 fn compiling(dir: &TestDir) {
     const GAMES: u32 = 40;
-    for name in ["quality", "nonlinear", "own-feature", "every-cell", "two-pieces"] {
+    for name in
+        ["quality", "nonlinear", "own-feature", "every-cell", "two-pieces", "beam", "expectimax"]
+    {
         let [compiled, interpreted] = ["", "--interpret"].map(|flag| {
             let arguments =
                 format!("{name}.rhai --games {GAMES} --time none --max-pieces 1 {flag}");
@@ -90,6 +154,11 @@ fn compiling(dir: &TestDir) {
 pub fn run() {
     let dir = TestDir::new();
     against_builtins(&dir);
+    against_plugins(&dir);
     against_the_interpreter(&dir);
     compiling(&dir);
+}
+
+pub fn widths() {
+    one_column_wider(&TestDir::new());
 }

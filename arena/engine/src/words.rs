@@ -77,9 +77,11 @@ pub fn settings(scenario: &Scenario) -> String {
         Order::List(_) => parts.push("listed order".into()),
         _ => {}
     }
-    parts.push(
-        scenario.time.map_or("untimed".into(), |time| humantime::format_duration(time).to_string()),
+    parts.extend(scenario.time.map(|time| humantime::format_duration(time).to_string()));
+    parts.extend(
+        scenario.time_per_piece.map(|time| format!("{} a piece", humantime::format_duration(time))),
     );
+    parts.extend((!scenario.is_timed()).then(|| "untimed".into()));
     parts.extend(scenario.max_pieces.map(|max| format!("at most {}", counted(max, "piece"))));
     parts.join(", ")
 }
@@ -108,8 +110,8 @@ pub fn sections<'a>(standings: &'a Standings<'a>) -> Vec<Section<'a>> {
 /// The headings of [`figures`].
 pub fn headings(ranking: Ranking) -> &'static [&'static str] {
     match ranking {
-        Ranking::Total => &["total", "mean", "±95%"],
-        Ranking::Relative => &["total", "mean", "share %", "±95%"],
+        Ranking::Total => &["total", "mean", "±95%", "per piece"],
+        Ranking::Relative => &["total", "mean", "share %", "±95%", "per piece"],
     }
 }
 
@@ -127,7 +129,28 @@ pub fn figures(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) ->
         Ranking::Total => cells.push(number(row.points.ci95, decimals)),
         Ranking::Relative => cells.extend([percent(row.share.mean), percent(row.share.ci95)]),
     }
+    cells.push(row.tally.think_per_piece().map(short_time).into());
     cells
+}
+
+/// Microseconds, with two or three digits and a unit.
+fn short_time(micros: f64) -> String {
+    let (value, unit) = match micros {
+        ..999.5 => (micros, "µs"),
+        ..999_500.0 => (micros / 1e3, "ms"),
+        _ => (micros / 1e6, "s"),
+    };
+    format!("{value:.*} {unit}", usize::from(value < 9.95) + usize::from(value < 0.995))
+}
+
+/// A name for a scenario that was given none: what sets it apart from the standard one.
+pub fn scenario_label(scenario: &Scenario) -> String {
+    let standard = Scenario::standard(Default::default());
+    let (own, usual) = (settings(scenario), settings(&standard));
+    let parts = own.split(", ").filter(|part| usual.split(", ").all(|it| it != *part));
+    let label =
+        Vec::from_iter(parts).join(" ").replace("at most ", "").replace(',', "").replace(' ', "-");
+    if scenario.name == standard.name && !label.is_empty() { label } else { scenario.name.clone() }
 }
 
 /// As in "18 out_of_time, 2 crashed", the most common first.

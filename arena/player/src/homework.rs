@@ -2,7 +2,7 @@
 
 use tetris_sdk::{Board, Game, Move, Piece, Placement, Position, Shape, Turn, View};
 
-use crate::{Abilities, Clock, Fault, Player};
+use crate::{Abilities, Answer, Clock, Fault, Player};
 
 /// The homework's three functions, as a student wrote them.
 pub trait Logic {
@@ -113,7 +113,7 @@ impl Player for Automatic {
         unreachable!("the homework has no tick level")
     }
 
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault> {
         let view = game.view();
         let placement = clock.charge(|| {
             if view.setup().rules().starts_on_board() {
@@ -122,7 +122,7 @@ impl Player for Automatic {
                 self.choose(&view)
             }
         })?;
-        Ok([placement.turns.get() as i64, placement.column as i64])
+        Ok(placement.into())
     }
 
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {

@@ -4,11 +4,13 @@
 mod clock;
 pub mod homework;
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use tetris_common::error::{HostFailure, is_bad_input};
-use tetris_sdk::{Game, Lock, Move, Placement};
+use tetris_sdk::{Candidate, Game, Lock, Move, Placement};
 
-pub use clock::{Charge, Clock, Counter, Waits};
+pub use clock::{Budget, Charge, Clock, Counter, Waits};
 
 /// Keys and values as they were typed, in that order.
 pub type Params = Vec<(String, String)>;
@@ -26,8 +28,8 @@ pub trait Player {
     /// Asked only if it has the ability.
     fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault>;
 
-    /// Asked only if it has the ability. The answer is `[turns, column]`, in range or not.
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault>;
+    /// Asked only if it has the ability.
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault>;
 
     /// Off the clock: a piece has locked, and `game` has moved on to the next.
     fn locked(&mut self, _lock: &Lock, _game: &Game) {}
@@ -37,7 +39,52 @@ pub trait Player {
         None
     }
 
+    /// The places where a compiled script has needed the interpreter so far, the costliest first.
+    fn hotspots(&self) -> Vec<Hotspot> {
+        Vec::new()
+    }
+
     fn term(&mut self, game: &Game) -> Result<(), Fault>;
+}
+
+/// A placement as a contestant gave it, in range or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub turns: i64,
+    pub column: i64,
+    /// Where the piece's top row is to lock. It is given for a place that needs a route of its own.
+    pub landing_row: Option<i64>,
+}
+
+impl Answer {
+    #[inline]
+    pub fn new(turns: i64, column: i64) -> Self {
+        Self { turns, column, landing_row: None }
+    }
+}
+
+impl From<Placement> for Answer {
+    #[inline]
+    fn from(Placement { turns, column }: Placement) -> Self {
+        Self::new(turns.get() as i64, column as i64)
+    }
+}
+
+impl From<Candidate> for Answer {
+    fn from(candidate: Candidate) -> Self {
+        Self {
+            landing_row: candidate.slides.then_some(candidate.landing.row.into()),
+            ..candidate.placement.into()
+        }
+    }
+}
+
+/// Time that a compiled script has spent in the interpreter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hotspot {
+    /// The file, the line and the cause.
+    pub place: String,
+    pub time: Duration,
 }
 
 /// How a contestant can be asked.
@@ -47,11 +94,11 @@ pub struct Abilities {
     pub place: bool,
     /// For a `weights()` script: the features that it weights. Params of these names overrule them.
     pub weights: Option<Vec<(String, f64)>>,
-    /// For a script that could not be compiled: the line that prevented it, and how to rewrite it.
-    pub interpreted: Option<String>,
     /// For a script: the params that it reads, each with its default if it has one. `None` if
     /// they cannot be known.
     pub params: Option<Vec<(String, Option<String>)>>,
+    /// For a script: the numbers in its constant maps, each as the param that overrules it.
+    pub constants: Params,
 }
 
 /// What went wrong inside a contestant. It becomes the `detail` of a game that ends `crashed`.

@@ -80,6 +80,7 @@ fn scenario(one: &Scenario, is_sealed: bool) -> Vec<(&str, String)> {
         ("pieces", words::piece_set(one).map_or_else(drawings, str::to_owned)),
         ("order", order),
         ("time", one.time.map_or("none".into(), duration)),
+        ("time_per_piece", one.time_per_piece.map_or("none".into(), duration)),
         ("max_pieces", one.max_pieces.map_or("none".into(), |most| most.to_string())),
     ]
 }

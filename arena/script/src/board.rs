@@ -28,6 +28,26 @@ impl ScriptBoard {
         Self::lazy(Rc::new(board), None)
     }
 
+    /// `features` are given if a move led to the board.
+    pub fn with_features(board: Board, features: Option<Features>) -> Self {
+        let board = Self::new(board);
+        features.inspect(|&features| _ = board.0.features.set(features));
+        board
+    }
+
+    /// The board that the last move was made on, or this one if there was none.
+    pub fn before(&self) -> &Board {
+        &self.0.start
+    }
+
+    pub fn size(&self) -> (usize, usize) {
+        (self.0.start.width(), self.0.start.height())
+    }
+
+    pub fn heights(&mut self) -> Array {
+        self.cells().heights().map(|height| (height as i64).into()).collect()
+    }
+
     fn lazy(start: Rc<Board>, last_move: Option<(Shape, Position)>) -> Self {
         let (after_move, features) = (OnceCell::new(), OnceCell::new());
         Self(Rc::new(Inner { start, last_move, after_move, features }))
@@ -47,7 +67,7 @@ impl ScriptBoard {
         })
     }
 
-    fn features(&self) -> &Features {
+    pub fn features(&self) -> &Features {
         self.0.features.get_or_init(|| match &self.0.last_move {
             Some((shape, position)) => Features::after(&self.0.start, shape, *position),
             None => Features::of(&self.0.start),
@@ -109,9 +129,7 @@ pub fn register(engine: &mut Engine) {
         })
         .register_get("width", |board: &mut ScriptBoard| board.0.start.width() as i64)
         .register_get("height", |board: &mut ScriptBoard| board.0.start.height() as i64)
-        .register_get("heights", |board: &mut ScriptBoard| -> Array {
-            board.cells().heights().map(|height| (height as i64).into()).collect()
-        })
+        .register_get("heights", ScriptBoard::heights)
         .register_fn("column_height", |board: &mut ScriptBoard, column: i64| -> RhaiResult<i64> {
             if index(column) >= board.cells().width() {
                 return Err(format!("column {column} is off the board").into());
@@ -167,6 +185,11 @@ fn register_position(engine: &mut Engine) {
         );
 }
 
+pub fn cells(shape: &mut Shape) -> Array {
+    let cell = |(row, column)| Dynamic::from(Position::new(row as i32, column as i32));
+    shape.cells().map(cell).collect()
+}
+
 fn register_pieces(engine: &mut Engine) {
     register_type(engine, "Piece", Piece::clone);
     register_type(engine, "Shape", Shape::clone);
@@ -178,10 +201,7 @@ fn register_pieces(engine: &mut Engine) {
         })
         .register_get("width", |shape: &mut Shape| shape.width() as i64)
         .register_get("height", |shape: &mut Shape| shape.height() as i64)
-        .register_get("cells", |shape: &mut Shape| -> Array {
-            let cell = |(row, column)| Dynamic::from(Position::new(row as i32, column as i32));
-            shape.cells().map(cell).collect()
-        })
+        .register_get("cells", cells)
         .register_fn("is_filled", |shape: &mut Shape, row: i64, column: i64| {
             shape.is_filled(index(row), index(column))
         });
@@ -189,7 +209,15 @@ fn register_pieces(engine: &mut Engine) {
 
 /// Whether this call, as Rhai describes it, is of a function that the homework goes without.
 pub fn is_move(call: &str) -> bool {
-    let names = ["after", "fits", "landing", "is_legal_position", "collapse_rows", "candidates"];
+    let names = [
+        "after",
+        "fits",
+        "landing",
+        "is_legal_position",
+        "collapse_rows",
+        "candidates",
+        "reachable",
+    ];
     call.split(' ').next().is_some_and(|name| names.contains(&name))
 }
 

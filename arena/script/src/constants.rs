@@ -53,6 +53,7 @@ fn run(
     params: Map,
     scope: &mut Scope,
 ) -> RhaiResult<()> {
+    let statements = params::overrule(statements, &params);
     watch_variables(
         &mut engine,
         Some(Box::new(move |name, context| {
@@ -63,7 +64,7 @@ fn run(
     );
     let functions = trace::functions(&mut engine, ast);
     memory::enter();
-    engine.run_ast_with_scope(scope, &AST::new(statements.to_vec(), functions))
+    engine.run_ast_with_scope(scope, &AST::new(statements, functions))
 }
 
 /// Parses a script again with the values of the constants that are cases of a `switch`. To learn

@@ -1,7 +1,5 @@
 //! The Rhai engine that scripts run on: its limits, and where it differs from the standard one.
 
-use std::io::Write;
-
 use rhai::packages::{
     BasicArrayPackage, BasicMapPackage, BasicMathPackage, BasicTimePackage, BitFieldPackage,
     CorePackage, LogicPackage, MoreStringPackage, Package,
@@ -14,6 +12,7 @@ use tetris_sdk::Rules;
 
 use super::comparison::Comparison;
 use super::memory::{Allowance, Excess, MAX_ELEMENTS, MAX_STRING_BYTES};
+use super::output::print;
 use super::values::{RhaiResult, changing};
 use super::{board, game};
 
@@ -87,7 +86,7 @@ fn standard_library() -> Module {
     library
 }
 
-pub fn print_to_stderr(engine: &mut Engine) -> &mut Engine {
+fn print_to_stderr(engine: &mut Engine) -> &mut Engine {
     engine.on_print(print).on_debug(|text, _, position| {
         print(&format!("line {}: {text}", position.line().unwrap_or_default()));
     })
@@ -115,10 +114,6 @@ fn register_exact_floats(engine: &mut Engine) {
     engine.register_fn("**=", move |a: &mut f64, b: i64| *a = power(*a, b as f64));
 }
 
-fn print(text: &str) {
-    let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
-}
-
 fn patch_standard_library(engine: &mut Engine) {
     let no_sleep = || -> RhaiResult<()> { Err("`sleep` is not available to a contestant".into()) };
     engine.register_fn("sleep", move |_: i64| no_sleep());
@@ -138,6 +133,11 @@ fn patch_standard_library(engine: &mut Engine) {
             sorted(&context, array, &by)
         });
     }
+
+    // Rhai's own keeps the mark of a constant such as `Move::Left`, and then the element cannot change.
+    changing("push").register_into_engine(engine, |array: &mut Array, item: Dynamic| {
+        array.push(if item.is_read_only() { item.clone() } else { item });
+    });
 
     // These could take all memory in one step, before the engine next looks at the count.
     changing("pad").register_into_engine(engine, pad_array);
@@ -160,26 +160,29 @@ fn patch_standard_library(engine: &mut Engine) {
 /// Rhai's own sort ignores a comparator's floats and its errors. This one is a stable merge sort,
 /// which unlike the one of `std` never panics on a comparator that contradicts itself.
 fn sorted(context: &NativeCallContext, items: &[Dynamic], comparator: &FnPtr) -> RhaiResult<Array> {
-    if items.len() < 2 {
-        return Ok(items.to_vec());
-    }
     let precedes = |a: &Dynamic, b: &Dynamic| -> RhaiResult<bool> {
         let order = comparator.call_raw(context, None, [a.clone(), b.clone()])?;
         let precedes =
             order.as_bool().or_else(|_| crate::values::number(order).map(|sign| sign < 0.0));
         precedes.map_err(|_| "a comparator must return a number or a boolean".into())
     };
-    let (left, right) = items.split_at(items.len() / 2);
-    let mut right = sorted(context, right, comparator)?.into_iter().peekable();
-    let mut merged = Array::with_capacity(items.len());
-    for item in sorted(context, left, comparator)? {
-        while right.peek().map_or(Ok(false), |other| precedes(other, &item))? {
-            merged.extend(right.next());
+    let (mut sorted, mut run) = (Vec::from_iter(items), 1);
+    while run < items.len() {
+        let mut merged = Vec::with_capacity(items.len());
+        for pair in sorted.chunks(2 * run) {
+            let (left, right) = pair.split_at(run.min(pair.len()));
+            let mut right = right.iter().peekable();
+            for item in left {
+                while right.peek().map_or(Ok(false), |other| precedes(other, item))? {
+                    merged.extend(right.next());
+                }
+                merged.push(*item);
+            }
+            merged.extend(right);
         }
-        merged.push(item);
+        (sorted, run) = (merged, 2 * run);
     }
-    merged.extend(right);
-    Ok(merged)
+    Ok(sorted.into_iter().cloned().collect())
 }
 
 fn pad_array(array: &mut Array, length: i64, item: Dynamic) -> RhaiResult<()> {

@@ -32,6 +32,26 @@ pub const COLLAPSE_ROWS: Function = Function { name: "collapse_rows", parameters
 
 pub const FORMS: [Function; 4] = [TETRIS, PLACE, QUALITY, WEIGHTS];
 
+/// Which of a script's functions play a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Tick,
+    Place,
+    Quality,
+    /// A student's three functions, under the rules that they describe.
+    Homework,
+}
+
+impl Form {
+    pub fn function(self) -> Function {
+        match self {
+            Self::Tick => TETRIS,
+            Self::Place => PLACE,
+            Self::Quality | Self::Homework => QUALITY,
+        }
+    }
+}
+
 /// What a script is loaded for.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

@@ -3,7 +3,10 @@
 use std::rc::Rc;
 
 use rhai::{Array, Dynamic, Engine, Module};
-use tetris_sdk::{Candidate, Falling, Move, Piece, PieceIndex, Placement, Rules, Setup, View};
+use tetris_player::Answer;
+use tetris_sdk::{
+    Board, Candidate, Falling, Move, Piece, PieceIndex, Placement, Rules, Setup, View,
+};
 
 use super::board::{ScriptBoard, register_equality, register_type, turn};
 use crate::values::RhaiResult;
@@ -12,52 +15,86 @@ pub const A_MOVE: &str = "a move, such as Move::Left";
 pub const A_PLACEMENT: &str =
     "one of game.candidates, or a placement such as #{ turns: 1, column: 0 }";
 
-/// The SDK's `View`, without its borrows.
-#[derive(Clone)]
-pub struct ScriptGame {
-    setup: Setup,
-    board: ScriptBoard,
-    piece: PieceIndex,
-    next_piece: Option<PieceIndex>,
-    falling: Falling,
-    is_new_piece: bool,
-    points: u64,
-    time_to_go_ms: u64,
+/// What a script is told of the game, beside its setup and its board.
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    pub piece: PieceIndex,
+    pub next_piece: Option<PieceIndex>,
+    pub falling: Falling,
+    pub is_new_piece: bool,
+    pub points: u64,
+    pub time_to_go_ms: u64,
 }
 
-impl ScriptGame {
-    /// `board` is the view's.
-    pub fn value(view: &View, board: ScriptBoard, time_to_go_ms: u64) -> Dynamic {
-        Dynamic::from(Self {
-            setup: view.setup().clone(),
-            board,
+impl Moment {
+    #[inline]
+    pub fn new(view: &View, time_to_go_ms: u64) -> Self {
+        Self {
             piece: view.piece_index(),
             next_piece: view.next_piece_index(),
             falling: view.falling(),
             is_new_piece: view.is_new_piece(),
             points: view.points(),
             time_to_go_ms,
-        })
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Reply {
+    Move(Move),
+    Placement(Answer),
+    /// With the board that the student's functions leave.
+    Homework(Placement, Box<Board>),
+}
+
+/// The SDK's `View`, without its borrows.
+#[derive(Clone)]
+pub struct ScriptGame {
+    setup: Setup,
+    board: ScriptBoard,
+    now: Moment,
+}
+
+impl ScriptGame {
+    pub fn value(setup: &Setup, board: ScriptBoard, now: Moment) -> Dynamic {
+        Dynamic::from(Self { setup: setup.clone(), board, now })
     }
 }
 
 #[derive(Clone)]
-struct ScriptCandidate(Rc<(Candidate, ScriptBoard)>);
+pub struct ScriptCandidate(Rc<(Candidate, ScriptBoard)>);
 
 impl ScriptCandidate {
-    fn get(&self) -> &Candidate {
+    pub fn get(&self) -> &Candidate {
         &self.0.0
+    }
+
+    pub fn before(&self) -> &Board {
+        self.after().before()
+    }
+
+    pub fn after(&self) -> &ScriptBoard {
+        &self.0.1
     }
 }
 
 /// A candidate on this board, as a script sees it.
-pub fn candidate(board: &ScriptBoard, candidate: Candidate) -> Dynamic {
-    let after = board.after(candidate.shape, candidate.landing);
-    Dynamic::from(ScriptCandidate(Rc::new((candidate, after))))
+pub fn candidate(board: &ScriptBoard, candidate: Candidate) -> ScriptCandidate {
+    ScriptCandidate(Rc::new((candidate, board.after(candidate.shape, candidate.landing))))
 }
 
 fn candidates(board: &ScriptBoard, rules: Rules, piece: &Piece) -> Array {
-    board.cells().candidates(rules, piece).map(|one| candidate(board, one)).collect()
+    board.cells().candidates(rules, piece).map(|one| Dynamic::from(candidate(board, one))).collect()
+}
+
+fn reachable(board: &ScriptBoard, rules: Rules, piece: &Piece) -> Array {
+    board
+        .cells()
+        .reachable(rules, piece)
+        .into_iter()
+        .map(|one| Dynamic::from(candidate(board, one)))
+        .collect()
 }
 
 /// The number of a move such as `Move::Left`.
@@ -72,30 +109,41 @@ pub fn optional<T: rhai::Variant + Clone>(value: Option<T>) -> Dynamic {
 }
 
 /// By the rules, a number that names no move counts as none.
-pub fn read_move(answer: Dynamic) -> Result<Move, Dynamic> {
-    let number = answer.as_int().map_err(|_| answer)?;
-    Ok(i32::try_from(number).ok().and_then(Move::from_number).unwrap_or_default())
+#[inline]
+pub fn move_numbered(number: i64) -> Move {
+    i32::try_from(number).ok().and_then(Move::from_number).unwrap_or_default()
 }
 
-/// `[turns, column]`, in range or not.
-pub fn read_placement(answer: Dynamic) -> Result<[i64; 2], Dynamic> {
-    let of_candidate = || {
-        let Placement { turns, column } = answer.read_lock::<ScriptCandidate>()?.get().placement;
-        Some([turns.get() as i64, column as i64])
-    };
+pub fn read_move(answer: Dynamic) -> Result<Move, Dynamic> {
+    answer.as_int().map(move_numbered).map_err(|_| answer)
+}
+
+/// Its numbers may be out of range.
+pub fn read_placement(answer: Dynamic) -> Result<Answer, Dynamic> {
+    let of_candidate = || Some(Answer::from(*answer.read_lock::<ScriptCandidate>()?.get()));
     let of_map = || {
         let map = answer.as_map_ref().ok()?;
-        Some([map.get("turns")?.as_int().ok()?, map.get("column")?.as_int().ok()?])
+        let landing_row = map
+            .get("landing_row")
+            .filter(|row| !row.is_unit())
+            .map(Dynamic::as_int)
+            .transpose()
+            .ok()?;
+        Some(Answer {
+            turns: map.get("turns")?.as_int().ok()?,
+            column: map.get("column")?.as_int().ok()?,
+            landing_row,
+        })
     };
     let of_pair = || match answer.as_array_ref().ok()?.as_slice() {
-        [turns, column] => Some([turns.as_int().ok()?, column.as_int().ok()?]),
+        [turns, column] => Some(Answer::new(turns.as_int().ok()?, column.as_int().ok()?)),
         _ => None,
     };
     of_candidate().or_else(of_map).or_else(of_pair).ok_or(answer)
 }
 
 fn steer(falling: &mut Falling, goal: Dynamic) -> RhaiResult<i64> {
-    let [turns, column] =
+    let Answer { turns, column, .. } =
         read_placement(goal).map_err(|_| format!("`steer` takes {A_PLACEMENT}"))?;
     Ok(falling.steer(Placement::new(turn(turns)?, column.max(0) as usize)) as i64)
 }
@@ -119,25 +167,31 @@ pub fn register(engine: &mut Engine, rules: Rules) {
         });
 
     register_type(engine, "Game", |game: &ScriptGame| {
-        format!("{} to place on\n{}", game.setup.piece(game.piece), game.board.cells())
+        format!("{} to place on\n{}", game.setup.piece(game.now.piece), game.board.cells())
     });
     engine
         .register_get("setup", |game: &mut ScriptGame| game.setup.clone())
         .register_get("board", |game: &mut ScriptGame| game.board.clone())
-        .register_get("piece", |game: &mut ScriptGame| *game.setup.piece(game.piece))
-        .register_get("piece_index", |game: &mut ScriptGame| game.piece.get() as i64)
+        .register_get("piece", |game: &mut ScriptGame| *game.setup.piece(game.now.piece))
+        .register_get("piece_index", |game: &mut ScriptGame| game.now.piece.get() as i64)
         .register_get("next_piece", |game: &mut ScriptGame| {
-            optional(game.next_piece.map(|index| *game.setup.piece(index)))
+            optional(game.now.next_piece.map(|index| *game.setup.piece(index)))
         })
         .register_get("next_piece_index", |game: &mut ScriptGame| {
-            optional(game.next_piece.map(|index| index.get() as i64))
+            optional(game.now.next_piece.map(|index| index.get() as i64))
         })
-        .register_get("falling", |game: &mut ScriptGame| game.falling)
-        .register_get("is_new_piece", |game: &mut ScriptGame| game.is_new_piece)
-        .register_get("points", |game: &mut ScriptGame| game.points as i64)
-        .register_get("time_to_go", |game: &mut ScriptGame| game.time_to_go_ms as i64)
+        .register_get("falling", |game: &mut ScriptGame| game.now.falling)
+        .register_get("is_new_piece", |game: &mut ScriptGame| game.now.is_new_piece)
+        .register_get("points", |game: &mut ScriptGame| game.now.points as i64)
+        .register_get("time_to_go", |game: &mut ScriptGame| game.now.time_to_go_ms as i64)
         .register_get("candidates", move |game: &mut ScriptGame| {
-            candidates(&game.board, rules, game.setup.piece(game.piece))
+            candidates(&game.board, rules, game.setup.piece(game.now.piece))
+        })
+        .register_get("reachable", move |game: &mut ScriptGame| {
+            reachable(&game.board, rules, game.setup.piece(game.now.piece))
+        })
+        .register_fn("reachable", move |board: &mut ScriptBoard, piece: Piece| {
+            reachable(board, rules, &piece)
         })
         .register_fn("candidates", move |board: &mut ScriptBoard, piece: Piece| {
             candidates(board, rules, &piece)
@@ -165,5 +219,6 @@ pub fn register(engine: &mut Engine, rules: Rules) {
         .register_get("position", |it: &mut ScriptCandidate| it.get().position)
         .register_get("landing", |it: &mut ScriptCandidate| it.get().landing)
         .register_get("tops_out", |it: &mut ScriptCandidate| it.get().tops_out())
+        .register_get("slides", |it: &mut ScriptCandidate| it.get().slides)
         .register_get("after", |it: &mut ScriptCandidate| it.0.1.clone());
 }

@@ -1,31 +1,34 @@
 //! A student's three functions, for automatic play and for the grader.
 
+use std::borrow::BorrowMut;
+
 use rhai::Dynamic;
 use tetris_player::Fault;
 use tetris_player::homework::Logic;
 use tetris_sdk::{Board, Piece, Position, Shape};
 
 use super::board::ScriptBoard;
+use super::game;
 use super::instance::Instance;
-use super::player;
 use crate::forms::{COLLAPSE_ROWS, Function, IS_LEGAL_POSITION, QUALITY};
 
 /// Rhai passes arguments by value, so no function can change its caller's.
-pub struct Homework(pub Instance);
+pub struct Homework<I>(pub I);
 
-impl Homework {
+impl<I: BorrowMut<Instance>> Homework<I> {
     fn with(&mut self, function: Function) -> Result<&mut Instance, Fault> {
-        let source = self.0.source();
-        if source.defines(function) {
-            return Ok(&mut self.0);
+        let script = self.0.borrow_mut();
+        if script.source().defines(function) {
+            return Ok(script);
         }
+        let source = script.source();
         let missing = || format!("{} does not define `{function}`", source.name());
         let misdeclared = source.misdeclared(function);
         Err(Fault(misdeclared.map_or_else(missing, |(position, fix)| source.at(position, &fix))))
     }
 }
 
-impl Logic for Homework {
+impl<I: BorrowMut<Instance>> Logic for Homework<I> {
     fn is_legal_position(
         &mut self,
         board: &Board,
@@ -53,6 +56,23 @@ impl Logic for Homework {
         next_piece: Option<&Piece>,
     ) -> Result<f64, Fault> {
         let board = ScriptBoard::new(board.clone());
-        player::quality(self.with(QUALITY)?, &board, *piece, position, next_piece)
+        quality(self.with(QUALITY)?, &board, *piece, position, next_piece)
     }
+}
+
+/// Calls the script's `compute_move_quality`.
+pub fn quality(
+    script: &mut Instance,
+    board: &ScriptBoard,
+    shape: Shape,
+    position: Position,
+    next_piece: Option<&Piece>,
+) -> Result<f64, Fault> {
+    let arguments = [
+        Dynamic::from(board.clone()),
+        Dynamic::from(shape),
+        Dynamic::from(position),
+        game::optional(next_piece.copied()),
+    ];
+    script.call(QUALITY, arguments, "a number", crate::values::number)
 }

@@ -1,14 +1,15 @@
 //! A script whose top level has run: its state, its calls, and errors that name a line.
 
 use rhai::{
-    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, GlobalRuntimeState, Module, Position,
-    Scope, Shared,
+    AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Module,
+    Position, Scope, Shared,
 };
 use tetris_player::{Fault, Params, Refusal};
 
 use super::constants::{self, TopLevel};
 use super::engine::{self, Api};
 use super::memory::{self, Allowance};
+use super::profile::Profile;
 use super::source::ScriptSource;
 use super::values::RhaiResult;
 use super::{board, message, params, trace};
@@ -19,7 +20,7 @@ pub type Failure = (Position, String);
 
 pub struct Instance {
     source: ScriptSource,
-    api: Api,
+    pub api: Api,
     engine: Engine,
     /// The functions as they are run, with the constants folded in.
     pub functions: AST,
@@ -27,6 +28,7 @@ pub struct Instance {
     pub allowance: Allowance,
     /// `this`.
     pub state: Dynamic,
+    pub profile: Profile,
     // Kept from call to call, so that each function is looked up once.
     global: GlobalRuntimeState,
     caches: Caches,
@@ -61,6 +63,7 @@ impl Instance {
             constants,
             allowance,
             state,
+            profile: Profile::default(),
             global,
             caches,
             scope,
@@ -105,15 +108,20 @@ impl Instance {
         })
     }
 
-    /// What `this` would be after a call. The call prints nothing, and is cut short if it is long.
-    pub fn state_after(&mut self, function: Function, argument: Dynamic) -> Dynamic {
-        const MAX_OPERATIONS: u64 = 200_000;
-        let before = self.state.clone();
-        engine::mute(&mut self.engine).set_max_operations(MAX_OPERATIONS);
-        // An error is reported when the game makes the real call.
-        let _ = self.evaluate(function, &mut [argument]);
-        engine::print_to_stderr(&mut self.engine).set_max_operations(0);
-        std::mem::replace(&mut self.state, before)
+    /// Evaluates code for a compiled function, inside this many calls.
+    pub fn evaluate_part(
+        &mut self,
+        code: &Expr,
+        scope: &mut Scope<'static>,
+        level: usize,
+    ) -> RhaiResult<Dynamic> {
+        let outer = std::mem::replace(&mut self.global.level, level);
+        memory::enter();
+        let mut context =
+            EvalContext::new(&self.engine, &mut self.global, &mut self.caches, scope, None);
+        let value = context.eval_expression_tree(&code.into());
+        self.global.level = outer;
+        value.map(Dynamic::flatten)
     }
 
     fn evaluate(&mut self, function: Function, arguments: &mut [Dynamic]) -> RhaiResult<Dynamic> {

@@ -14,8 +14,10 @@ mod instance;
 mod memory;
 mod message;
 mod nesting;
+mod output;
 mod params;
 mod player;
+mod profile;
 mod reentry;
 mod source;
 #[cfg(test)]
@@ -24,7 +26,7 @@ mod trace;
 mod values;
 
 use rhai::Map;
-use tetris_player::homework::{Automatic, Logic};
+use tetris_player::homework::Logic;
 use tetris_player::{Abilities, Params, Player, Refusal};
 use tetris_sdk::{Feature, Weights};
 
@@ -45,13 +47,36 @@ pub enum Loaded {
 }
 
 /// Parses a script and runs its top level. `name` is the file's name, for messages. The abilities
-/// that it returns are those that only a script has: `interpreted` and `params`.
+/// that it returns have only `params` and `constants`.
 pub fn load(
     name: &str,
     source: &str,
     params: &Params,
     options: Options,
 ) -> Result<(Loaded, Abilities), Refusal> {
+    let script = start(name, source, params, options)?;
+    let constants = params::constants(script.source().ast.statements());
+    let is_no_number = |(key, text): &&(String, String)| {
+        constants.iter().any(|it| it.0 == *key) && !text.trim().parse().is_ok_and(f64::is_finite)
+    };
+    if let Some((key, _)) = params.iter().find(is_no_number) {
+        return Err(Refusal::of_param(
+            key,
+            "it stands for a number in a constant map; give a number",
+        ));
+    }
+    let abilities = Abilities { params: script.params(), constants, ..Abilities::default() };
+    let loaded = match script.api {
+        Api::Weights => Loaded::Weights(weights(script, params)?),
+        Api::Homework | Api::Whole(_) => {
+            Loaded::Player(Box::new(ScriptPlayer::new(script, options)))
+        }
+    };
+    Ok((loaded, abilities))
+}
+
+/// Runs the top level, with the functions that suit the script's form.
+fn start(name: &str, source: &str, params: &Params, options: Options) -> Result<Instance, Refusal> {
     let source = ScriptSource::parse(name, source)?;
     let Some(form) = FORMS.into_iter().find(|&form| source.defines(form)) else {
         return Err(no_form(&source));
@@ -66,25 +91,7 @@ pub fn load(
     } else {
         Api::Whole(options.rules)
     };
-    let script = Instance::start(source, params, api, options.memory)?;
-    let mut abilities = Abilities { params: script.params(), ..Abilities::default() };
-    let loaded = match api {
-        Api::Weights => Loaded::Weights(weights(script, params)?),
-        Api::Homework => {
-            let why = "a homework solution is not compiled; to compete on speed, \
-                remove `is_legal_position` and `collapse_rows`, and use `board.after`";
-            let source = script.source();
-            abilities.interpreted = Some(source.at(source.start_of(COLLAPSE_ROWS), why));
-            Loaded::Player(Box::new(Automatic::new(Box::new(Homework(script)))))
-        }
-        Api::Whole(_) => {
-            let player;
-            (player, abilities.interpreted) = ScriptPlayer::new(script, options);
-            Loaded::Player(Box::new(player))
-        }
-    };
-    abilities.interpreted.take_if(|_| options.interpret);
-    Ok((loaded, abilities))
+    Instance::start(source, params, api, options.memory)
 }
 
 /// Loads a submission. A function that it lacks fails when it is called, and nothing stands in.

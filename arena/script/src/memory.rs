@@ -103,6 +103,11 @@ impl Allowance {
     }
 
     #[inline]
+    pub fn has_room(self) -> bool {
+        HELD.get() <= self.ceiling
+    }
+
+    #[inline]
     pub fn excess(self) -> Option<Excess> {
         OVERSIZED.get().or((HELD.get() > self.ceiling).then_some(Excess::Data(self.bytes)))
     }

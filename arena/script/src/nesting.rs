@@ -16,9 +16,11 @@ const MAX_VISITS: usize = 16 * MAX_LEVELS;
 
 pub fn is_too_deep(context: &EvalContext) -> bool {
     let variables = context.scope().iter_raw().map(|(_, _, value)| value);
-    variables
-        .chain(context.this_ptr())
-        .any(|value| Inspection { visits: 0, shared: HashSet::new() }.is_too_deep(value, 0))
+    variables.chain(context.this_ptr()).any(is_nested_too_deeply)
+}
+
+pub fn is_nested_too_deeply(value: &Dynamic) -> bool {
+    Inspection { visits: 0, shared: HashSet::new() }.is_too_deep(value, 0)
 }
 
 struct Inspection {

@@ -1,6 +1,6 @@
 //! A contestant's params, as the map that its script reads, and which of them it reads.
 
-use rhai::{Dynamic, Map, Module, Token};
+use rhai::{ASTFlags, Dynamic, Expr, Map, Module, Stmt, Token};
 use tetris_common::numbers;
 use tetris_player::Params;
 
@@ -19,6 +19,48 @@ fn value(text: &str) -> Dynamic {
     // A single letter stays text: `axis: y` is no boolean.
     let truth = || numbers::boolean(word).ok().filter(|_| word.len() > 1).map(Dynamic::from);
     int.or_else(float).or_else(truth).unwrap_or(text.into())
+}
+
+/// Calls `visit` with each number that is written in a top-level constant map, and with its name,
+/// such as `WEIGHTS.holes`.
+fn each_number(statements: &mut [Stmt], visit: &mut dyn FnMut(String, &mut Expr)) {
+    fn fields(name: &str, map: &mut Expr, visit: &mut dyn FnMut(String, &mut Expr)) {
+        let Expr::Map(map, _) = map else { return };
+        for (key, value) in &mut map.0 {
+            let name = format!("{name}.{}", key.name);
+            match value {
+                Expr::IntegerConstant(..) | Expr::FloatConstant(..) => visit(name, value),
+                _ => fields(&name, value, visit),
+            }
+        }
+    }
+    for statement in statements {
+        if let Stmt::Var(parts, flags, _) = statement
+            && flags.contains(ASTFlags::CONSTANT)
+        {
+            fields(&parts.0.name, &mut parts.1, visit);
+        }
+    }
+}
+
+/// The numbers in the constant maps of a top level, as params.
+pub fn constants(statements: &[Stmt]) -> Params {
+    let mut all = Params::new();
+    each_number(&mut statements.to_vec(), &mut |name, number| {
+        all.extend(number.get_literal_value(None).map(|number| (name, number.to_string())));
+    });
+    all
+}
+
+/// A top level with the params in place of those numbers.
+pub fn overrule(statements: &[Stmt], params: &Map) -> Vec<Stmt> {
+    let mut statements = statements.to_vec();
+    each_number(&mut statements, &mut |name, number| {
+        if let Some(value) = params.get(name.as_str()) {
+            *number = Expr::from_dynamic(value.clone(), number.position());
+        }
+    });
+    statements
 }
 
 /// The params that a script reads, each with its default if it has one.

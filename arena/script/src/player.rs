@@ -1,147 +1,226 @@
-//! Plays a script's `tetris`, `place` or `compute_move_quality`.
+//! Plays a script's functions: by compiled code where that can answer, and otherwise by the interpreter.
+
+use std::time::Instant;
 
 use rhai::Dynamic;
-use tetris_player::{Abilities, Clock, Fault, Player};
-use tetris_sdk::{Game, Lock, Move, Piece, Placement, Position, Setup, Shape};
+use tetris_player::{Abilities, Answer, Clock, Fault, Hotspot, Player, homework};
+use tetris_sdk::{Board, Game, Lock, Move, Placement, View};
 
 use super::board::ScriptBoard;
-use super::compile::{self, Compiled, Script};
-use super::game::{self, ScriptGame};
+use super::compile::{Compiled, Recovery, Unsupported};
+use super::engine::Api;
+use super::game::{self, Moment, Reply, ScriptGame};
+use super::homework::{Homework, quality};
 use super::instance::Instance;
-use super::memory;
-use crate::forms::{Function, INIT, Options, PLACE, QUALITY, RATE, TETRIS};
+use super::output;
+use crate::forms::{Form, INIT, Options, PLACE, QUALITY, RATE, TETRIS};
+
+/// Compiled code is given up once the interpreter has repeated this many calls, and most of them.
+const MAX_REPEATED_CALLS: u64 = 200;
 
 pub struct ScriptPlayer {
     script: Instance,
-    /// `PLACE` or `QUALITY`: the function that chooses placements.
-    chooser: Function,
-    /// What the compiler reads, unless the script is to be interpreted.
-    compilable: Option<Script>,
+    /// The form that chooses placements, and the one that plays under the game's rules.
+    chooser: Form,
+    form: Form,
+    may_compile: bool,
     /// Made in `init`, for the game's board and pieces.
     pub(super) compiled: Option<Compiled>,
+    /// Why the interpreter answers, unless it was asked to.
+    reason: Option<Unsupported>,
+    calls: u64,
+    pub(super) repeated_calls: u64,
     /// The game's board, until the next piece locks.
     board: Option<ScriptBoard>,
+    /// The board as a student's functions have left it. The referee keeps the true one.
+    students_board: Option<Board>,
 }
 
 impl ScriptPlayer {
-    /// Also returns why the script cannot be compiled, if it cannot.
-    pub fn new(mut script: Instance, options: Options) -> (Self, Option<String>) {
-        let chooser = if script.source().defines(PLACE) { PLACE } else { QUALITY };
-        let checked = (!options.interpret).then(|| check(&mut script, chooser, options));
-        let (compilable, why) = match checked {
-            Some(Err(why)) => (None, Some(why)),
-            checked => (checked.and_then(Result::ok), None),
+    pub fn new(script: Instance, options: Options) -> Self {
+        let (source, is_homework) = (script.source(), script.api == Api::Homework);
+        let chooser = match is_homework {
+            // The other rule sets move pieces in ways that a student's functions do not describe.
+            true if options.rules.starts_on_board() => Form::Homework,
+            false if source.defines(PLACE) => Form::Place,
+            _ => Form::Quality,
         };
-        (Self { script, chooser, compilable, compiled: None, board: None }, why)
-    }
-
-    fn board(&mut self, game: &Game) -> ScriptBoard {
-        self.board.get_or_insert_with(|| ScriptBoard::new(game.board().clone())).clone()
-    }
-
-    /// The interpreter's answer. It is kept out of line, away from the compiled path.
-    #[inline(never)]
-    fn interpret(&mut self, game: &Game, time_to_go_ms: u64) -> Result<[i64; 2], Fault> {
-        let (view, board, mut fault) = (game.view(), self.board(game), None);
-        if self.chooser == PLACE {
-            let view = ScriptGame::value(&view, board, time_to_go_ms);
-            return self.script.call(PLACE, [view], game::A_PLACEMENT, game::read_placement);
+        let by_ticks = !is_homework && source.defines(TETRIS) && options.rules.is_played_by_ticks();
+        let form = if by_ticks { Form::Tick } else { chooser };
+        Self {
+            may_compile: !options.interpret && source.defines(form.function()),
+            script,
+            chooser,
+            form,
+            compiled: None,
+            reason: None,
+            calls: 0,
+            repeated_calls: 0,
+            board: None,
+            students_board: None,
         }
-        let Placement { turns, column } = view.choose(|candidate| {
-            if fault.is_some() {
-                return f64::NAN;
+    }
+
+    fn board(&mut self, view: &View) -> ScriptBoard {
+        self.board.get_or_insert_with(|| ScriptBoard::new(view.board().clone())).clone()
+    }
+
+    #[inline(always)]
+    fn answer(&mut self, form: Form, game: &Game, clock: &mut Clock) -> Result<Reply, Fault> {
+        let view = game.view();
+        let moment = Moment::new(&view, clock.to_go_ms());
+        output::begin_call();
+        self.calls += 1;
+        // Only the attempts are on the clock. Compiling, and undoing an attempt, are the arena's work.
+        while let Some(compiled) = &mut self.compiled {
+            assert_eq!(form, self.form, "a script is asked at one level throughout a game");
+            let (script, board) =
+                (&mut self.script, self.students_board.as_ref().unwrap_or(view.board()));
+            if let Some(reply) = clock.charge(|| compiled.run(script, board, &moment)) {
+                if let Err(reason) = compiled.record(script, board, &moment) {
+                    self.give_up(reason);
+                }
+                return Ok(reply);
             }
-            let (shape, position) = (candidate.shape, candidate.position);
-            let rating = quality(&mut self.script, &board, shape, position, view.next_piece());
-            rating.map_err(|found| fault = Some(found)).unwrap_or(f64::NAN)
-        });
-        fault.map_or(Ok([turns.get() as i64, column as i64]), Err)
+            let recovery = compiled.recover(script);
+            output::repeat_call();
+            match recovery {
+                Recovery::Retry => {}
+                Recovery::GiveUp(reason) => self.give_up(reason),
+                Recovery::Interpret(reason) => {
+                    self.reason = Some(reason);
+                    break;
+                }
+            }
+        }
+        self.answer_slowly(form, &view, moment, clock)
     }
-}
 
-/// What the compiler reads of a script that it can compile, or else why it cannot. The game's setup
-/// is not known yet, so the standard one stands in for it.
-fn check(script: &mut Instance, chooser: Function, options: Options) -> Result<Script, String> {
-    let source = script.source();
-    if source.defines(TETRIS) && (options.rules.is_played_by_ticks() || !source.defines(chooser)) {
-        let why = "`tetris` is not compiled; define `place` or `compute_move_quality` instead";
-        return Err(source.at(source.start_of(TETRIS), why));
+    fn give_up(&mut self, reason: Unsupported) {
+        self.compiled.take().map(Compiled::discard);
+        self.reason = Some(reason);
     }
-    let setup = Setup::standard(options.rules);
-    // A closure could share a variable with the copy of `this` that the trial changes.
-    let has_closures =
-        source.ast.iter_functions().any(|function| function.name.starts_with("anon$"));
-    let state = (source.defines(INIT) && source.mentions("this") && !has_closures)
-        .then(|| script.state_after(INIT, Dynamic::from(setup.clone())));
-    memory::uncounted(|| {
-        let source = script.source();
-        let compilable =
-            Script::new(&script.functions, script.constants.clone(), source.tokens.clone());
-        compile::check(&compilable, chooser, state.as_ref().unwrap_or(&script.state), &setup)
-            .map(|()| compilable)
-            .map_err(|why| source.at(why.position, &why.reason))
-    })
-}
 
-/// Calls the script's `compute_move_quality`.
-pub fn quality(
-    script: &mut Instance,
-    board: &ScriptBoard,
-    shape: Shape,
-    position: Position,
-    next_piece: Option<&Piece>,
-) -> Result<f64, Fault> {
-    let arguments = [
-        Dynamic::from(board.clone()),
-        Dynamic::from(shape),
-        Dynamic::from(position),
-        game::optional(next_piece.copied()),
-    ];
-    script.call(QUALITY, arguments, "a number", crate::values::number)
+    /// This is kept out of line, away from the compiled path.
+    #[inline(never)]
+    fn answer_slowly(
+        &mut self,
+        form: Form,
+        view: &View,
+        moment: Moment,
+        clock: &mut Clock,
+    ) -> Result<Reply, Fault> {
+        let start = Instant::now();
+        let reply = clock.charge(|| self.interpret(form, view, moment))?;
+        let Some(reason) = self.reason.clone() else { return Ok(reply) };
+        let position = reason.position.or_else(self.script.source().start_of(form.function()));
+        self.script.profile.add(
+            position,
+            &format!("whole calls, because {}", reason.reason),
+            start.elapsed(),
+        );
+        self.repeated_calls += 1;
+        if self.repeated_calls > MAX_REPEATED_CALLS.max(self.calls / 2) {
+            self.give_up(reason);
+        } else if let Some(Err(reason)) =
+            self.compiled.as_mut().map(|it| it.resume(&mut self.script))
+        {
+            self.give_up(reason);
+        }
+        Ok(reply)
+    }
+
+    fn interpret(&mut self, form: Form, view: &View, moment: Moment) -> Result<Reply, Fault> {
+        let board = self.board(view);
+        let (script, game) =
+            (&mut self.script, || [ScriptGame::value(view.setup(), board.clone(), moment)]);
+        match form {
+            Form::Tick => {
+                script.call(TETRIS, game(), game::A_MOVE, game::read_move).map(Reply::Move)
+            }
+            Form::Place => script
+                .call(PLACE, game(), game::A_PLACEMENT, game::read_placement)
+                .map(Reply::Placement),
+            Form::Homework => {
+                let mut board = self.students_board.as_ref().unwrap_or(view.board()).clone();
+                let placement = homework::play_piece(
+                    &mut Homework(script),
+                    &mut board,
+                    view.piece(),
+                    view.next_piece(),
+                )?;
+                Ok(Reply::Homework(placement, Box::new(board)))
+            }
+            Form::Quality => {
+                let mut fault = None;
+                let placement = view.choose(|candidate| {
+                    if fault.is_some() {
+                        return f64::NAN;
+                    }
+                    let rating = quality(
+                        script,
+                        &board,
+                        candidate.shape,
+                        candidate.position,
+                        view.next_piece(),
+                    );
+                    rating.map_err(|found| fault = Some(found)).unwrap_or(f64::NAN)
+                });
+                fault.map_or(Ok(Reply::Placement(placement.into())), Err)
+            }
+        }
+    }
+
+    /// `this`, as the interpreter would have it.
+    pub(super) fn state(&mut self) -> Dynamic {
+        self.compiled.as_mut().map_or_else(|| self.script.state.clone(), Compiled::state)
+    }
 }
 
 impl Player for ScriptPlayer {
     fn abilities(&self) -> Abilities {
         let source = self.script.source();
-        let (tick, place) = (source.defines(TETRIS), source.defines(self.chooser));
-        Abilities { tick, place, ..Abilities::default() }
+        let tick = source.defines(TETRIS) && self.script.api != Api::Homework;
+        Abilities { tick, place: source.defines(self.chooser.function()), ..Abilities::default() }
     }
 
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
-        let view = game.view();
-        self.board = None;
-        if self.script.source().defines(INIT) {
-            let setup = Dynamic::from(view.setup().clone());
-            clock.charge(|| self.script.call(INIT, [setup], "anything", |_| Ok(())))?;
+        let (view, script) = (game.view(), &mut self.script);
+        (self.board, self.students_board) = (None, None);
+        if let Some(mut compiled) = self.compiled.take() {
+            script.state = compiled.state();
+            compiled.discard();
         }
-        // A compiled function does not change `this`, so its fields are constants from here on.
-        let (state, bytes) = (&self.script.state, self.script.allowance.bytes());
-        memory::uncounted(|| {
-            let compile = |script| Compiled::new(script, self.chooser, state, &view, bytes).ok();
-            self.compiled = self.compilable.as_ref().and_then(compile);
-        });
+        output::begin_call();
+        if script.source().defines(INIT) && script.api != Api::Homework {
+            let (setup, start) = (Dynamic::from(view.setup().clone()), Instant::now());
+            clock.charge(|| script.call(INIT, [setup], "anything", |_| Ok(())))?;
+            let cause = "`init`, which is not compiled; the top level runs off the clock";
+            script.profile.add(script.source().start_of(INIT), cause, start.elapsed());
+        }
+        if self.may_compile {
+            self.compiled =
+                Compiled::new(script, self.form, &view).map_err(|it| self.reason = Some(it)).ok();
+        }
         Ok(())
     }
 
     fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault> {
-        let view = ScriptGame::value(&game.view(), self.board(game), clock.to_go_ms());
-        clock.charge(|| self.script.call(TETRIS, [view], game::A_MOVE, game::read_move))
+        match self.answer(Form::Tick, game, clock)? {
+            Reply::Move(answer) => Ok(answer),
+            _ => unreachable!("`tetris` answers with a move"),
+        }
     }
 
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
-        let (view, time_to_go_ms) = (game.view(), clock.to_go_ms());
-        let answer = clock.charge(|| {
-            match memory::uncounted(|| self.compiled.as_mut()?.place(&view, time_to_go_ms)) {
-                Some(answer) => Some(Ok(answer)),
-                None if self.compiled.as_ref().is_some_and(|it| !it.is_complete()) => None,
-                None => Some(self.interpret(game, time_to_go_ms)),
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault> {
+        match self.answer(self.chooser, game, clock)? {
+            Reply::Placement(answer) => Ok(answer),
+            Reply::Homework(placement, board) => {
+                self.students_board = Some(*board);
+                Ok(placement.into())
             }
-        });
-        answer.unwrap_or_else(|| {
-            // Compiling is off the clock.
-            memory::uncounted(|| drop(self.compiled.take_if(|it| it.complete().is_err())));
-            self.place(game, clock)
-        })
+            Reply::Move(_) => unreachable!("only `tetris` answers with a move"),
+        }
     }
 
     fn locked(&mut self, _: &Lock, _: &Game) {
@@ -151,15 +230,22 @@ impl Player for ScriptPlayer {
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {
         let view = game.view();
         let candidate = view.board().candidate(view.setup().rules(), view.piece(), placement)?;
-        let function = if self.chooser == PLACE { RATE } else { QUALITY };
+        let function = if self.chooser == Form::Place { RATE } else { QUALITY };
         if !self.script.source().defines(function) || candidate.tops_out() {
             return None;
         }
+        let board = self.students_board.clone().map_or_else(|| self.board(&view), ScriptBoard::new);
         // Being watched must not change how a script with state plays.
-        let (board, state) = (self.board(game), self.script.state.clone());
+        let copy = self.state();
+        let state = std::mem::replace(&mut self.script.state, copy);
+        output::begin_call();
         let rating = if function == RATE {
-            let candidate = game::candidate(&board, candidate);
-            let view = ScriptGame::value(&view, board, view.time_to_go().as_millis() as u64);
+            let candidate = Dynamic::from(game::candidate(&board, candidate));
+            let view = ScriptGame::value(
+                view.setup(),
+                board,
+                Moment::new(&view, view.time_to_go().as_millis() as u64),
+            );
             self.script.call(RATE, [view, candidate], "a number", crate::values::number)
         } else {
             quality(
@@ -172,6 +258,14 @@ impl Player for ScriptPlayer {
         };
         self.script.state = state;
         rating.ok()
+    }
+
+    fn hotspots(&self) -> Vec<Hotspot> {
+        if self.may_compile {
+            self.script.profile.hotspots(self.script.source())
+        } else {
+            Vec::new()
+        }
     }
 
     fn term(&mut self, _: &Game) -> Result<(), Fault> {

@@ -24,10 +24,13 @@ fn answers(source: &str) -> Result<Vec<[i64; 2]>, String> {
         let loaded = load_with(source, &params).map_err(|refusal| refusal.message)?;
         let Loaded::Player(mut player) = loaded else { panic!("these are weights") };
         let game = Game::new(&Setup::standard(Rules::Homework), &Order::Uniform, 1);
-        let mut clock = Clock::new(Counter::of_this_machine(), None);
+        let mut clock = Clock::new(Counter::of_this_machine(), tetris_player::Budget::NONE);
         let started = player.init(&game, &mut clock);
-        let answers =
-            started.and_then(|()| (0..3).map(|_| player.place(&game, &mut clock)).collect());
+        let answers = started.and_then(|()| {
+            (0..3)
+                .map(|_| player.place(&game, &mut clock).map(|it| [it.turns, it.column]))
+                .collect()
+        });
         answers.map_err(|Fault(why)| why)
     };
     std::thread::scope(|scope| {
@@ -432,8 +435,11 @@ fn a_place_script_rates_candidates_with_rate() {
         let game = Game::new(&Setup::standard(Rules::Homework), &Order::Uniform, 1);
         assert_eq!(player.rate(&game, tetris_sdk::Placement::new(Turn::NONE, 3)), expected);
         assert_eq!(
-            player.place(&game, &mut Clock::new(Counter::of_this_machine(), None)),
-            Ok([0, 0])
+            player.place(
+                &game,
+                &mut Clock::new(Counter::of_this_machine(), tetris_player::Budget::NONE)
+            ),
+            Ok(tetris_player::Answer::new(0, 0))
         );
     }
 }

@@ -6,9 +6,10 @@ use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 use anyhow::Result;
+use serde_json::{Value, json};
 use tetris_common::text::{printable, shell_line, shell_word};
 use tetris_engine::ask::Question;
-use tetris_engine::check::{Check, Finding, SEED, positions};
+use tetris_engine::check::{Check, Finding, Profile, SEED, positions};
 use tetris_engine::model::spec::{Entry, Limits, Source};
 use tetris_engine::position::Overrides;
 use tetris_engine::runner::Finish;
@@ -18,10 +19,12 @@ use tetris_sdk::Rules;
 use crate::console::interrupt;
 use crate::flags::contestant::{self, ContestantFlags};
 use crate::flags::{DbFlag, LimitFlags, WorkerFlags};
-use crate::{note, warn};
+use crate::{note, output, warn};
 
 /// The length of the longest name of an awkward case.
 const NAME_WIDTH: usize = 13;
+/// How many of the interpreted lines are shown.
+const MAX_PLACES: usize = 5;
 
 /// Try a contestant on awkward boards, pieces and clocks, or on position files
 ///
@@ -43,6 +46,10 @@ pub struct Args {
     #[arg(long)]
     rules: Option<Rules>,
 
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+
     #[command(flatten)]
     db: DbFlag,
 
@@ -54,30 +61,54 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (entry, mut tally) = (args.contestant.entry()?, Tally::default());
+    let (entry, mut tally) =
+        (args.contestant.entry()?, Tally { is_quiet: args.json, ..Tally::default() });
     let finish = match args.positions.is_empty() {
         true => args.awkward_cases(&entry, &mut tally)?,
         false => args.position_files(&entry, &mut tally)?,
     };
+    let has_passed = finish == Finish::Done && tally.failures == 0;
+    if args.json {
+        let place = |(place, share)| json!({"place": place, "share": share});
+        let interpreted: Vec<_> = tally.profile.places().into_iter().map(place).collect();
+        let all = json!({"contestant": entry.name, "passed": has_passed, "cases": tally.cases, "interpreted": interpreted});
+        output::print_json(&all)?;
+    } else if let Some(share) = tally.profile.notable_share() {
+        let line = |(place, share): (&str, f64)| {
+            format!("\n  {:3.0}%  {}", 100.0 * share, printable(place))
+        };
+        let lines: String = tally.profile.places().into_iter().take(MAX_PLACES).map(line).collect();
+        let name = printable(&entry.name);
+        warn!(
+            "{name} was interpreted for {:.0}% of its thinking time. These lines cost the most:{lines}",
+            100.0 * share
+        );
+    }
     if finish != Finish::Done {
         note!("interrupted");
     } else if tally.failures > 0 {
-        note!("{} of {} cases failed", tally.failures, tally.cases);
+        note!("{} of {} cases failed", tally.failures, tally.cases.len());
     }
-    Ok(ExitCode::from(u8::from(finish != Finish::Done || tally.failures > 0)))
+    Ok(ExitCode::from(u8::from(!has_passed)))
 }
 
 #[derive(Default)]
 struct Tally {
-    cases: usize,
+    is_quiet: bool,
+    cases: Vec<Value>,
     failures: usize,
+    profile: Profile,
 }
 
 impl Tally {
     /// Counts a case and prints its line. `command` reproduces it.
     fn report(&mut self, name: &str, width: usize, finding: Finding, command: &str) -> Result<()> {
-        self.cases += 1;
         self.failures += usize::from(!finding.has_passed);
+        let Finding { has_passed, account, warning } = &finding;
+        self.cases.push(json!({"name": name, "passed": has_passed, "result": account, "warning": warning, "command": command}));
+        if self.is_quiet {
+            return Ok(());
+        }
         let (word, colour, account) = match finding.has_passed {
             true => ("pass", AnsiColor::Green, finding.account),
             false => {
@@ -97,11 +128,18 @@ impl Args {
         let (limits, scheduler) = (self.limits.limits(), self.workers.scheduler());
         let arguments = self.arguments(entry);
         interrupt::install()?;
-        Check { contestant, rules: self.rules, limits, scheduler }.run(|case, finding| {
-            let flags = shell_line(&case.flags);
-            let command = format!("arena run {arguments} {flags} --games 1 --seed {SEED} --fresh");
-            tally.report(case.name, NAME_WIDTH, finding, &command)
-        })
+        let mut profile = Profile::default();
+        let finish = Check { contestant, rules: self.rules, limits, scheduler }.run(
+            &mut profile,
+            |case, finding| {
+                let flags = shell_line(&case.flags);
+                let command =
+                    format!("arena run {arguments} {flags} --games 1 --seed {SEED} --fresh");
+                tally.report(case.name, NAME_WIDTH, finding, &command)
+            },
+        );
+        tally.profile = profile;
+        finish
     }
 
     fn position_files(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
@@ -130,12 +168,7 @@ impl Args {
     }
 
     fn admit(&self, entry: &Entry, rules: &[Rules]) -> Result<Admitted> {
-        let admitted = contestant::admit(entry, rules, self.limits.limits(), &self.db.path)?;
-        if let Some(reason) = &admitted.abilities.interpreted {
-            let name = printable(&entry.name);
-            warn!("{name} is interpreted, which is much slower than a compiled script: {reason}");
-        }
-        Ok(admitted)
+        contestant::admit(entry, rules, self.limits.limits(), &self.db.path)
     }
 
     /// What gives another command the same contestant and limits, quoted for a shell.

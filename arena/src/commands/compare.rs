@@ -1,10 +1,12 @@
 //! `arena compare`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Arg;
-use tetris_engine::compare::{self, Margin};
+use tetris_engine::compare::{self, Conclusion, Margin};
+use tetris_engine::manifest::values;
 
 use crate::console::{Status, interrupt};
 use crate::flags::{DbFlag, MatchFlags, POSITIONAL, WorkerFlags};
@@ -31,6 +33,18 @@ pub struct Args {
     #[arg(long, value_name = "POINTS | N%", default_value = "2%", allow_hyphen_values = true)]
     margin: Margin,
 
+    /// Play exactly this many pairs. The interval for the size of the difference is then narrower
+    #[arg(long = "games", value_name = "N", value_parser = values::games, conflicts_with = "games")]
+    fixed_games: Option<u64>,
+
+    /// Play the scenarios of this manifest. Several weigh the same, by relative score
+    #[arg(long, value_name = "FILE")]
+    scenarios: Option<PathBuf>,
+
+    /// Exit with status 1 after this verdict on the first contestant
+    #[arg(long, value_name = "VERDICT", ignore_case = true)]
+    fail_if: Option<Failure>,
+
     /// Play every game again, stored or not
     #[arg(long)]
     fresh: bool,
@@ -44,6 +58,13 @@ pub struct Args {
 
     #[command(flatten)]
     workers: WorkerFlags,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Failure {
+    Worse,
+    /// Worse, the same or undecided
+    NotBetter,
 }
 
 /// The flags are those of `arena run`, so that the two name contestants and share games alike.
@@ -65,10 +86,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     {
         note!("the margin is {points} points; for a share of the mean, write it with `%`");
     }
-    let Args { contestants, margin, fresh, .. } = args;
+    let Args { contestants, margin, fresh, scenarios, .. } = args;
+    let mut overrides = args.keys.overrides()?;
+    overrides.games = args.fixed_games.or(overrides.games);
     let options = compare::Options {
         contestants,
-        overrides: args.keys.overrides()?,
+        overrides,
+        is_fixed: args.fixed_games.is_some(),
+        scenarios,
         margin,
         fresh,
         db: args.db.path,
@@ -92,5 +117,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         note!("interrupted; run the same command again to go on");
         return Ok(ExitCode::FAILURE);
     }
-    Ok(ExitCode::SUCCESS)
+    let has_failed = args.fail_if.is_some_and(|failure| match failure {
+        Failure::Worse => comparison.judge.verdict() == Conclusion::Worse,
+        Failure::NotBetter => comparison.judge.verdict() != Conclusion::Better,
+    });
+    Ok(ExitCode::from(u8::from(has_failed)))
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tetris_common::table::Cell;
 use tetris_common::text::{grouped, printable, printable_lines};
 use tetris_engine::model::spec::SEED_LIMIT;
@@ -83,8 +84,8 @@ pub struct Args {
     #[arg(long)]
     flagged: bool,
 
-    /// Which games come first
-    #[arg(long, default_value = "newest", ignore_case = true)]
+    /// Which games come first; the best have the most points
+    #[arg(long, default_value = "newest", ignore_case = true, value_parser = sort())]
     sort: Sort,
 
     /// At most this many rows [default: 50 games in a table, and otherwise all]
@@ -203,4 +204,16 @@ fn show(game: &ListedGame) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn sort() -> impl TypedValueParser<Value = Sort> {
+    const NAMES: [(&str, Sort); 4] = [
+        ("newest", Sort::Newest),
+        ("oldest", Sort::Oldest),
+        ("best", Sort::Best),
+        ("worst", Sort::Worst),
+    ];
+    PossibleValuesParser::new(NAMES.map(|it| it.0)).map(|name| {
+        NAMES.into_iter().find(|it| it.0.eq_ignore_ascii_case(&name)).unwrap_or_default().1
+    })
 }

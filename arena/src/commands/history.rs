@@ -1,5 +1,6 @@
 //! `arena history`.
 
+use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -40,6 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open_existing(&args.db.path)?;
     let mut versions = store.history(&args.contestant)?;
+    name_scenarios(&mut versions);
     if let Some(name) = &args.scenario {
         versions.retain_mut(|past| {
             past.scores.retain(|score| score.scenario.name.eq_ignore_ascii_case(name));
@@ -67,6 +69,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     crate::output::print_table(&table, format)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Gives each scenario a name that no other has. Those that were played without one are all `classic`.
+fn name_scenarios(versions: &mut [PastVersion]) {
+    let mut known = HashMap::<String, Vec<String>>::new();
+    for score in versions.iter_mut().flat_map(|past| &mut past.scores) {
+        let (label, key) = (words::scenario_label(&score.scenario), &score.settings);
+        let others = known.entry(label.clone()).or_default();
+        let index = others.iter().position(|it| it == key).unwrap_or_else(|| {
+            others.push(key.clone());
+            others.len() - 1
+        });
+        score.scenario.name = if index == 0 { label } else { format!("{label}-{}", index + 1) };
+    }
 }
 
 fn row(past: &PastVersion, score: Option<&ScenarioScore>, format: Format) -> [Cell; 8] {

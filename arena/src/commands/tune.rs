@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::manifest;
+use tetris_engine::model::spec::{SEED_LIMIT, Scenario};
 use tetris_engine::tune::{self, Effort, Range, SpaceOptions, Stage, Tuned, number};
 use tetris_sdk::Rules;
 
@@ -51,6 +52,10 @@ pub struct Args {
     #[arg(long, default_value = "1")]
     #[arg(value_parser = |text: &str| tetris_common::numbers::count(text, 0..=SEED_LIMIT - 1))]
     seed: u64,
+
+    /// Play the scenarios of this manifest. Several weigh the same, by relative score
+    #[arg(long, value_name = "FILE")]
+    scenarios: Option<PathBuf>,
 
     /// The CSV log. FILE.state is kept beside it, for resuming [default: tune-NAME-HASH.csv]
     #[arg(long, value_name = "FILE")]
@@ -112,9 +117,13 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let entry = args.contestant.entry()?;
-    let (scenario, limits) =
-        (args.scenario.keys().scenario(Rules::default())?, args.limits.limits());
-    let admitted = contestant::admit(&entry, &[scenario.setup.rules()], limits, &args.db.path)?;
+    let (keys, limits) = (args.scenario.keys(), args.limits.limits());
+    let scenarios = match &args.scenarios {
+        Some(file) => manifest::scenarios(file, &keys)?,
+        None => vec![keys.scenario(Rules::default())?],
+    };
+    let admitted =
+        contestant::admit(&entry, &Scenario::rule_sets(&scenarios), limits, &args.db.path)?;
     let scheduler = args.workers.scheduler();
     let effort = Effort {
         time_limit: args.time_limit.or(args.generations.is_none().then_some(DEFAULT_TIME_LIMIT)),
@@ -127,7 +136,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         name: entry.name.clone(),
         contestant: admitted,
         space: SpaceOptions { ranges, hold, whole, spread },
-        scenario,
+        scenarios,
         limits,
         effort,
         seed: args.seed,
@@ -156,9 +165,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     if args.json {
-        output::print_json(&show::json(&entry.name, &log, &state, &found))?;
+        output::print_json(&show::json(&entry.name, &log, &state, &found, &options.scenarios))?;
     } else {
-        show::text(&mut std::io::stdout(), &state, &found)?;
+        show::text(&mut std::io::stdout(), &state, &found, &options.scenarios)?;
     }
     Ok(if interrupt::requested() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

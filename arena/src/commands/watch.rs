@@ -12,7 +12,7 @@ use crate::flags::{DbFlag, MatchFlags, POSITIONAL};
 use crate::tui::{self, Lineup, Watch, Watched};
 
 /// A stored game has settled all of these.
-const LIVE_ONLY: [&str; 15] = [
+const LIVE_ONLY: [&str; 16] = [
     "builtin",
     "path",
     "command",
@@ -24,6 +24,7 @@ const LIVE_ONLY: [&str; 15] = [
     "pieces",
     "order",
     "time",
+    "time_per_piece",
     "max_pieces",
     "memory",
     "startup",

@@ -39,6 +39,11 @@ pub struct ScenarioFlags {
     #[arg(allow_negative_numbers = true)]
     time: Option<Cap<Duration>>,
 
+    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: none]
+    #[arg(long, value_parser = values::time, help_heading = "Scenario")]
+    #[arg(value_name = "TIME", allow_negative_numbers = true)]
+    time_per_piece: Option<Cap<Duration>>,
+
     /// End a game after this many pieces, or `none` [default: 100000 for homework, else none]
     #[arg(long, value_parser = values::max_pieces, help_heading = "Scenario")]
     #[arg(value_name = "N", allow_negative_numbers = true)]
@@ -47,8 +52,19 @@ pub struct ScenarioFlags {
 
 impl ScenarioFlags {
     pub fn keys(&self) -> ScenarioKeys {
-        let Self { rules, width, height, pieces, order, time, max_pieces } = self.clone();
-        ScenarioKeys { name: None, rules, width, height, pieces, order, time, max_pieces }
+        let Self { rules, width, height, pieces, order, time, time_per_piece, max_pieces } =
+            self.clone();
+        ScenarioKeys {
+            name: None,
+            rules,
+            width,
+            height,
+            pieces,
+            order,
+            time,
+            time_per_piece,
+            max_pieces,
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use serde_json::{Map, Value, json};
 use tetris_common::table::{Cell, Table};
 use tetris_common::text;
 use tetris_engine::compare::{Comparison, Conclusion, Judge, Margin};
-use tetris_engine::standings::{Sample, Standings};
+use tetris_engine::model::results::Results;
+use tetris_engine::model::spec::{Ranking, Scenario};
+use tetris_engine::standings::{Estimate, Sample, Standings};
 use tetris_engine::store::SHORT_HASH;
 use tetris_engine::words;
 
@@ -29,9 +31,12 @@ fn difference(judge: &Judge) -> String {
     let range = |scale: f64, decimals, unit: &str| {
         let number =
             |value: f64| format!("{}{unit}", Cell::Number(value * scale, decimals).shown());
-        let interval = evidence.ci95().map_or(String::new(), |ci95| format!(" ± {}", number(ci95)));
+        let interval = judge.ci95().map_or(String::new(), |ci95| format!(" ± {}", number(ci95)));
         format!("{}{}{interval}", if lead > 0.0 { "+" } else { "" }, number(lead))
     };
+    if judge.is_relative() {
+        return format!("{} of relative score", range(1.0, 1, "%"));
+    }
     let share = if base > 0.0 { format!(" ({})", range(100.0 / base, 1, "%")) } else { "".into() };
     format!("{} points per game{share}", range(1.0, decimals(judge), ""))
 }
@@ -58,11 +63,17 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
         } else {
             "".into()
         };
-        let (pairs, settings) =
-            (tetris_common::text::counted(of.games, "pair"), words::settings(&of.scenarios[0]));
+        let (pairs, settings) = (
+            text::counted(of.games, "pair"),
+            match &of.scenarios[..] {
+                [only] => words::settings(only),
+                several => text::counted(several.len() as u64, "scenario"),
+            },
+        );
+        let mean = if judge.is_relative() { "share %" } else { "mean" };
         writeln!(out, "{settings}: {pairs} from seed {}{stored}\n", of.seed)?;
         let (mut table, sample) =
-            (Table::new(["contestant", "version", "mean", "ends"]), Sample::overall(results));
+            (Table::new(["contestant", "version", mean, "ends"]), Sample::overall(results));
         for (side, contestant) in of.contestants.iter().enumerate() {
             table.row([
                 Cell::from(&contestant.name),
@@ -72,7 +83,17 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
             ]);
         }
         crate::output::print_table(&table, Format::Table)?;
-        let confidence = match evidence.ci95() {
+        if judge.is_relative() {
+            let mut table = Table::new(["scenario", "first", "second", "difference", "±95%"]);
+            for (scenario, [first, second, lead]) in by_scenario(results) {
+                let [first, second, lead, ci95] = [first.mean, second.mean, lead.mean, lead.ci95]
+                    .map(|value| value.map_or(Cell::Empty, |value| Cell::Number(value, 1)));
+                table.row([Cell::from(&scenario.name), first, second, lead, ci95]);
+            }
+            writeln!(out)?;
+            crate::output::print_table(&table, Format::Table)?;
+        }
+        let confidence = match judge.ci95() {
             Some(_) => "at 95% confidence",
             None => "with too few pairs for an interval",
         };
@@ -87,6 +108,9 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
         Conclusion::Better => format!("{a} is better than {b}"),
         Conclusion::Worse => format!("{a} is worse than {b}"),
         Conclusion::Same => format!("{a} and {b} are the same, to within {margin}"),
+        Conclusion::Undecided if judge.fixed_pairs.is_some() => {
+            "undecided; more --games narrow the interval".into()
+        }
         Conclusion::Undecided => "undecided; raise --max-games to go on from here".into(),
     };
     writeln!(out, "Verdict: {verdict}.")?;
@@ -94,6 +118,15 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
         writeln!(out, "{assumption}")?;
     }
     Ok(())
+}
+
+/// The points of each contestant in each scenario, and the first one's lead.
+fn by_scenario(results: &Results) -> impl Iterator<Item = (&Scenario, [Estimate; 3])> {
+    results.of.scenarios.iter().enumerate().map(|(index, scenario)| {
+        let sample = Sample::scenario(results, index);
+        let [first, second] = [0, 1].map(|side| sample.score(side, Ranking::Total));
+        (scenario, [first, second, sample.lead(0, 1, Ranking::Total)])
+    })
 }
 
 /// No number of games shows what happens more rarely than that.
@@ -117,14 +150,25 @@ pub fn json(Comparison { judge, results, .. }: &Comparison) -> Value {
             "ends": ends,
         })
     };
+    let scenario = |(scenario, [first, second, lead]): (&Scenario, [Estimate; 3])| {
+        json!({
+            "scenario": scenario.name,
+            "settings": words::settings(scenario),
+            "means": [first.mean, second.mean],
+            "difference": lead.mean,
+            "ci95": lead.ci95,
+        })
+    };
     json!({
         "verdict": judge.verdict(),
         "difference": known(evidence.difference()),
-        "ci95": evidence.ci95(),
+        "ci95": judge.ci95(),
         "margin": known(judge.margin_points()),
         "assumption": assumption(judge),
         "games": of.games,
         "seed": of.seed,
         "contestants": [contestant(0), contestant(1)],
+        "unit": if judge.is_relative() { "relative_percent" } else { "points" },
+        "scenarios": by_scenario(results).map(scenario).collect::<Vec<_>>(),
     })
 }

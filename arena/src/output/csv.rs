@@ -10,7 +10,7 @@ use tetris_sdk::End;
 use super::{Cell, Table, milliseconds, words};
 
 const KEYS: &str = "rank contestant scenario author recent_winner version prize games total mean ci95 \
-    share share_ci95 close_to_next pieces rows think_ms";
+    share share_ci95 close_to_next pieces rows think_ms think_us_per_piece";
 
 /// These follow a column for each end.
 const LAST_KEYS: &str =
@@ -47,6 +47,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
                 row.tally.pieces.into(),
                 row.tally.rows.into(),
                 number(Some(milliseconds(row.tally.think))),
+                number(row.tally.think_per_piece()),
             ];
             let ends = row.tally.ends().map(|(_, count)| count.into());
             let last_cells = [

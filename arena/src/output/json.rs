@@ -119,6 +119,8 @@ fn rows(board: &Leaderboard<'_>) -> Vec<Value> {
             "pieces": row.tally.pieces,
             "rows": row.tally.rows,
             "think_ms": milliseconds(row.tally.think),
+            "think_us_per_piece": row.tally.think_per_piece(),
+            "interpreted_ms": milliseconds(row.tally.interpreted),
             "ends": ends,
             "lifetime": row.lifetime,
         })

@@ -20,7 +20,7 @@ pub struct Bests {
 impl Bests {
     pub fn read(db: PathBuf, scenario: &Scenario) -> Result<Self> {
         // No clock runs for a person.
-        let scenario = Scenario { time: None, ..scenario.clone() };
+        let scenario = scenario.untimed();
         let best = Store::open_if_any(&db)?.map(|store| store.personal_best(&scenario));
         let points = best.transpose()?.flatten().unwrap_or_default().points;
         Ok(Self { db, scenario, points, is_new: false, failure: None })

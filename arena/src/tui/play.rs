@@ -85,8 +85,7 @@ impl Play {
 
     fn paused(source: &GameSource, job: Option<Job>, bot: String, start: Start) -> Self {
         // No clock runs for a person.
-        let (scenario, seed) =
-            (Scenario { time: None, ..source.scenario().clone() }, source.seed());
+        let (scenario, seed) = (source.scenario().untimed(), source.seed());
         let mode = start.mode(&scenario, seed);
         Self {
             scenario,

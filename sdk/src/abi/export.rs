@@ -2,7 +2,7 @@
 
 /// Exports a player as the C symbols of `tetris.h`. Use it once, in a `cdylib` crate.
 ///
-/// The level is `tick`, `place`, `quality` or [`raw`](crate::abi::RawPlayer). The type implements
+/// The level is `tick`, `place`, `reach`, `quality` or [`raw`](crate::abi::RawPlayer). The type implements
 /// that level's trait, and `Default`. A panic ends the game `crashed`, with the panic's message.
 ///
 /// ```
@@ -43,7 +43,10 @@ macro_rules! table {
         }
         $crate::__home!($level, $player, |work| __SLOT.with(work));
         let level = ::core::stringify!($level);
-        $crate::abi::internal::table::<__Home>(level == "tick" || level == "raw", level != "tick")
+        $crate::abi::internal::table::<__Home>(
+            level != "place" && level != "quality",
+            level != "tick",
+        )
     }};
 }
 
@@ -52,7 +55,8 @@ macro_rules! table {
 macro_rules! __level {
     (tick, $player:ty) => { $crate::abi::internal::TickLevel<$player> };
     (place, $player:ty) => { $crate::abi::internal::PlaceLevel<$player> };
-    (quality, $player:ty) => { $crate::abi::internal::PlaceLevel<$crate::Chooser<$player>> };
+    (quality, $player:ty) => { $crate::abi::internal::PlaceLevel<$crate::abi::internal::BatchChooser<$player>> };
+    (reach, $player:ty) => { $crate::abi::internal::ReachLevel<$player> };
     (raw, $player:ty) => { $player };
 }
 
@@ -112,6 +116,9 @@ macro_rules! __symbols {
     };
     (quality) => {
         $crate::__symbols!(place);
+    };
+    (reach) => {
+        $crate::__symbols!(raw);
     };
     (raw) => {
         $crate::__symbols!(tick);

@@ -4,7 +4,9 @@
 
 use super::{Call, RawPlayer};
 use crate::view::spawn;
-use crate::{Board, Falling, Move, PlacePlayer, Placement, Setup, TickPlayer, View};
+use crate::{
+    Board, Falling, Move, Navigator, PlacePlayer, Placement, ReachPlayer, Setup, TickPlayer, View,
+};
 
 /// What `init` leaves for the calls that follow.
 struct ViewState {
@@ -96,5 +98,27 @@ impl<P: PlacePlayer> RawPlayer for PlaceLevel<P> {
 
     fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
         self.player.rate(&ViewState::view(&mut self.state, call, None), placement)
+    }
+}
+
+#[derive(Default)]
+pub struct ReachLevel<P>(TickLevel<Navigator<P>>);
+
+impl<P: ReachPlayer> RawPlayer for ReachLevel<P> {
+    fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
+        self.0.configure(key, value)
+    }
+
+    fn init(&mut self, setup: &Setup) {
+        self.0.init(setup);
+    }
+
+    #[inline]
+    fn tetris(&mut self, call: &Call) -> Move {
+        self.0.tetris(call)
+    }
+
+    fn place(&mut self, call: &Call) -> Placement {
+        self.0.player.place(&ViewState::view(&mut self.0.state, call, None))
     }
 }

@@ -19,6 +19,7 @@ use crate::{Cells, Move, PieceIndex, Placement, Setup, Turn};
 pub mod internal {
     pub use super::entry::*;
     pub use super::levels::*;
+    pub use crate::batch_chooser::BatchChooser;
 }
 
 /// The text of `tetris.h`.

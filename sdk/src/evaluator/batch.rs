@@ -2,7 +2,7 @@
 
 use super::table::Entry;
 use crate::features::for_each_feature;
-use crate::{Candidate, Feature, Features, Placement, Position};
+use crate::{Candidate, Feature, Features, Placement, Position, Shape};
 
 /// Which values a [`Batch`] should hold. Asking for fewer is a little faster.
 ///
@@ -141,17 +141,36 @@ impl<'a> Batch<'a> {
         self.entries.iter().map(|entry| entry.placement)
     }
 
+    /// A candidate's shape, and where its fall begins.
+    #[inline(always)]
+    pub(crate) fn start(&self, index: usize) -> (Shape, Position) {
+        let entry = &self.entries[index];
+        (entry.shape, Position::new(entry.start_row.into(), entry.placement.column as i32))
+    }
+
     /// A candidate's shape and positions.
     #[inline]
     pub fn candidate(&self, index: usize) -> Candidate {
-        let entry = &self.entries[index];
-        let top = entry.top(self.row(Feature::LandingHeight as usize)[index]);
+        self.candidate_of(&self.entries[index], self.row(Feature::LandingHeight as usize)[index])
+    }
+
+    /// All candidates, in order.
+    #[inline]
+    pub fn candidates(&self) -> impl Iterator<Item = Candidate> {
+        let all = self.entries.iter().zip(self.row(Feature::LandingHeight as usize));
+        all.map(|(entry, &landing_height)| self.candidate_of(entry, landing_height))
+    }
+
+    #[inline(always)]
+    fn candidate_of(&self, entry: &Entry, landing_height: u32) -> Candidate {
+        let top = entry.top(landing_height);
         let at = |row: i32| Position::new(row, entry.placement.column as i32);
         Candidate {
             placement: entry.placement,
             shape: entry.shape,
             position: at(entry.start_row.into()),
             landing: at((self.board_height - top) as i32),
+            slides: false,
         }
     }
 
@@ -164,14 +183,19 @@ impl<'a> Batch<'a> {
 
     /// [`best`](Self::best) for a function of all the features.
     #[inline]
-    pub(crate) fn best_by_features(&self, mut rate: impl FnMut(&Features) -> f64) -> Option<usize> {
+    pub(crate) fn best_by_features(
+        &self,
+        mut rate: impl FnMut(usize, &Features) -> f64,
+    ) -> Option<usize> {
         assert!(self.wanted.0 & FeatureSet::ALL.0 == FeatureSet::ALL.0, "all features are needed");
         // With rows of one known length, the loop needs no bounds checks.
         let mut rows = [&self.values[..self.len()]; Feature::ALL.len()];
         for_each_feature!(|feature| rows[feature as usize] = self.row(feature as usize));
         self.best(
             #[inline(always)]
-            move |index| rate(&Features::from_counts(|feature| rows[feature as usize][index])),
+            move |index| {
+                rate(index, &Features::from_counts(|feature| rows[feature as usize][index]))
+            },
         )
     }
 

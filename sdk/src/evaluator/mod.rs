@@ -13,6 +13,7 @@ mod x86;
 pub use batch::{Batch, FeatureSet};
 use counts::Counts;
 use kernel::{Goal, Work};
+pub(crate) use ranking::first_best;
 use table::{Entry, Table};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::CpuFeatures;

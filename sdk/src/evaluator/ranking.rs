@@ -5,7 +5,7 @@ use std::num::NonZero;
 
 /// Rates the indices below `count` in order. NaN ranks below every number.
 #[inline(always)]
-pub(super) fn first_best(count: usize, mut rate: impl FnMut(usize) -> f64) -> Option<usize> {
+pub(crate) fn first_best(count: usize, mut rate: impl FnMut(usize) -> f64) -> Option<usize> {
     // `rate` is called in one place only, so that the compiler inlines it.
     let (mut highest, mut best, mut first_number) = (f64::NEG_INFINITY, None, None);
     for index in 0..count {

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use tetris_common::text::counted;
+use tetris_player::Hotspot;
 use tetris_sdk::Rules;
 
 use crate::model::outcome::Outcome;
@@ -16,7 +17,7 @@ use crate::model::record::Replay;
 use crate::model::spec::{Limits, RecordMode};
 use crate::runner::{Finish, Job, Scheduler};
 use crate::schedule::Admitted;
-use crate::standings::is_faulty_end;
+use crate::standings::{is_faulty_end, notable_share};
 
 pub use self::cases::Case;
 
@@ -30,6 +31,40 @@ pub struct Finding {
     pub account: String,
     /// About a case that has passed.
     pub warning: Option<String>,
+}
+
+/// Where a compiled script needed the interpreter, over all cases.
+#[derive(Default)]
+pub struct Profile {
+    think: Duration,
+    hotspots: Vec<Hotspot>,
+}
+
+impl Profile {
+    fn add(&mut self, outcome: &Outcome) {
+        self.think += outcome.think;
+        for hotspot in &outcome.hotspots {
+            match self.hotspots.iter_mut().find(|known| known.place == hotspot.place) {
+                Some(known) => known.time = known.time.saturating_add(hotspot.time),
+                None => self.hotspots.push(hotspot.clone()),
+            }
+        }
+    }
+
+    /// The share of the thinking time that was interpreted, if that is worth a remark.
+    pub fn notable_share(&self) -> Option<f64> {
+        let times = self.hotspots.iter().map(|hotspot| hotspot.time);
+        notable_share(times.fold(Duration::ZERO, Duration::saturating_add), self.think, 1)
+    }
+
+    /// Each place with its share of the thinking time, the costliest first.
+    pub fn places(&self) -> Vec<(&str, f64)> {
+        let share = |hotspot: &Hotspot| hotspot.time.div_duration_f64(self.think).min(1.0);
+        let mut places: Vec<_> =
+            self.hotspots.iter().map(|it| (it.place.as_str(), share(it))).collect();
+        places.sort_by(|a, b| b.1.total_cmp(&a.1));
+        places
+    }
 }
 
 impl Finding {
@@ -52,7 +87,11 @@ pub struct Check {
 
 impl Check {
     /// Plays the cases, and reports each in their fixed order.
-    pub fn run(&self, mut report: impl FnMut(&Case, Finding) -> Result<()>) -> Result<Finish> {
+    pub fn run(
+        &self,
+        profile: &mut Profile,
+        mut report: impl FnMut(&Case, Finding) -> Result<()>,
+    ) -> Result<Finish> {
         let rules = self.rules.unwrap_or_default();
         let mut cases: Vec<Case> = Case::awkward(rules).collect();
         if self.rules.is_none() && self.contestant.abilities.place {
@@ -64,11 +103,13 @@ impl Check {
         let job = self.job(&repeated)?;
 
         let Some(first) = self.play_one(&job)? else { return Ok(Finish::Interrupted) };
+        profile.add(&first);
         let first_ended = SystemTime::now();
 
         let jobs = cases.iter().map(|case| self.job(case)).collect::<Result<Vec<_>>>()?;
         let (mut waiting, mut reported) = (BTreeMap::new(), 0);
         let finish = self.scheduler.play(jobs.into_iter().enumerate(), |index, outcome| {
+            profile.add(&outcome);
             waiting.insert(index, judge(&outcome));
             while let Some(finding) = waiting.remove(&reported) {
                 report(&cases[reported], finding)?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use crate::model::results::Slot;
+use crate::standings::relative;
 
 use super::sequential::Evidence;
 
@@ -41,28 +42,63 @@ pub enum Conclusion {
 #[derive(Clone, Debug)]
 pub struct Judge {
     pub margin: Margin,
+    /// The number of pairs, if it was fixed ahead.
+    pub fixed_pairs: Option<u64>,
+    scenarios: usize,
     evidence: Evidence,
     verdict: Conclusion,
     /// Games that ended before their turn. Quick games are mostly low scores, so taking pairs as
     /// they come would bias the stop.
-    early: HashMap<u64, [Option<f64>; 2]>,
+    early: HashMap<u64, Vec<[Option<f64>; 2]>>,
 }
 
 impl Judge {
     pub fn new(margin: Margin) -> Self {
         let (evidence, verdict) = (Evidence::default(), Conclusion::Undecided);
-        Self { margin, evidence, verdict, early: HashMap::new() }
+        Self { margin, fixed_pairs: None, scenarios: 1, evidence, verdict, early: HashMap::new() }
+    }
+
+    /// With several scenarios, a contestant's score on a seed is the mean of its relative scores, in percent.
+    pub fn with_plan(self, scenarios: usize, fixed_pairs: Option<u64>) -> Self {
+        Self { scenarios, fixed_pairs, ..self }
+    }
+
+    pub fn is_relative(&self) -> bool {
+        self.scenarios > 1
+    }
+
+    /// The scores on the next seed, once all its games are in.
+    fn next_pair(&self) -> Option<[f64; 2]> {
+        let mut scores = [0.0; 2];
+        for &[a, b] in self.early.get(&self.evidence.pairs())? {
+            let pair = [a?, b?];
+            for (score, points) in scores.iter_mut().zip(pair) {
+                let share = relative(points, pair[0].max(pair[1]));
+                *score +=
+                    if self.is_relative() { 100.0 * share / self.scenarios as f64 } else { points };
+            }
+        }
+        Some(scores)
+    }
+
+    /// The half-width of the interval for the difference.
+    pub fn ci95(&self) -> Option<f64> {
+        match self.fixed_pairs {
+            Some(_) => self.evidence.fixed_ci95(),
+            None => self.evidence.ci95(),
+        }
     }
 
     /// Whether this game let another pair be judged. A verdict is final.
     pub fn hear(&mut self, slot: Slot, points: u64) -> bool {
         let before = self.evidence.pairs();
-        self.early.entry(slot.game).or_default()[slot.contestant] = Some(points as f64);
+        self.early.entry(slot.game).or_insert_with(|| vec![[None; 2]; self.scenarios])
+            [slot.scenario][slot.contestant] = Some(points as f64);
         while !self.is_decided()
-            && let Some(&[Some(a), Some(b)]) = self.early.get(&self.evidence.pairs())
+            && let Some(pair) = self.next_pair()
         {
             self.early.remove(&self.evidence.pairs());
-            self.add([a, b]);
+            self.add(pair);
         }
         self.evidence.pairs() > before
     }
@@ -71,7 +107,8 @@ impl Judge {
     pub(super) fn add(&mut self, pair: [f64; 2]) {
         self.evidence.add(pair);
         let lead = self.evidence.difference();
-        self.verdict = match self.evidence.ci95() {
+        let is_due = self.fixed_pairs.is_none_or(|pairs| self.evidence.pairs() == pairs);
+        self.verdict = match self.ci95().filter(|_| is_due) {
             Some(ci95) if lead > ci95 => Conclusion::Better,
             Some(ci95) if lead < -ci95 => Conclusion::Worse,
             Some(ci95) if lead.abs() + ci95 <= self.margin_points() => Conclusion::Same,

@@ -32,6 +32,10 @@ pub struct Options {
     pub contestants: Vec<String>,
     /// Its `games` is the most that are played.
     pub overrides: MatchOverrides,
+    /// Whether to play exactly that many.
+    pub is_fixed: bool,
+    /// A manifest whose scenarios are played.
+    pub scenarios: Option<PathBuf>,
     pub margin: Margin,
     /// Whether to play every game again, stored or not.
     pub fresh: bool,
@@ -46,7 +50,7 @@ pub fn compare(
     mut progress: impl FnMut(&Judge),
 ) -> Result<Comparison> {
     let (Options { margin, fresh, .. }, host) = (options, &scheduler.host);
-    let plan = rivals::plan(&options.contestants, &options.overrides, &options.db, host)?;
+    let plan = rivals::plan(options, host)?;
     if plan.versions[0].id == plan.versions[1].id {
         host.note("these are one version, with the same params, so they share their games");
     }
@@ -54,12 +58,16 @@ pub fn compare(
     store.add_contestants(&plan.of.contestants, &plan.versions)?;
     host.catch_interrupts()?;
 
-    let (mut judge, machine) = (Judge::new(*margin), crate::model::machine_kind());
+    let fixed_pairs = options.is_fixed.then_some(plan.of.games);
+    let (mut judge, machine) = (
+        Judge::new(*margin).with_plan(plan.of.scenarios.len(), fixed_pairs),
+        crate::model::machine_kind(),
+    );
     let mut wanted = vec![true; plan.of.slot_count()];
     if !fresh {
         let stored = store.results_of(&plan.of, Some(&machine))?.games;
-        let is_timed = plan.of.scenarios[0].time.is_some();
         for (index, game) in stored.iter().enumerate() {
+            let is_timed = plan.of.scenarios[plan.of.slot(index).scenario].is_timed();
             if let Some(game) = game
                 && (!is_timed || were_played_together(game, stored[index ^ 1].as_ref()))
             {

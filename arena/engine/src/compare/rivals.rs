@@ -9,19 +9,25 @@ use tetris_common::{Host, bad_input, text};
 use tetris_entry::BuildOptions;
 
 use crate::manifest;
-use crate::model::spec::{Entry, Manifest, Ranking, Source};
+use crate::model::spec::{Entry, Manifest, Ranking, Scenario, Source};
 use crate::model::version::Version;
 use crate::schedule::{self, Admission, Plan};
 use crate::store::{PastVersion, Store};
 
-/// The plan of two contestants in one scenario. A lone one meets its previous version.
-pub fn plan(
-    arguments: &[String],
-    flags: &manifest::MatchOverrides,
-    db: &Path,
-    host: &Arc<dyn Host>,
-) -> Result<Plan> {
-    let mut manifest = manifest(arguments, flags, db, &**host)?;
+/// The plan of two contestants. A lone one meets its previous version.
+pub fn plan(options: &super::Options, host: &Arc<dyn Host>) -> Result<Plan> {
+    let db = &options.db;
+    let mut manifest = manifest(&options.contestants, &options.overrides, db, &**host)?;
+    if let Some(file) = &options.scenarios {
+        manifest.scenarios = manifest::scenarios(file, &options.overrides.scenario)?;
+        let most = manifest::bounds::PLANNED_GAMES / 2 / manifest.scenarios.len() as u64;
+        if manifest.games > most {
+            return Err(bad_input!(
+                "these scenarios allow {} games of each at most",
+                text::grouped(most)
+            ));
+        }
+    }
     let is_alone = manifest.contestants.len() == 1;
     if is_alone {
         let first = &manifest.contestants[0];
@@ -29,7 +35,7 @@ pub fn plan(
         let name = format!("{}@prev", first.name);
         manifest.contestants.push(Entry { name, source, params: Vec::new(), ..first.clone() });
     }
-    let (rules, limits) = ([manifest.scenarios[0].setup.rules()], manifest.limits);
+    let (rules, limits) = (Scenario::rule_sets(&manifest.scenarios), manifest.limits);
     let admission =
         Admission { rules: &rules, limits, build: BuildOptions::default(), db, host: &**host };
     let verdicts = schedule::admit_all(admission, &manifest.contestants)?;
@@ -108,7 +114,7 @@ fn manifest(
 fn remembered(argument: &str, db: &Path) -> Result<Option<PastVersion>> {
     if manifest::is_manifest(Path::new(argument)) {
         return Err(bad_input!(
-            "`{}` is a manifest; give `arena compare` contestants, or `arena run` the manifest",
+            "`{}` is a manifest; give `arena compare` contestants, and the manifest as --scenarios",
             text::printable(argument)
         ));
     }

@@ -8,6 +8,8 @@
 //! Differences are not symmetric where one contestant's scores vary more than the other's. The
 //! interval is then widened, by a rule of thumb that `simulation.rs` checks.
 
+use crate::standings::t95;
+
 /// The chance, over a whole run, that the interval ever misses if the differences are symmetric.
 /// The other half of the 5% is for those that are not, as between a steady bot and a reckless one.
 const RISK: f64 = 0.025;
@@ -78,6 +80,12 @@ impl Evidence {
         };
         let wider = usize::from(variation(1) > variation(0));
         (variation(wider) - variation(1 - wider)) * self.mean(wider)
+    }
+
+    /// The half-width of Student's interval, which holds only if the number of pairs was fixed ahead.
+    pub fn fixed_ci95(&self) -> Option<f64> {
+        let pairs = self.pairs as f64;
+        t95(self.pairs as usize).map(|t| t * (self.squares.max(0.0) / (pairs - 1.0) / pairs).sqrt())
     }
 
     /// The interval's half-width, if the pairs bound it yet.

@@ -4,7 +4,7 @@
 use tetris_sdk::Rng;
 
 use super::judge::{Conclusion, Judge, Margin};
-use crate::tune::{normal, uniform};
+use crate::model::draws::{normal, uniform};
 
 const RUNS: usize = 500;
 const MAX_GAMES: u64 = 1000;

@@ -156,6 +156,10 @@ pub struct ScenarioKeys {
     #[serde(deserialize_with = "read::time")]
     #[schemars(with = "Option<forms::Time>")]
     pub time: Option<Cap<Duration>>,
+    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: none]
+    #[serde(deserialize_with = "read::time")]
+    #[schemars(with = "Option<forms::Time>")]
+    pub time_per_piece: Option<Cap<Duration>>,
     /// End a game after this many pieces, or `none` [default: 100000 for homework, else none]
     #[serde(deserialize_with = "read::max_pieces")]
     #[schemars(with = "Option<forms::MaxPieces>")]
@@ -204,7 +208,7 @@ impl Keys for EntryDraft {
 }
 
 impl Keys for ScenarioKeys {
-    keys!(name, rules, width, height, pieces, order, time, max_pieces);
+    keys!(name, rules, width, height, pieces, order, time, time_per_piece, max_pieces);
     const EXPECTED: &str = "a map such as `rules: homework`";
     const HOME_OF: HomeOf = home_of;
 }

@@ -25,7 +25,7 @@ use tetris_common::{bad_input, text};
 
 use self::draft::{Draft, EntryDraft};
 use self::resolve::Mistake;
-use crate::model::spec::{Entry, Manifest};
+use crate::model::spec::{Entry, Manifest, Scenario};
 
 pub use arguments::{is_manifest, no_builtin};
 pub use draft::{LimitKeys, Origin, ScenarioKeys};
@@ -85,6 +85,15 @@ pub fn load(arguments: &[String], overrides: &MatchOverrides) -> Result<Loaded> 
             finish(draft, &name, overrides, Document::default())
         }
     }
+}
+
+/// The scenarios of a manifest, which need have no contestants. `keys` overrule those of each.
+pub fn scenarios(path: &Path, keys: &ScenarioKeys) -> Result<Vec<Scenario>> {
+    let file = Document::new(path.display().to_string(), &text::read(path, bounds::FILE_BYTES)?);
+    let mut draft = file::draft(&file).map_err(|problem| file.page.refuse(vec![problem]))?;
+    MatchOverrides { scenario: keys.clone(), ..MatchOverrides::default() }
+        .overrule(&mut draft.keys)?;
+    resolve::scenarios(&draft.keys.scenarios, &file).map_err(|mistake| refuse(&file, mistake))
 }
 
 fn load_file(file: Document, added: Vec<EntryDraft>, overrides: &MatchOverrides) -> Result<Loaded> {

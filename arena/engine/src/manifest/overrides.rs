@@ -59,7 +59,7 @@ macro_rules! overrule {
 impl ScenarioKeys {
     /// These values, and those of `other` where none is given here.
     pub fn or(self, mut other: Self) -> Self {
-        overrule!(other, self; name, rules, width, height, pieces, order, time, max_pieces);
+        overrule!(other, self; name, rules, width, height, pieces, order, time, time_per_piece, max_pieces);
         other
     }
 }

@@ -199,7 +199,10 @@ pub fn stem(path: &Path) -> String {
     stem.unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-fn scenarios(drafts: &[Map<ScenarioKeys>], file: &Document) -> Result<Vec<Scenario>, Mistake> {
+pub(super) fn scenarios(
+    drafts: &[Map<ScenarioKeys>],
+    file: &Document,
+) -> Result<Vec<Scenario>, Mistake> {
     let mut taken: HashSet<String> =
         drafts.iter().filter_map(|draft| draft.keys.name.clone()).collect();
     let (mut scenarios, mut names) = (Vec::new(), Names::new("scenarios", file));
@@ -223,7 +226,7 @@ fn scenario(
     rules: Rules,
     locations: &KeyLocations,
 ) -> Result<Scenario, Mistake> {
-    let Scenario { name, setup, order, time, max_pieces } =
+    let Scenario { name, setup, order, time, max_pieces, .. } =
         Scenario::standard(keys.rules.unwrap_or(rules));
     let width = keys.width.unwrap_or(setup.width());
     let pieces = keys.pieces.as_ref().map_or(setup.pieces(), |pieces| &pieces.0);
@@ -246,13 +249,15 @@ fn scenario(
             format!("order: there is no piece {index}; the pieces count from 0 to {last}");
         return Err(Mistake(locations.first_of(&["order"]), message));
     }
+    let time_per_piece = keys.time_per_piece.and_then(|given| given.0);
     let height = keys.height.unwrap_or(setup.height());
     Ok(Scenario {
         name,
         setup: Setup::new(setup.rules(), width, height, pieces.to_vec())
             .map_err(|fault| Mistake(locations.first_of(&[]), fault.to_string()))?,
         order,
-        time: keys.time.map_or(time, |given| given.0),
+        time: keys.time.map_or(time.filter(|_| time_per_piece.is_none()), |given| given.0),
+        time_per_piece,
         max_pieces: keys.max_pieces.map_or(max_pieces, |given| given.0),
     })
 }

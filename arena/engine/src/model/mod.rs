@@ -1,5 +1,6 @@
 //! Plain data: what is to be played, who plays it, and what came of it.
 
+pub mod draws;
 mod machine;
 pub mod outcome;
 pub mod record;

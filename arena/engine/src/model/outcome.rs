@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tetris_player::Hotspot;
 use tetris_sdk::{End, Score};
 
 use super::record::Record;
@@ -21,7 +22,17 @@ pub struct Outcome {
     pub failed_after_game: bool,
     /// `None` for an untimed game.
     pub conditions: Option<Conditions>,
+    /// Where a compiled script needed the interpreter, the costliest place first.
+    pub hotspots: Vec<Hotspot>,
     pub record: Record,
+}
+
+impl Outcome {
+    /// The part of the thinking time that a compiled script spent in the interpreter.
+    pub fn interpreted(&self) -> Duration {
+        let times = self.hotspots.iter().map(|hotspot| hotspot.time);
+        times.fold(Duration::ZERO, Duration::saturating_add).min(self.think)
+    }
 }
 
 /// What the machine was doing while a timed game was played.

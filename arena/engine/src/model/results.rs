@@ -24,6 +24,8 @@ pub struct Summary {
     pub id: GameId,
     pub score: Score,
     pub think: Duration,
+    /// The part of `think` that a compiled script spent in the interpreter.
+    pub interpreted: Duration,
     pub end: End,
     pub detail: Option<Box<str>>,
     /// Its wall time was more than its clock and ticks explain.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tetris_entry::Trust;
-use tetris_player::Params;
+use tetris_player::{Budget, Params};
 use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
 
 /// Seeds stay below this, so that they survive JSON.
@@ -157,6 +157,7 @@ pub struct Scenario {
     /// A list is not empty, and names only types of `setup`.
     pub order: Order,
     pub time: Option<Duration>,
+    pub time_per_piece: Option<Duration>,
     pub max_pieces: Option<u64>,
 }
 
@@ -168,8 +169,27 @@ impl Scenario {
             setup: Setup::standard(rules),
             order: Order::Uniform,
             time: rules.default_time(),
+            time_per_piece: None,
             max_pieces: rules.default_max_pieces(),
         }
+    }
+
+    /// Those that these scenarios have, each once.
+    pub fn rule_sets(scenarios: &[Self]) -> Vec<Rules> {
+        let is_used = |rules: &Rules| scenarios.iter().any(|it| it.setup.rules() == *rules);
+        Rules::ALL.iter().copied().filter(is_used).collect()
+    }
+
+    pub fn budget(&self) -> Budget {
+        Budget { game: self.time, piece: self.time_per_piece }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.budget().is_timed()
+    }
+
+    pub fn untimed(&self) -> Self {
+        Self { time: None, time_per_piece: None, ..self.clone() }
     }
 
     /// The referee of the game with this seed.
@@ -208,6 +228,9 @@ struct StoredScenario {
     order: StoredOrder,
     time: Option<Duration>,
     max_pieces: Option<u64>,
+    /// Left out where it is not set, so that the keys of stored games stay as they are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    time_per_piece: Option<Duration>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -220,7 +243,7 @@ enum StoredOrder {
 
 impl Serialize for Scenario {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { name, setup, order, time, max_pieces } = self.clone();
+        let Self { name, setup, order, time, time_per_piece, max_pieces } = self.clone();
         let order = match order {
             Order::Uniform => StoredOrder::Uniform,
             Order::Bag => StoredOrder::Bag,
@@ -229,8 +252,18 @@ impl Serialize for Scenario {
         };
         let (rules, width, height) = (setup.rules().to_string(), setup.width(), setup.height());
         let pieces = setup.pieces().iter().map(ToString::to_string).collect();
-        StoredScenario { name, rules, width, height, pieces, order, time, max_pieces }
-            .serialize(serializer)
+        StoredScenario {
+            name,
+            rules,
+            width,
+            height,
+            pieces,
+            order,
+            time,
+            time_per_piece,
+            max_pieces,
+        }
+        .serialize(serializer)
     }
 }
 
@@ -256,6 +289,7 @@ impl TryFrom<StoredScenario> for Scenario {
             setup,
             order,
             time: stored.time,
+            time_per_piece: stored.time_per_piece,
             max_pieces: stored.max_pieces,
         })
     }

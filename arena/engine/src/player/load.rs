@@ -76,8 +76,8 @@ pub fn load<'a>(
         Loaded::Native(native) => Abilities { weights: weighted, ..native.abilities() },
         Loaded::Other(player) => player.abilities(),
     };
-    let Abilities { interpreted, params, .. } = of_script;
-    let abilities = Abilities { interpreted, params, ..abilities };
+    let Abilities { params, constants, .. } = of_script;
+    let abilities = Abilities { params, constants, ..abilities };
     if !rules.is_played_by_ticks() && !abilities.place {
         return Err(Refusal::new(format!(
             "it only answers ticks, and the `{rules}` rules need a placement once a piece; play it under \

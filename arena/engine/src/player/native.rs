@@ -4,7 +4,7 @@
 
 use std::ffi::{CStr, CString, c_long, c_short};
 
-use tetris_player::{Abilities, Clock, Fault, Params, Player, Refusal};
+use tetris_player::{Abilities, Answer, Clock, Fault, Params, Player, Refusal};
 use tetris_sdk::abi::{AnswerFn, CPiece, Host, RULES_KEY, Table};
 use tetris_sdk::{Game, Lock, Move, PieceIndex, Placement, Rules};
 
@@ -153,12 +153,13 @@ impl Player for Native<'_> {
     }
 
     #[inline(always)]
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault> {
         let answer = self.ask(self.table.place, game, clock);
         if !answer.to_placement().is_some_and(|placement| game.allows(placement)) {
             self.error()?;
         }
-        Ok([answer.turns.into(), answer.column.into()])
+        let landing_row = self.host.as_mut().and_then(Host::take_landing_row).map(i64::from);
+        Ok(Answer { turns: answer.turns.into(), column: answer.column.into(), landing_row })
     }
 
     #[inline(always)]

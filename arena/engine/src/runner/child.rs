@@ -89,7 +89,7 @@ pub fn serve() -> Result<ExitCode> {
         is_sealed: orders.seed.is_none(),
     };
     ring.take_pace();
-    let mut clock = Clock::new(orders.counter, scenario.time).with_waits(waits);
+    let mut clock = Clock::new(orders.counter, scenario.budget()).with_waits(waits);
     shared.enter(Phase::Init);
     let game_end = play(&mut player, game, &mut clock, &mut ring);
     finish(Report::Played(game_end.context("a runner abandons no game")?))

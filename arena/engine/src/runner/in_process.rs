@@ -64,7 +64,7 @@ fn play_here(
     // Nothing keeps a library from starting threads here.
     let is_alone = program.kind != Kind::Library;
     let mut clock =
-        Clock::new(counter, job.scenario.time).with_waits(Waits::of_this_thread(is_alone));
+        Clock::new(counter, job.scenario.budget()).with_waits(Waits::of_this_thread(is_alone));
     let game_end = match loaded {
         Ok((mut player, _)) => play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink),
         Err(LoadError::Refused(refusal)) => {
@@ -76,7 +76,7 @@ fn play_here(
     let Some(game_end) = game_end else { return Ok(None) };
     let outcome = sink.scorer.finish(game_end, counter.duration(clock.spent()), String::new())?;
     blame::check_end(outcome.end, program, job.limits)?;
-    Ok(Some(Outcome { conditions: job.scenario.time.map(|_| conditions(&clock)), ..outcome }))
+    Ok(Some(Outcome { conditions: job.scenario.is_timed().then(|| conditions(&clock)), ..outcome }))
 }
 
 struct Direct<'a, F> {

@@ -4,13 +4,16 @@ use std::ops::ControlFlow;
 use std::ops::ControlFlow::{Break, Continue};
 
 use serde::{Deserialize, Serialize};
-use tetris_player::{Clock, Fault, Player};
+use tetris_player::{self as player, Clock, Fault, Hotspot, Player};
 use tetris_sdk::{End, Game, Placement, Turn};
 
 use crate::model::outcome::Conditions;
 use crate::model::record::Answer;
 use crate::model::spec::by_name;
 use crate::player::load::Loaded;
+
+/// A game reports only the places that cost the most.
+const MAX_HOTSPOTS: usize = 12;
 
 /// Where a game's answers go.
 pub trait Sink {
@@ -41,11 +44,16 @@ pub struct GameEnd {
     pub end: End,
     pub detail: Option<String>,
     pub failed_after_game: bool,
+    pub hotspots: Vec<Hotspot>,
 }
 
 impl GameEnd {
     pub fn new(end: End, detail: impl Into<String>) -> Self {
-        Self { end, detail: Some(detail.into()), failed_after_game: false }
+        Self { detail: Some(detail.into()), ..Self::plain(end) }
+    }
+
+    fn plain(end: End) -> Self {
+        Self { end, detail: None, failed_after_game: false, hotspots: Vec::new() }
     }
 
     pub fn add(&mut self, remark: &str) {
@@ -60,7 +68,7 @@ impl GameEnd {
 /// Why the loop stops.
 enum Halt {
     End(End),
-    Illegal([i64; 2]),
+    Illegal(player::Answer),
     Fault(Fault),
     Abandoned,
 }
@@ -89,13 +97,14 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
     fn play(mut self) -> Option<GameEnd> {
         let Break(halt) = self.pieces();
         let mut game_end = match halt {
-            Halt::End(end) => GameEnd { end, detail: None, failed_after_game: false },
+            Halt::End(end) => GameEnd::plain(end),
             Halt::Illegal(answer) => {
                 GameEnd::new(End::IllegalPlacement, why_illegal(&self.game, answer))
             }
             Halt::Fault(Fault(detail)) => GameEnd::new(End::Crashed, detail),
             Halt::Abandoned => return None,
         };
+        game_end.hotspots = self.player.hotspots().into_iter().take(MAX_HOTSPOTS).collect();
         self.sink.ended(&game_end, self.clock);
         if game_end.end != End::Crashed
             && let Err(Fault(detail)) = self.player.term(&self.game)
@@ -119,14 +128,19 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
             if self.sink.wants_ratings() {
                 self.rate();
             }
-            if piloted {
-                let goal = self.placement()?;
-                while !self.pilot(goal)? {}
-            } else if by_ticks {
+            self.clock.begin_piece();
+            if by_ticks && !piloted {
                 while !self.tick()? {}
+                continue;
+            }
+            let (goal, answer) = self.placement()?;
+            if answer.landing_row.is_some() && self.follow_route(goal, answer)? {
+                continue;
+            }
+            if piloted {
+                while !self.pilot(goal)? {}
             } else {
-                let placement = self.placement()?;
-                self.apply(Answer::Placement(placement))?;
+                self.apply(Answer::Placement(goal))?;
             }
         }
     }
@@ -141,13 +155,31 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
     }
 
     #[inline(always)]
-    fn placement(&mut self) -> ControlFlow<Halt, Placement> {
+    fn placement(&mut self) -> ControlFlow<Halt, (Placement, player::Answer)> {
         let answer = self.player.place(&self.game, self.clock);
         let answer = self.in_time(answer)?;
         match placement(answer).filter(|&placement| self.game.allows(placement)) {
-            Some(placement) => Continue(placement),
+            Some(placement) => Continue((placement, answer)),
             None => Break(Halt::Illegal(answer)),
         }
+    }
+
+    /// Takes the piece to the landing row of an answer, unless it gets there by being dropped.
+    #[inline(never)]
+    fn follow_route(&mut self, goal: Placement, answer: player::Answer) -> ControlFlow<Halt, bool> {
+        let (view, row) =
+            (self.game.view(), answer.landing_row.and_then(|row| row.try_into().ok()));
+        let dropped = view.board().candidate(view.setup().rules(), view.piece(), goal);
+        if dropped.is_some_and(|candidate| Some(candidate.landing.row) == row) {
+            return Continue(false);
+        }
+        let route = self.clock.charge(|| view.route(goal, row?));
+        let Some(route) = self.in_time(Ok(route))? else { return Break(Halt::Illegal(answer)) };
+        for step in route {
+            let step = self.clock.charge(|| std::hint::black_box(step));
+            self.apply(Answer::Move(self.in_time(Ok(step))?))?;
+        }
+        Continue(true)
     }
 
     /// This and the next two say whether the piece is done with.
@@ -187,21 +219,26 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
 }
 
 #[inline(always)]
-fn placement([turns, column]: [i64; 2]) -> Option<Placement> {
+fn placement(player::Answer { turns, column, .. }: player::Answer) -> Option<Placement> {
     Some(Placement::new(Turn::new(turns.try_into().ok()?)?, column.try_into().ok()?))
 }
 
-fn why_illegal(game: &Game, [turns, column]: [i64; 2]) -> String {
+fn why_illegal(game: &Game, answer: player::Answer) -> String {
+    let player::Answer { turns, column, landing_row } = answer;
     let (view, width) = (game.view(), game.board().width() as i64);
-    let reason =
-        match placement([turns, 0]).map(|turned| view.piece().shape(turned.turns).width() as i64) {
-            None => "turns go from 0 to 3".into(),
-            Some(span) if span > width => "turned so, it is wider than the board".into(),
-            Some(span) if !(0..=width - span).contains(&column) => {
-                format!("columns go from 0 to {}", width - span)
-            }
-            Some(_) => "in row 0 it is not wholly on empty cells of the board".into(),
-        };
+    let reason = match placement(player::Answer::new(turns, 0))
+        .map(|turned| view.piece().shape(turned.turns).width() as i64)
+    {
+        None => "turns go from 0 to 3".into(),
+        Some(span) if span > width => "turned so, it is wider than the board".into(),
+        Some(span) if !(0..=width - span).contains(&column) => {
+            format!("columns go from 0 to {}", width - span)
+        }
+        Some(_) if let Some(row) = landing_row => {
+            format!("it cannot lock there with its top in row {row}")
+        }
+        Some(_) => "in row 0 it is not wholly on empty cells of the board".into(),
+    };
     format!(
         "it answered {turns} turns and column {column} for the piece {}, but {reason}",
         view.piece()

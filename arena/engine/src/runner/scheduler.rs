@@ -170,7 +170,7 @@ impl Scheduler {
                 // Somebody is debugging or profiling it, so it is played once.
                 in_process::game(job, carry_on)?.map(|outcome| Attempt::new(outcome, 0.0))
             } else {
-                let needs_core = job.scenario.time.is_some() || job.is_sealed;
+                let needs_core = job.scenario.is_timed() || job.is_sealed;
                 let claim = needs_core.then(|| self.cores.claim()).flatten();
                 let processor = claim.as_ref().map(|claim| claim.processor);
                 let carry_on = || carry_on() && is_unbroken();

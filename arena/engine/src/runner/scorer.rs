@@ -4,6 +4,7 @@
 use std::io;
 use std::time::Duration;
 
+use tetris_player::Budget;
 use tetris_sdk::{End, Game, Lock};
 
 use super::Job;
@@ -17,7 +18,7 @@ const NOTABLY_LATE: Duration = Duration::from_millis(100);
 pub struct Scorer {
     game: Game,
     recorder: Recorder,
-    budget: Option<Duration>,
+    budget: Budget,
 }
 
 impl Scorer {
@@ -26,7 +27,11 @@ impl Scorer {
         if let Some(start) = start {
             game = start.resume(game);
         }
-        Ok(Self { recorder: Recorder::new(job.record, &game)?, game, budget: job.scenario.time })
+        Ok(Self {
+            recorder: Recorder::new(job.record, &game)?,
+            game,
+            budget: job.scenario.budget(),
+        })
     }
 
     pub fn game(&self) -> &Game {
@@ -59,8 +64,8 @@ impl Scorer {
     ) -> io::Result<Outcome> {
         match (self.game.end(), game_end.end) {
             (Some(end), _) => game_end.end = end,
-            (None, End::OutOfTime) if self.budget.is_some() => {
-                let late = think.saturating_sub(self.budget.unwrap_or_default());
+            (None, End::OutOfTime) if self.budget.is_timed() => {
+                let late = think.saturating_sub(self.budget.game.unwrap_or(think));
                 if late >= NOTABLY_LATE {
                     game_end.add(&format!(
                         "its last call returned {} ms after the budget was spent",
@@ -71,7 +76,7 @@ impl Scorer {
             (None, End::IllegalPlacement | End::Crashed | End::Hung) => {}
             (None, _) => game_end = tampered(),
         }
-        let GameEnd { end, detail, failed_after_game } = game_end;
+        let GameEnd { end, detail, failed_after_game, hotspots } = game_end;
         Ok(Outcome {
             score: self.game.score(),
             think,
@@ -80,6 +85,7 @@ impl Scorer {
             output,
             flagged: false,
             failed_after_game,
+            hotspots,
             conditions: None,
             record: self.recorder.finish()?,
         })

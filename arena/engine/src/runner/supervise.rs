@@ -163,7 +163,7 @@ pub fn game(
     }
     game_end.detail = game_end.detail.map(|detail| runner.without_paths(&detail));
     let outcome = replay.scorer.finish(game_end, think.min(MAX_TIME), runner.output())?;
-    let conditions = job.scenario.time.map(|_| runner.shared().conditions());
+    let conditions = job.scenario.is_timed().then(|| runner.shared().conditions());
     let outcome = Outcome { flagged: unexplained.is_some(), conditions, ..outcome };
     if blame::is_failure(outcome.end) && !ending.has_filled_scratch {
         // While its files are still there: another game's may have taken the room for a moment.

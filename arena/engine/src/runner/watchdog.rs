@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tetris_common::usage::{Interference, Usage};
+use tetris_player::Budget;
 
 use super::channel::Phase;
 use crate::model::spec::{Limits, Scenario};
@@ -26,7 +27,7 @@ pub struct Progress {
 pub struct Watchdog {
     runner: u32,
     limits: Limits,
-    budget: Option<Duration>,
+    budget: Budget,
     own_work: Duration,
     last: Progress,
     last_at: Instant,
@@ -53,7 +54,7 @@ impl Watchdog {
         Self {
             runner,
             limits,
-            budget: scenario.time,
+            budget: scenario.budget(),
             own_work: OWN_WORK * (2 + cells as u32 / 256),
             last: Progress { phase: Phase::Loading, written: 0, think: Duration::ZERO },
             last_at: Instant::now(),
@@ -88,11 +89,13 @@ impl Watchdog {
             self.excuse(Duration::ZERO);
             return self.audit();
         }
-        let (allowed, reason) = match (self.last.phase, self.budget) {
-            (Phase::Init | Phase::Playing, Some(budget)) => (
-                budget.saturating_sub(self.last.think).saturating_add(self.limits.grace),
-                Reason::Grace,
-            ),
+        let for_game = self.budget.game.map(|time| time.saturating_sub(self.last.think));
+        let for_piece = self.budget.piece.filter(|_| self.last.phase == Phase::Playing);
+        let (allowed, reason) = match (self.last.phase, for_game.into_iter().chain(for_piece).min())
+        {
+            (Phase::Init | Phase::Playing, Some(left)) => {
+                (left.saturating_add(self.limits.grace), Reason::Grace)
+            }
             (Phase::Init | Phase::Playing, None) => (UNTIMED_CALL, Reason::Untimed),
             _ => (self.limits.startup, Reason::Startup),
         };
@@ -138,7 +141,7 @@ impl Watchdog {
         audit.unexplained = explained.into_iter().fold(now - since, Duration::saturating_sub);
         audit.suspect = audit.unexplained > (now - since) / 4 + 2 * AUDIT_EVERY;
         let endless =
-            audit.suspect && audit.unexplained > self.budget?.saturating_add(UNTIMED_CALL);
+            audit.suspect && audit.unexplained > self.budget.game?.saturating_add(UNTIMED_CALL);
         endless.then(|| "its clock does not run down".into())
     }
 }

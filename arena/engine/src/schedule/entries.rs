@@ -38,7 +38,6 @@ pub fn admit_manifest(
             rules.push(scenario.setup.rules());
         }
     }
-    let is_timed = manifest.scenarios.iter().any(|scenario| scenario.time.is_some());
     let entries = std::mem::take(&mut manifest.contestants);
     let admission = Admission { rules: &rules, limits: manifest.limits, build, db, host };
     let decisions = admit_all(admission, &entries)?;
@@ -46,15 +45,6 @@ pub fn admit_manifest(
     for (index, (entry, decision)) in entries.into_iter().zip(decisions).enumerate() {
         match decision {
             Ok(admitted) => {
-                if is_timed
-                    && !build.interpret
-                    && let Some(reason) = &admitted.abilities.interpreted
-                {
-                    let name = text::printable(&entry.name);
-                    host.note(&format!(
-                        "{name} is interpreted, which costs it points in a timed game: {reason}"
-                    ));
-                }
                 versions.push(admitted.version);
                 manifest.contestants.push(entry);
             }

@@ -144,7 +144,7 @@ impl Plan {
 /// first, or always on the same core.
 fn slot_at_turn(of: &Match, turn: usize) -> Slot {
     let slot = of.slot(turn);
-    let shift = if of.scenarios[slot.scenario].time.is_some() { slot.game as usize } else { 0 };
+    let shift = if of.scenarios[slot.scenario].is_timed() { slot.game as usize } else { 0 };
     Slot { contestant: (slot.contestant + shift) % of.contestants.len(), ..slot }
 }
 

@@ -49,7 +49,7 @@ struct Score {
 fn scores(results: &Results, scenarios: Range<usize>) -> Vec<Score> {
     let of = &results.of;
     let mut scores = vec![Score::default(); of.contestants.len()];
-    if of.scenarios[scenarios.clone()].iter().all(|scenario| scenario.time.is_none()) {
+    if of.scenarios[scenarios.clone()].iter().all(|scenario| !scenario.is_timed()) {
         return scores;
     }
     let rounds = results.games.chunks(of.contestants.len()).zip((0..of.scenarios.len()).cycle());

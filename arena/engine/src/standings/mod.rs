@@ -11,12 +11,12 @@ mod season;
 #[cfg(test)]
 mod tests;
 
-pub use estimate::Estimate;
+pub use estimate::{Estimate, t95};
 pub use faults::{Faults, is_fault, is_faulty_end};
 pub use lifetime::Lifetime;
-pub use notes::Note;
+pub use notes::{Note, notable_share};
 pub use prizes::{Prize, PrizeNote, PrizeNoteKind};
-pub use sample::{Sample, Tally};
+pub use sample::{Sample, Tally, relative};
 pub use season::{Placing, Season, SeasonStanding};
 
 use crate::model::results::Results;

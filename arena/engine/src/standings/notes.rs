@@ -1,6 +1,7 @@
 //! What a reader must know before trusting the standings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde::Serialize;
 use tetris_common::text::grouped;
@@ -40,6 +41,7 @@ pub fn find(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<
     notes.push(("unlike_machines", unlike_machines(results, &census)));
     notes.push((Note::UNEQUAL_CONDITIONS, unequal_conditions(results, overall, boards)));
     notes.push(("flagged_games", flagged(results, &census)));
+    notes.push(("interpreted", interpreted(overall)));
     notes.extend(same_versions(results).map(|text| ("same_version", Some(text))));
     notes.into_iter().filter_map(|(kind, text)| Some(Note { kind, text: text? })).collect()
 }
@@ -68,7 +70,7 @@ impl Census {
                 }
             }
             if results.machines.len() > 1
-                && scenario.time.is_some()
+                && scenario.is_timed()
                 && round.iter().all(Option::is_some)
             {
                 census.machines.extend(round.iter().flatten().map(|game| game.machine));
@@ -204,6 +206,28 @@ fn flagged(results: &Results, census: &Census) -> Option<String> {
         format!(
             "Flagged games took longer than their clock and ticks explain, because the machine was \
              busy or the clock was tampered with: {}.",
+            some_of(names),
+        )
+    })
+}
+
+/// The share of its thinking time that a script was interpreted for, if that is worth a remark: over
+/// a tenth, and more than the millisecond a game that a short `init` stays within.
+pub fn notable_share(interpreted: Duration, think: Duration, games: u64) -> Option<f64> {
+    let share = interpreted.div_duration_f64(think).min(1.0);
+    (share > 0.1 && interpreted.as_secs_f64() > games as f64 / 1000.0).then_some(share)
+}
+
+fn interpreted(overall: &Leaderboard<'_>) -> Option<String> {
+    let name = |row: &super::Standing<'_>| {
+        let share = notable_share(row.tally.interpreted, row.tally.think, overall.games)?;
+        Some(format!("{} ({:.0}%)", row.contestant.name, 100.0 * share))
+    };
+    let names: Vec<_> = overall.rows.iter().filter_map(name).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "These scripts were interpreted for over a tenth of their thinking time: {}. \
+             \"arena check\" names the lines that cost the most.",
             some_of(names),
         )
     })

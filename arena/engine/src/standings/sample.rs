@@ -9,6 +9,11 @@ use super::estimate::{Estimate, t95};
 use crate::model::results::{Results, Summary};
 use crate::model::spec::Ranking;
 
+/// Points as a share of the best on the same game.
+pub fn relative(points: f64, best: f64) -> f64 {
+    if best == 0.0 { 1.0 } else { points / best }
+}
+
 /// A contestant's sums over the compared games.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -16,6 +21,7 @@ pub struct Tally {
     pub pieces: u64,
     pub rows: u64,
     pub think: Duration,
+    pub interpreted: Duration,
     ends: [u64; End::ALL.len()],
 }
 
@@ -25,9 +31,15 @@ impl Tally {
         self.pieces = self.pieces.saturating_add(game.score.pieces);
         self.rows = self.rows.saturating_add(game.score.rows);
         self.think = self.think.saturating_add(game.think);
+        self.interpreted = self.interpreted.saturating_add(game.interpreted);
         if let Some(at) = End::ALL.iter().position(|&end| end == game.end) {
             self.ends[at] += 1;
         }
+    }
+
+    /// In microseconds. `None` if no piece has locked.
+    pub fn think_per_piece(&self) -> Option<f64> {
+        (self.pieces > 0).then(|| self.think.as_secs_f64() * 1e6 / self.pieces as f64)
     }
 
     /// Every kind of end, with how many games had it.
@@ -141,8 +153,7 @@ impl Sample {
         let (points, best) = (self.points[contestant][round], self.rounds[round].best);
         match ranking {
             Ranking::Total => points,
-            Ranking::Relative if best == 0.0 => 1.0,
-            Ranking::Relative => points / best,
+            Ranking::Relative => relative(points, best),
         }
     }
 

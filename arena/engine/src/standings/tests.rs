@@ -24,6 +24,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
     };
     let scenario = |at| Scenario { name: format!("s{at}"), ..Scenario::standard(Rules::Challenge) };
     let game = |&points: &u64| Summary {
+        interpreted: Duration::ZERO,
         id: GameId(0),
         score: Score { points, ..Score::default() },
         think: Duration::ZERO,

@@ -123,7 +123,7 @@ impl Store {
                 // A closed match lists its games, wherever they were played.
                 let any_end = stored.closure.is_some()
                     || stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
-                let is_timed = of.scenarios[scenarios[0]].time.is_some();
+                let is_timed = of.scenarios[scenarios[0]].is_timed();
                 if is_timed && !any_end {
                     continue;
                 }

@@ -108,6 +108,7 @@ impl Store {
                 let key = [number, seed as i64, id.0];
                 let own = "series = ? AND seed = ? AND game = ?";
                 self.copy_rows(from, ("conditions", own, key), "NOTHING")?;
+                self.copy_rows(from, ("interpreted", own, key), "NOTHING")?;
                 self.copy_rows(from, ("record_parts", "game = ?", [id.0]), "NOTHING")?;
                 self.copy_rows(from, ("withheld_outputs", "game = ?", [id.0]), "NOTHING")?;
                 let output: String = row.get(at + 4)?;

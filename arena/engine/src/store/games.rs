@@ -67,11 +67,21 @@ impl Store {
 
     /// Commits a game. It becomes the newest of its key, whatever the clocks say.
     pub fn add_game(&self, series: &Series, seed: u64, outcome: Outcome) -> Result<Summary> {
+        let interpreted = outcome.interpreted();
         let Outcome { score, think, end, detail, output, flagged, conditions, mut record, .. } =
             outcome;
         let (detail, whole) = (detail.map(Into::into), record.is_whole());
-        let mut game =
-            Summary { id: GameId(0), score, think, end, detail, flagged, conditions, machine: 0 };
+        let mut game = Summary {
+            id: GameId(0),
+            score,
+            think,
+            interpreted,
+            end,
+            detail,
+            flagged,
+            conditions,
+            machine: 0,
+        };
         let mut hasher = series.hasher.clone();
         each_part(&mut record, |_, bytes| {
             hasher.add_part(bytes);
@@ -103,6 +113,10 @@ impl Store {
                         sitting
                     ],
                 )?;
+            }
+            if !interpreted.is_zero() {
+                let row = [series.number, seed as i64, game.id.0, interpreted.as_nanos() as i64];
+                self.execute("INSERT INTO interpreted VALUES (?, ?, ?, ?)", row)?;
             }
             let counts = [score.points, score.pieces, score.rows, score.ticks];
             let [points, pieces, rows, ticks] = counts.map(u64::cast_signed);
@@ -242,6 +256,9 @@ impl IdHasher {
                 [conditions.waited, conditions.refunded].map(|time| time.as_nanos() as u64);
             let numbers = [waited, refunded, conditions.speed.to_bits(), conditions.sitting];
             self.0.part(numbers.map(u64::to_le_bytes).as_flattened());
+        }
+        if !game.interpreted.is_zero() {
+            self.0.part((game.interpreted.as_nanos() as u64).to_le_bytes());
         }
         let [a, b, c, d, e, f, g, h, ..] = self.0.bytes();
         GameId(i64::from_be_bytes([a, b, c, d, e, f, g, h]))

@@ -26,14 +26,14 @@ pub struct Filter {
     pub sort: Sort,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
     #[default]
     Newest,
     Oldest,
-    /// Most points first
+    /// Most points first.
     Best,
-    /// Fewest points first
+    /// Fewest points first.
     Worst,
 }
 

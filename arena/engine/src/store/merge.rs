@@ -59,7 +59,7 @@ impl Store {
                     self.merge_table(from, table, on_conflict)?;
                 }
                 let series = self.merge_series(from)?;
-                for table in ["conditions", "carried_series"] {
+                for table in ["conditions", "interpreted", "carried_series"] {
                     self.merge_rows_of_series(from, table, &series)?;
                 }
                 Ok(series)

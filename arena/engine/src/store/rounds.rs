@@ -41,7 +41,7 @@ impl<'a> Rounds<'a> {
     /// Takes note of a game for the slot with this index. Games come contestant by contestant.
     pub fn add(&mut self, index: usize, machine: &str, played: i64) {
         let slot = self.of.slot(index);
-        if self.of.scenarios[slot.scenario].time.is_none() {
+        if !self.of.scenarios[slot.scenario].is_timed() {
             return;
         }
         let Round { overall, by_machine } =

@@ -17,10 +17,12 @@ use crate::model::spec::Scenario;
 type Read<T> = rusqlite::Result<T>;
 
 /// [`summary`] reads these columns of `games`, and then [`CONDITIONS`] or [`NO_CONDITIONS`].
-pub const SUMMARY: &str = "games.id, points, pieces, rows, ticks, think_ns, end, flagged, detail";
+pub const SUMMARY: &str = "games.id, points, pieces, rows, ticks, think_ns, end, flagged, detail,
+    coalesce((SELECT ns FROM interpreted AS own
+              WHERE (own.series, own.seed, own.game) = (games.series, games.seed, games.id)), 0)";
 pub const CONDITIONS: &str = "waited_ns, refunded_ns, speed, sitting";
 pub const NO_CONDITIONS: &str = "NULL, NULL, NULL, NULL";
-pub const SUMMARY_COLUMNS: usize = 13;
+pub const SUMMARY_COLUMNS: usize = 14;
 
 /// Follows `FROM games` in a query for [`CONDITIONS`].
 pub const WITH_CONDITIONS: &str = "LEFT JOIN conditions
@@ -91,7 +93,8 @@ pub fn summary(row: &Row, machine: u16) -> Read<Summary> {
         end: end(row, 6)?,
         flagged: row.get(7)?,
         detail: row.get(8)?,
-        conditions: conditions(row, 9)?,
+        interpreted: Duration::from_nanos(count(row, 9)?),
+        conditions: conditions(row, 10)?,
         machine,
     })
 }

@@ -29,3 +29,12 @@ CREATE TABLE carried_series (
     series   INTEGER PRIMARY KEY,
     settings TEXT NOT NULL
 ) STRICT;
+
+-- The games in which a compiled script needed the interpreter, with the time that this took.
+CREATE TABLE interpreted (
+    series INTEGER NOT NULL,
+    seed   INTEGER NOT NULL,
+    game   INTEGER NOT NULL,
+    ns     INTEGER NOT NULL,
+    PRIMARY KEY (series, seed, game)
+) STRICT, WITHOUT ROWID;

@@ -24,14 +24,13 @@ use crate::words;
 pub use journal::State;
 pub use search::{Effort, Found, Validation};
 pub use space::{Range, SpaceOptions, number};
-#[cfg(test)]
-pub use strategy::{normal, uniform};
 
 pub struct Options {
     pub name: String,
     pub contestant: Admitted,
     pub space: SpaceOptions,
-    pub scenario: Scenario,
+    /// Several weigh the same, by relative score.
+    pub scenarios: Vec<Scenario>,
     pub limits: Limits,
     pub effort: Effort,
     pub seed: u64,
@@ -70,7 +69,10 @@ pub fn tune(
         "tuning {} of {} ({}); the log is {}",
         counted(subject.space.axes.len() as u64, "param"),
         printable(&options.name),
-        words::settings(&subject.scenario),
+        match &options.scenarios[..] {
+            [only] => words::settings(only),
+            several => counted(several.len() as u64, "scenario"),
+        },
         journal.log.display()
     ));
     if !state.generations.is_empty() {
@@ -95,13 +97,8 @@ impl Options {
         contestant: &Admitted,
         scheduler: &Scheduler,
     ) -> Result<(Subject, String, Journal)> {
-        let subject = Subject::new(
-            contestant,
-            &self.space,
-            self.scenario.clone(),
-            self.limits,
-            scheduler.clone(),
-        )?;
+        let subject =
+            Subject::new(contestant, &self.space, &self.scenarios, self.limits, scheduler.clone())?;
         let key = Search { subject: &subject, seed: self.seed, effort: self.effort }.key()?;
         let journal =
             self.log.clone().map_or_else(|| Journal::named_after(&self.name, &key), Journal::new);

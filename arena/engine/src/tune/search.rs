@@ -9,7 +9,7 @@ use tetris_sdk::Rng;
 
 use super::journal::{Generation, Journal, State};
 use super::strategy::HEAT;
-use super::subject::Subject;
+use super::subject::{Subject, scores};
 use crate::model::spec::SEED_LIMIT;
 use crate::standings::Estimate;
 
@@ -44,11 +44,13 @@ pub struct Found {
     pub validation: Option<Validation>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Validation {
     pub games: usize,
     pub start: Estimate,
     pub tuned: Estimate,
+    /// The points of the start and of the result in each scenario.
+    pub scenarios: Vec<[Estimate; 2]>,
 }
 
 /// Each use of seeds has a stretch of its own, in the upper half of all seeds.
@@ -70,9 +72,13 @@ impl Seeds {
 impl Search<'_> {
     /// The hash of all that gives a stored state its meaning.
     pub fn key(&self) -> Result<String> {
-        let Subject { program, space, scenario, limits, .. } = self.subject;
-        let settings = serde_json::to_vec(&(space, scenario, limits, self.seed))?;
-        Ok(Hasher::default().part(&program.hash).part(settings).hex())
+        let Subject { program, space, scenarios, limits, .. } = self.subject;
+        let mut hasher = Hasher::default();
+        hasher.part(&program.hash);
+        for scenario in scenarios {
+            hasher.part(serde_json::to_vec(&(space, scenario, limits, self.seed))?);
+        }
+        Ok(hasher.hex())
     }
 
     /// Plays generations until a limit or Ctrl-C, and shows each to `progress`.
@@ -122,12 +128,17 @@ impl Search<'_> {
         // The centre's games are likely the longest, so they start first.
         let centre = subject.version(space.params(&state.strategy.centre));
         let checks = (0..heats).map(|heat| (centre.clone(), seed(Seeds::Progress, heat)));
-        let games: Vec<_> = checks.chain(candidates).collect();
+        // A relative score needs a rival, and the centre's is the start.
+        let (start, rivals) =
+            (subject.version(space.start()), if subject.scenarios.len() > 1 { heats } else { 0 });
+        let rivals = (0..rivals).map(|heat| (start.clone(), seed(Seeds::Progress, heat)));
+        let games: Vec<_> = checks.chain(candidates).chain(rivals).collect();
         let points = subject.points(&games, deadline)?;
         if points.len() < games.len() {
             return Ok(false);
         }
-        let (validation, training) = points.split_at(heats);
+        let scores = scores(&games, &points);
+        let (validation, training) = scores[..heats + draws.len()].split_at(heats);
         state.strategy.update(&draws, training, space.origin().as_deref());
         space.confine(&mut state.strategy.centre);
         state.generations.push(Generation {
@@ -159,9 +170,11 @@ impl Search<'_> {
         });
         let time = self.effort.time_limit.map(|limit| limit.mul_f64(FINAL_SHARE));
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        let points = self.subject.points(&games.collect::<Vec<_>>(), deadline)?;
+        let games: Vec<_> = games.collect();
+        let points = self.subject.points(&games, deadline)?;
 
-        let rounds = points.chunks_exact(versions.len());
+        let scores = scores(&games, &points);
+        let rounds = scores.chunks_exact(versions.len());
         let estimate = |of: &dyn Fn(&[f64]) -> f64| {
             Estimate::from_values(&rounds.clone().map(of).collect::<Vec<_>>())
         };
@@ -171,10 +184,17 @@ impl Search<'_> {
             let wins = lead.mean.zip(lead.ci95).is_some_and(|(lead, ci95)| lead > ci95 / 2.0);
             if wins { rival } else { best }
         });
+        let in_scenario = |scenario: usize, version: usize| {
+            let values = points.chunks_exact(versions.len()).map(|round| round[version][scenario]);
+            Estimate::from_values(&values.collect::<Vec<_>>())
+        };
         let validation = (rounds.len() > 0).then(|| Validation {
             games: rounds.len(),
             start: estimate(&|round| round[versions.len() - 1]),
             tuned: estimate(&|round| round[winner]),
+            scenarios: (0..self.subject.scenarios.len())
+                .map(|at| [versions.len() - 1, winner].map(|version| in_scenario(at, version)))
+                .collect(),
         });
         let is_start = winner == finalists.len() - 1;
         Ok(Found { params: finalists.swap_remove(winner), is_start, validation })

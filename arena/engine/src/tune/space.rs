@@ -19,6 +19,12 @@ pub struct Range {
     ends: Option<(f64, f64)>,
 }
 
+impl Range {
+    pub fn is_for(&self, key: &str) -> bool {
+        self.key.eq_ignore_ascii_case(key)
+    }
+}
+
 impl FromStr for Range {
     type Err = String;
 

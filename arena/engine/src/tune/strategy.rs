@@ -12,6 +12,8 @@
 use serde::{Deserialize, Serialize};
 use tetris_sdk::Rng;
 
+use crate::model::draws::normal;
+
 use super::matrix::{Matrix, length, unit};
 
 /// This many candidates play one seed and are judged against each other. That takes out the luck
@@ -123,18 +125,10 @@ fn weights(scores: &[f64]) -> Vec<f64> {
     leads.map(|lead| lead / total).collect()
 }
 
-/// A number between 0 and 1 that is neither.
-pub fn uniform(rng: &mut Rng) -> f64 {
-    ((rng.next_u64() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
-}
-
-pub fn normal(rng: &mut Rng) -> f64 {
-    (-2.0 * uniform(rng).ln()).sqrt() * (std::f64::consts::TAU * uniform(rng)).cos()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::draws::uniform;
 
     fn optimise(
         size: usize,

@@ -1,6 +1,7 @@
 //! The contestant that is being tuned, and how its candidates get their points.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,6 +17,7 @@ use crate::model::spec::{Limits, RecordMode, Scenario};
 use crate::model::version::Version;
 use crate::runner::{self, Job, Scheduler};
 use crate::schedule::Admitted;
+use crate::standings::relative;
 
 /// The length of the game that shows whether a script can use a fraction.
 const TRIAL_PIECES: u64 = 20;
@@ -23,7 +25,7 @@ const TRIAL_PIECES: u64 = 20;
 pub struct Subject {
     pub program: Program,
     pub space: Space,
-    pub scenario: Arc<Scenario>,
+    pub scenarios: Vec<Arc<Scenario>>,
     pub limits: Limits,
     pub scheduler: Scheduler,
     has_failed: Cell<bool>,
@@ -34,7 +36,7 @@ impl Subject {
     pub fn new(
         admitted: &Admitted,
         options: &SpaceOptions,
-        scenario: Scenario,
+        scenarios: &[Scenario],
         limits: Limits,
         mut scheduler: Scheduler,
     ) -> Result<Self> {
@@ -51,7 +53,8 @@ impl Subject {
         };
         let space = match &weights {
             Some(weights) => Space::new(weights, params, options)?,
-            None => Space::new(&script_defaults(&admitted.abilities), params, options)?.nonlinear(),
+            None => Space::new(&script_defaults(&admitted.abilities, options), params, options)?
+                .nonlinear(),
         };
         let is_weight = |axis: &Axis| weights.iter().flatten().any(|(key, _)| *key == axis.key);
         // The arena's own code plays these, and a runner would cost as much as a short game.
@@ -59,7 +62,7 @@ impl Subject {
         let mut subject = Self {
             program: program.clone(),
             space,
-            scenario: Arc::new(scenario),
+            scenarios: scenarios.iter().cloned().map(Arc::new).collect(),
             limits,
             scheduler,
             has_failed: Cell::new(false),
@@ -79,7 +82,7 @@ impl Subject {
             self.version(others.cloned().chain([(key.clone(), value)]).collect())
         };
         let refusal = |value: String| -> Result<Option<Refusal>> {
-            let rules = self.scenario.setup.rules();
+            let rules = self.scenarios[0].setup.rules();
             Ok(runner::probe(&version(value), rules, self.limits, &*self.scheduler.host)?.err())
         };
         // A script finds out only in play that an index or a loop's end is a fraction.
@@ -105,7 +108,7 @@ impl Subject {
     /// Whether this version crashes in a short game.
     fn crashes(&self, version: Arc<Version>) -> Result<bool> {
         let scenario =
-            Scenario { max_pieces: Some(TRIAL_PIECES), ..Scenario::clone(&self.scenario) };
+            Scenario { max_pieces: Some(TRIAL_PIECES), ..Scenario::clone(&self.scenarios[0]) };
         let (scenario, limits) = (Arc::new(scenario), self.limits);
         let job = Job::new(version, scenario, 1, limits);
         let mut has_crashed = false;
@@ -120,26 +123,30 @@ impl Subject {
         Arc::new(Version::new(self.program.clone(), params))
     }
 
-    /// The points of these versions on these seeds, in order. If the deadline or Ctrl-C comes
+    /// The points of these versions on these seeds in each scenario, in order. If the deadline or Ctrl-C comes
     /// first, the list stops at the first game that had not ended.
     pub fn points(
         &self,
         games: &[(Arc<Version>, u64)],
         deadline: Option<Instant>,
-    ) -> Result<Vec<f64>> {
-        let jobs = games.iter().map(|(version, seed)| Job {
+    ) -> Result<Vec<Vec<f64>>> {
+        let count = self.scenarios.len();
+        let all = games
+            .iter()
+            .flat_map(|game| self.scenarios.iter().map(move |scenario| (game, scenario)));
+        let jobs = all.map(|((version, seed), scenario)| Job {
             version: Arc::clone(version),
-            scenario: Arc::clone(&self.scenario),
+            scenario: Arc::clone(scenario),
             seed: *seed,
             limits: self.limits,
             record: RecordMode::Ends,
             is_sealed: false,
         });
-        let mut points = vec![None; games.len()];
+        let mut points = vec![None; games.len() * count];
         self.scheduler.play_until(deadline, jobs.enumerate(), |index, outcome| {
             points[index] = Some(outcome.score.points as f64);
             if matches!(outcome.end, End::Crashed | End::Hung) && !self.has_failed.replace(true) {
-                let (version, seed) = &games[index];
+                let (version, seed) = &games[index / count];
                 self.scheduler.host.warn(&format!(
                     "a candidate {}, and keeps the points that it had; later ones are not \
                      reported: {}\n  with --seed {seed} {}",
@@ -150,8 +157,29 @@ impl Subject {
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(points.into_iter().map_while(|points| points).collect())
+        Ok(points.chunks(count).map_while(|points| points.iter().copied().collect()).collect())
     }
+}
+
+/// One number for each of these games. With several scenarios it is the mean of the relative scores,
+/// in percent of the best version on the same seed.
+pub fn scores(games: &[(Arc<Version>, u64)], points: &[Vec<f64>]) -> Vec<f64> {
+    let mut best = HashMap::<(u64, usize), f64>::new();
+    for ((_, seed), points) in games.iter().zip(points) {
+        for (scenario, &points) in points.iter().enumerate() {
+            let best = best.entry((*seed, scenario)).or_default();
+            *best = best.max(points);
+        }
+    }
+    let score = |((_, seed), points): (&(_, u64), &Vec<f64>)| match points[..] {
+        [only] => only,
+        _ => {
+            let shares =
+                points.iter().enumerate().map(|(at, &own)| relative(own, best[&(*seed, at)]));
+            100.0 * shares.sum::<f64>() / points.len() as f64
+        }
+    };
+    games.iter().zip(points).map(score).collect()
 }
 
 /// Each param that a script reads with a default, and that default.
@@ -159,10 +187,23 @@ fn defaults(abilities: &Abilities) -> impl Iterator<Item = (&String, &String)> {
     abilities.params.iter().flatten().filter_map(|(key, default)| Some((key, default.as_ref()?)))
 }
 
-fn script_defaults(abilities: &Abilities) -> Vec<(String, f64)> {
-    defaults(abilities).filter_map(|(key, default)| Some((key.clone(), number(default)?))).collect()
+/// The numbers of constant maps are searched if they are named, or if the script has no numeric param.
+fn script_defaults(abilities: &Abilities, options: &SpaceOptions) -> Vec<(String, f64)> {
+    let numeric = |(key, default): (&String, &String)| Some((key.clone(), number(default)?));
+    let mut all: Vec<_> = defaults(abilities).filter_map(numeric).collect();
+    if all.is_empty() || !options.ranges.is_empty() {
+        let is_wanted = |key: &str| {
+            options.ranges.is_empty() || options.ranges.iter().any(|range| range.is_for(key))
+        };
+        let constants = abilities.constants.iter().filter(|(key, _)| is_wanted(key));
+        all.extend(constants.filter_map(|(key, default)| numeric((key, default))));
+    }
+    all
 }
 
 fn has_integer_default(abilities: &Abilities, key: &str) -> bool {
-    defaults(abilities).any(|(name, default)| name == key && default.parse::<i64>().is_ok())
+    let constants = abilities.constants.iter().map(|(name, default)| (name, default));
+    defaults(abilities)
+        .chain(constants)
+        .any(|(name, default)| name == key && default.parse::<i64>().is_ok())
 }

@@ -29,12 +29,34 @@ pub struct Charge {
     pub doubtful: Duration,
 }
 
+/// A contestant's time: for the game, for each piece, both or neither.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Budget {
+    pub game: Option<Duration>,
+    pub piece: Option<Duration>,
+}
+
+impl Budget {
+    pub const NONE: Self = Self { game: None, piece: None };
+
+    pub fn for_game(time: Duration) -> Self {
+        Self { game: Some(time), piece: None }
+    }
+
+    pub fn is_timed(self) -> bool {
+        self != Self::NONE
+    }
+}
+
 /// One contestant's budget in one game.
 #[derive(Debug)]
 pub struct Clock {
     counter: Counter,
-    /// In counts, as is `spent`. `u64::MAX` for an untimed game.
-    budget: u64,
+    /// In counts, as is `spent`. The budget is `u64::MAX` if the game has none.
+    game_budget: u64,
+    piece_budget: Option<u64>,
+    /// The value of `spent` at which the first of the two is spent.
+    deadline: u64,
     spent: u64,
     to_go_ms: u64,
     /// When `spent` reaches this, `to_go_ms` is out of date. It spares each tick a division.
@@ -52,10 +74,12 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(counter: Counter, budget: Option<Duration>) -> Self {
+    pub fn new(counter: Counter, budget: Budget) -> Self {
         let mut clock = Self {
             counter,
-            budget: u64::MAX,
+            game_budget: budget.game.map_or(u64::MAX, |time| counter.counts(time)),
+            piece_budget: budget.piece.map(|time| counter.counts(time)),
+            deadline: u64::MAX,
             spent: 0,
             to_go_ms: UNTIMED as u64,
             next_ms: u64::MAX,
@@ -67,8 +91,8 @@ impl Clock {
             speed: Speed::default(),
             next_sample: 0,
         };
-        if let Some(budget) = budget {
-            clock.budget = counter.counts(budget);
+        if budget.game.is_some() {
+            clock.deadline = clock.game_budget;
             clock.count_down();
         }
         clock
@@ -88,7 +112,16 @@ impl Clock {
     }
 
     pub fn is_timed(&self) -> bool {
-        self.budget != u64::MAX
+        self.game_budget != u64::MAX || self.piece_budget.is_some()
+    }
+
+    /// Starts the budget for a piece afresh.
+    #[inline(always)]
+    pub fn begin_piece(&mut self) {
+        if let Some(budget) = self.piece_budget {
+            self.deadline = self.game_budget.min(self.spent.saturating_add(budget));
+            self.count_down();
+        }
     }
 
     /// Runs a call whose work is done by other processes. `measure` is given its wall time.
@@ -148,11 +181,17 @@ impl Clock {
 
     #[cold]
     fn count_down(&mut self) {
-        self.to_go_ms = self.budget.saturating_sub(self.spent).div_ceil(self.counter.counts_per_ms);
-        self.next_ms = self.budget - self.to_go_ms.saturating_sub(1) * self.counter.counts_per_ms;
+        self.to_go_ms =
+            self.deadline.saturating_sub(self.spent).div_ceil(self.counter.counts_per_ms);
+        self.next_ms = self.deadline - self.to_go_ms.saturating_sub(1) * self.counter.counts_per_ms;
         if self.spent >= self.next_sample {
             self.speed.sample(self.counter);
-            self.next_sample = self.spent + self.budget / SPEED_SAMPLES;
+            self.next_sample = self.spent
+                + match self.game_budget {
+                    // The game's length is not known, so the samples become rarer as it goes on.
+                    u64::MAX => self.spent / 4 + self.counter.counts_per_ms,
+                    budget => budget / SPEED_SAMPLES,
+                };
         }
     }
 
@@ -175,7 +214,7 @@ impl Clock {
 
     #[inline]
     pub fn is_spent(&self) -> bool {
-        self.spent >= self.budget
+        self.spent >= self.deadline
     }
 
     /// The time used, in the counter's units.
@@ -211,7 +250,7 @@ mod tests {
 
     #[test]
     fn time_to_go_is_rounded_up_and_the_budget_is_spent_on_reaching_it() {
-        let mut clock = Clock::new(Counter::SYSTEM, Some(Duration::from_micros(2500)));
+        let mut clock = Clock::new(Counter::SYSTEM, Budget::for_game(Duration::from_micros(2500)));
         let cases = [
             (0, 3),
             (499_999, 3),
@@ -232,8 +271,28 @@ mod tests {
     }
 
     #[test]
+    fn each_piece_has_its_budget_afresh_within_what_is_left_of_the_games() {
+        let [game, piece] = [10, 4].map(|time| Some(Duration::from_millis(time)));
+        let mut clock = Clock::new(Counter::SYSTEM, Budget { game, piece });
+        for (at_start, used_ms, is_spent) in
+            [(4, 3, false), (4, 3, false), (4, 3, false), (1, 1, true)]
+        {
+            clock.begin_piece();
+            assert_eq!(clock.to_go_ms(), at_start);
+            clock.add(used_ms * 1_000_000);
+            assert_eq!((clock.to_go_ms(), clock.is_spent()), (at_start - used_ms, is_spent));
+        }
+        let mut clock = Clock::new(Counter::SYSTEM, Budget { game: None, piece });
+        clock.add(50_000_000);
+        assert!(clock.is_timed() && !clock.is_spent());
+        clock.begin_piece();
+        clock.add(4_000_000);
+        assert!(clock.is_spent());
+    }
+
+    #[test]
     fn an_untimed_game_always_has_the_same_time_to_go() {
-        let mut clock = Clock::new(Counter::SYSTEM, None);
+        let mut clock = Clock::new(Counter::SYSTEM, Budget::NONE);
         clock.add(1 << 60);
         assert_eq!((clock.to_go_ms(), clock.is_spent()), (2_147_483_647, false));
     }
@@ -241,7 +300,7 @@ mod tests {
     #[test]
     fn the_counter_agrees_with_the_systems_clock_and_charges_only_calls() {
         let (counter, nap) = (Counter::of_this_machine(), Duration::from_millis(30));
-        let mut clock = Clock::new(counter, None);
+        let mut clock = Clock::new(counter, Budget::NONE);
         std::thread::sleep(nap);
         let start = Instant::now();
         clock.charge(|| std::thread::sleep(nap));

@@ -5,13 +5,15 @@ use tetris_sdk::{Feature, Rng};
 const PRELUDE: &str = "const N = params.n ?? 3; const W = params.w ?? -0.5; const BIG = 1 << 62;
 const INTS = [3, -1, 4, 1, 5, 9]; const FLOATS = [0.0, 0.3, 1.2, -2.7]; const MIXED = [0, 0.5, 2];
 const GRID = [[1, 2, 3], [4, 5, 6]]; const MAP = #{ a: 2, b: 0.25, t: [7, 8] };
-let field = 2;
+let field = 2; let log = [1]; let mode = \"a\"; let stats = #{ count: 0 };
 fn twice(x) { x + x }
 fn least(a, b) { if a < b { return a; } b }
 fn total(items) { let sum = 0; for item in items { sum += item; } sum }
 fn bump(items, at) { items[at] += 1; items[at] }
 fn sorted(items) { items.sort(); items.reverse(); items }
 fn shuffled(items, by) { items.sort(|a, b| (a - 2 * b + by) % 3); items }
+fn note(x) { this.log.push(x); if this.log.len() > 5 { this.log.shift(); } this.log.len() }
+fn steps(x) { if x <= 0 { [] } else { steps(x / 2) + [x % 2] } }
 fn down(n, x) { if n <= 0 { x } else { down(n - 1, x + n) } }
 ";
 
@@ -35,14 +37,18 @@ pub struct Generator {
     /// Whether to use what keeps a rating off vectors, and what is likely to be an error.
     uses_runtime: bool,
     is_reckless: bool,
+    /// Whether to use state, output, closures and arrays of arrays.
+    has_effects: bool,
 }
 
 impl Generator {
     pub fn script(seed: u64) -> String {
         let mut rng = Rng::new(seed);
-        let [is_place, uses_runtime, is_reckless] = [4, 3, 4].map(|odds| rng.below(odds) == 0);
+        let [is_place, uses_runtime, is_reckless, has_effects] =
+            [4, 3, 4, 2].map(|odds| rng.below(odds) == 0);
         let variables = Vec::new();
-        let mut g = Self { rng, variables, names: 0, loops: 0, uses_runtime, is_reckless };
+        let mut g =
+            Self { rng, variables, names: 0, loops: 0, uses_runtime, is_reckless, has_effects };
         g.variables.extend(["board", "after"].map(|name| (name.into(), Sort::Board, false)));
         if !is_place {
             let body = g.block(3, true);
@@ -91,6 +97,7 @@ impl Generator {
         let mut text = parts.next().unwrap().to_owned();
         for part in parts {
             text += &match &part[..1] {
+                "{" => "${".into(),
                 "i" => self.int(depth),
                 "n" => self.number(depth),
                 "f" => format!("({}).to_float()", self.number(depth)),
@@ -318,7 +325,30 @@ impl Generator {
         text
     }
 
+    /// A statement that changes `this`, prints, or needs the heap. Most leave their result in `this`.
+    fn effect(&mut self) -> String {
+        let templates = [
+            "this.field = ($i + this.note($i)) % 1000;",
+            "this.stats.count += 1; if $b { this.stats.last = $n; }",
+            "this.mode = switch this.mode { \"a\" if $b => \"b\", \"b\" => \"c\", _ => \"a\" };",
+            "if $b && $b { print(`${this.mode} ${$i} ${$a}`); }",
+            "this.rows = ($a).map(|x, i| #{ x: x, near: [i, $e] }); this.rows.sort(|a, b| b.x - a.x);",
+            "{ let g = []; g.pad(2, $a); g[$x].push($n); let h = g; h[0].reverse(); this.grid = g + h; }",
+            "{ let sum = $i; let add = |x| sum += x; for x in $a { add.call(x); } this.sum = sum; }",
+            "this.bits = steps($i % 100); this.bits.dedup(); this.bits.insert($i, $n);",
+            "{ let b = $a; b.retain(|x| x > $e); b.truncate($i); this.kept = [b.pop(), b.extract(0..$i)]; }",
+            "if $b { debug([$n, this.stats]); }",
+            "this.stats[`k${$i % 3}`] = $n;",
+            "try { this.log[$i % 9 / 8] += 1; } catch { this.field = 0; }",
+            "this.board = $B; this.holes = this.board.holes;",
+        ];
+        self.fill(&templates, 1)
+    }
+
     fn statement(&mut self, depth: usize) -> String {
+        if self.has_effects && self.rng.below(4) == 0 {
+            return self.effect();
+        }
         let sort = [Sort::Int, Sort::Number, Sort::Number, Sort::Bool, Sort::Array, Sort::Board]
             [self.rng.below(6)];
         let letter = ["$i", "$n", "$b", "$a", "$B"][sort as usize];

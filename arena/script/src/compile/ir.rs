@@ -25,7 +25,9 @@ pub enum Row {
     Shape,
     Start,
     Landing,
-    /// [`words`] rows for each column. Bit 0 of the first is on the floor.
+    /// 1 for a candidate that the pilot reaches only by a route of its own.
+    Slides,
+    /// A row for every 32 cells of each column. Bit 0 of the first is on the floor.
     Cells,
 }
 
@@ -80,10 +82,45 @@ pub enum Input {
     NextPiece,
     Points,
     TimeToGo,
+    IsNewPiece,
+    /// The turns of the falling piece, or the shape that a homework function is given.
+    Shape,
+    /// The position of that piece or shape.
+    Row,
+    Column,
+    /// The address of the [`Register`]s.
+    Registers,
 }
 
 impl Input {
-    pub const COUNT: usize = Self::TimeToGo as usize + 1;
+    pub const COUNT: usize = Self::Registers as usize + 1;
+}
+
+/// The indexes of the words that generated code and the runtime share.
+pub struct Register;
+
+impl Register {
+    /// How many objects the heap has.
+    pub const OBJECTS: usize = 0;
+    /// One more than the index of the reason for bailing out, or 0 after a failed check.
+    pub const REASON: usize = 1;
+    /// The arguments and then the results of a function or of a fallback.
+    pub const TRANSFER: usize = 2;
+    /// The fields of `this` that change.
+    pub const STATE: usize = Self::TRANSFER + Self::MAX_WORDS;
+    pub const MAX_WORDS: usize = 4096;
+}
+
+/// The indexes of the words in an array's header. An array is the address of its header.
+pub struct Header;
+
+impl Header {
+    pub const DATA: usize = 0;
+    pub const LENGTH: usize = 1;
+    pub const CAPACITY: usize = 2;
+    pub const WORDS: usize = 3;
+    /// The interpreter can fail from here on, so a longer array is left to it.
+    pub const MAX_LENGTH: i64 = 1 << 19;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -123,46 +160,69 @@ pub enum UnaryOp {
 
 pub type MathFunction = extern "C" fn(f64, f64) -> f64;
 
-/// Work that generated code leaves to the runtime. Arguments and results are 64-bit words.
+/// Work that generated code leaves to the runtime. Arguments and results are 64-bit words. A board
+/// is two words: the id of a list, and an index in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Helper {
-    /// `(list, index, shape, row, column)`: the first two are a board. These return a list.
+    /// `(board, shape, row, column)`. This helper and the next five return a new list.
     After,
-    AddPiece,
-    /// `(list, index, row, column, filled)`.
-    Set,
-    /// `(list, index)`.
+    /// `(board)`.
     CollapseRows,
-    /// `(list, index, piece)`.
+    CopyBoard,
+    /// A copy whose numbers are not filled in, for `Set` and `AddPiece` to change.
+    Draft,
+    /// `()`.
+    NewBoard,
+    /// `(board, piece)`.
     Candidates,
-    /// `(list, index, shape, row, column)`.
+    /// `(board, piece, family)`. It returns an array.
+    Reachable,
+    /// `(draft, row, column, filled)`.
+    Set,
+    /// `(draft, shape, row, column)`.
+    AddPiece,
+    /// `(board, row, column)`.
+    IsFilled,
+    /// `(board, shape, row, column)`.
     LandingRow,
     Fits,
     IsLegalPosition,
-    /// How many lists and arrays exist, and `(mark)`, which frees those made since.
-    Mark,
-    Release,
     /// `(base, exponent)`. It returns `i64::MIN` if the power is an error.
     Power,
-    /// Arrays are numbered. An element is three words: its type, and two slots.
+    /// `(family, capacity)`.
     NewArray,
-    /// `(array)`.
+    /// `(array)`, with all that its elements own.
     CopyArray,
-    Length,
-    /// `(array, index, word)`.
-    Element,
-    /// `(array, index, word, word, word)`. The index may be the length.
-    Store,
-    /// `(array, length, word, word, word)`.
+    /// `(box)`.
+    CopyBox,
+    /// `(array, capacity)`.
+    Reserve,
+    /// `(array, length)`. It repeats the last element.
     Pad,
+    /// `(array, from, to)`. It moves one element, and shifts those between.
+    Move,
+    /// `(array, has_floats)`.
+    Sort,
+    /// `(kind of word, word)`. The next collection keeps what the word refers to.
+    Keep,
+    /// `(first)`. It frees the objects from this one on that are not kept, and returns the number
+    /// of objects at which to collect again.
+    Collect,
+    /// `(index, depth)`. These take their arguments from the registers, and leave their results there.
+    Function,
+    Fallback,
 }
 
 impl Helper {
-    /// These return 0 if there is no memory left, and the program must then bail out.
     pub fn allocates(self) -> bool {
         use Helper::*;
-        matches!(self, After | AddPiece | Set | CollapseRows | Candidates)
-            || matches!(self, NewArray | CopyArray | Store | Pad)
+        matches!(self, After | CollapseRows | CopyBoard | Draft | NewBoard | Candidates | Reachable)
+            || matches!(self, NewArray | CopyArray | CopyBox | Pad | Function | Fallback)
+    }
+
+    /// These return 0 if they fail, and the program must then bail out.
+    pub fn can_fail(self) -> bool {
+        self.allocates() || matches!(self, Self::Reserve | Self::Sort)
     }
 }
 
@@ -203,6 +263,12 @@ pub enum Op {
     /// The bits of a constant table, at an index within it.
     Lookup(Rc<[i64]>, Value),
     Call(Helper, Vec<Value>),
+    /// The word with this index at an address, and `(address, index, value)`.
+    Load(Value, usize),
+    Store(Value, usize, Value),
+    /// In a vector program, these integers in ascending order, and one of them.
+    Sorted(Vec<Value>),
+    Nth(Value, usize),
 }
 
 impl Op {
@@ -215,22 +281,25 @@ impl Op {
             | Self::ToFloat(a)
             | Self::ToInt(a)
             | Self::Not(a)
+            | Self::Load(a, _)
+            | Self::Nth(a, _)
             | Self::Lookup(_, a) => vec![a],
             Self::Int(_, a, b)
             | Self::Checked(_, a, b)
             | Self::Bit(a, b)
             | Self::Float(_, a, b)
             | Self::Math(_, a, b)
+            | Self::Store(a, _, b)
             | Self::Compare(_, a, b) => vec![a, b],
             Self::Select(a, b, c) | Self::Entry { list: a, offset: b, index: c, .. } => {
                 vec![a, b, c]
             }
-            Self::Call(_, ref arguments) => arguments.clone(),
+            Self::Call(_, ref arguments) | Self::Sorted(ref arguments) => arguments.clone(),
         }
     }
 
     fn has_effect(&self) -> bool {
-        matches!(self, Self::Checked(..) | Self::Narrow(_) | Self::Call(..))
+        matches!(self, Self::Checked(..) | Self::Narrow(_) | Self::Call(..) | Self::Store(..))
     }
 }
 
@@ -328,4 +397,19 @@ fn retain_live(body: &mut Vec<Step>, is_live: &[bool]) {
         }
         Step::Jump(_) | Step::BailIf(_) | Step::Bail => true,
     });
+}
+
+/// The exchanges of Batcher's odd-even merge sort. They do not depend on the values.
+pub fn sorting_network(length: usize) -> Vec<(usize, usize)> {
+    let (mut pairs, mut run) = (Vec::new(), 1);
+    while run < length {
+        for gap in (0..=run.ilog2()).rev().map(|power| 1 << power) {
+            let starts = (gap % run..length - gap).step_by(2 * gap);
+            let lows = starts.flat_map(|start| start..(start + gap).min(length - gap));
+            let is_within_merge = |low: &usize| low / (2 * run) == (low + gap) / (2 * run);
+            pairs.extend(lows.filter(is_within_merge).map(|low| (low, low + gap)));
+        }
+        run *= 2;
+    }
+    pairs
 }

@@ -24,12 +24,12 @@ pub struct Code {
     module: ManuallyDrop<JITModule>,
     entry: Entry,
     /// The code holds the addresses of its tables.
-    _program: Program,
+    _tables: (Program, Vec<Vec<i64>>),
 }
 
 /// The processor's instructions, within the cap of `ARENA_SIMD`. An error if Cranelift has no
 /// back end for it.
-pub fn target() -> Result<OwnedTargetIsa, String> {
+fn target() -> Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     let verify = if cfg!(test) { "true" } else { "false" };
     for (name, value) in [
@@ -65,7 +65,8 @@ impl Code {
         context.func.signature.returns.push(AbiParam::new(types::I8));
         let mut scratch = FunctionBuilderContext::new();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        generate(Emitter::new(&mut builder, &program, layout));
+        let mut tables = Vec::new();
+        generate(Emitter::new(&mut builder, &program, layout, &mut tables));
         builder.seal_all_blocks();
         builder.finalize(module.target_config());
         let failed = |error| format!("{error:?}");
@@ -75,17 +76,18 @@ impl Code {
         // SAFETY: the function was just made with this signature, in the platform's convention.
         let entry =
             unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
-        Ok(Self { module: ManuallyDrop::new(module), entry, _program: program })
+        Ok(Self { module: ManuallyDrop::new(module), entry, _tables: (program, tables) })
     }
 
     /// The program's results, or `None` if it bails out.
     ///
     /// # Safety
-    /// The frame's runtime has the layout that the code was made for.
+    /// The frame's runtime has the layout and the families that the code was made for.
     #[inline]
-    pub(super) unsafe fn run(&self, frame: &mut Frame) -> Option<[i64; 2]> {
-        // SAFETY: generated code writes only the frame's results. It reads the frame, the program's
-        // tables, and lists that the runtime never drops, at indexes that it has checked or clamped.
+    pub(super) unsafe fn run(&self, frame: &mut Frame) -> Option<[i64; 3]> {
+        // SAFETY: generated code reads the frame, its tables, and lists that the heap never drops. It
+        // writes the frame's results, the registers, and arrays that are reachable from its variables,
+        // which no collection frees. It has checked or clamped every index.
         unsafe { (self.entry)(frame) }.then_some(frame.results)
     }
 }

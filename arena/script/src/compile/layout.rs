@@ -3,7 +3,7 @@
 
 use tetris_sdk::{Feature, FeatureSet, Setup};
 
-use super::ir::{Bounds, Helper, Input, Op, Program, Row, Value};
+use super::ir::{Bounds, Helper, Input, Kind, Op, Program, Row, Value};
 use crate::board::MAX_COORDINATE;
 
 /// How many candidates vector code rates at once. The stride is a multiple of this.
@@ -39,6 +39,7 @@ impl Row {
             Self::Id => Bounds(0, Bounds::I32.1),
             Self::Length => Bounds(0, max_candidates(setup) as i64),
             Self::Turns => Bounds(0, 3),
+            Self::Slides => Bounds(0, 1),
             Self::Column => Bounds(0, width - 1),
             Self::Shape => Bounds(0, 4 * setup.pieces().len() as i64 - 1),
             Self::Start | Self::Landing => Bounds(-4 * SIDE, height),
@@ -67,7 +68,8 @@ impl Layout {
             Row::Shape => own + 4,
             Row::Start => own + 5,
             Row::Landing => own + 6,
-            Row::Cells => own + 7,
+            Row::Slides => own + 7,
+            Row::Cells => own + 8,
         }
     }
 
@@ -108,6 +110,8 @@ pub struct Demand {
     pub game_candidates: Needs,
     pub boards: Needs,
     pub candidates: Needs,
+    /// Whether a rating can print or change `this`, so that it must see every turn that looks alike.
+    pub rates_repeats: bool,
 }
 
 impl Demand {
@@ -125,14 +129,23 @@ impl Demand {
                     self.game_candidates.is_used = true;
                     continue;
                 }
+                // A list that is stored may be boxed, and so may the game.
+                Op::Store(_, _, list) if program[list].kind == Kind::List => {
+                    (self.game_board.is_used, self.game_candidates.own_rows) = (true, true);
+                    continue;
+                }
+                Op::Call(Helper::Fallback, _) => {
+                    self.game_board.is_used = true;
+                    continue;
+                }
                 _ => continue,
             };
-            let Self { game_board, game_candidates, boards, candidates } = self;
+            let Self { game_board, game_candidates, boards, candidates, .. } = self;
             let kinds = match program[list].op {
                 Op::Input(Input::Board) => vec![game_board],
                 Op::Input(_) => vec![game_candidates],
                 Op::Call(Helper::Candidates, _) => vec![candidates],
-                Op::Call(helper, _) if helper != Helper::Element => vec![boards],
+                Op::Call(..) => vec![boards],
                 _ => vec![game_board, game_candidates, boards, candidates],
             };
             for needs in kinds {

@@ -2,7 +2,7 @@
 
 use tetris_sdk::{
     Batch, Board, Candidate, Feature, FeatureSet, Features, PieceIndex, Placement, Position, Setup,
-    Shape, Turn,
+    Turn,
 };
 
 use super::layout::{Layout, Needs};
@@ -17,13 +17,22 @@ pub struct List {
     pub piece: Option<PieceIndex>,
     /// The evaluator clears only the rows that a piece fills, so it cannot be used if this is set.
     pub may_have_full_rows: bool,
+    /// Those of the only board, if a move led to it.
+    pub features: Option<Features>,
 }
 
 impl List {
     pub fn new(layout: Layout, setup: &Setup, id: usize) -> Self {
         let mut numbers = vec![0; layout.size()];
         numbers[layout.start(Row::Id)] = id as u32;
-        Self { layout, numbers, board: setup.empty_board(), piece: None, may_have_full_rows: false }
+        Self {
+            layout,
+            numbers,
+            board: setup.empty_board(),
+            piece: None,
+            may_have_full_rows: false,
+            features: None,
+        }
     }
 
     pub fn address(&self) -> i64 {
@@ -47,23 +56,26 @@ impl List {
         Placement::new(turns, self.get(Row::Column, index) as usize)
     }
 
-    fn candidate(&self, setup: &Setup, piece: PieceIndex, index: usize) -> (Shape, Position) {
-        let shape = *setup.piece(piece).shape(self.placement(index).turns);
-        (shape, Position::new(self.get(Row::Landing, index), self.get(Row::Column, index)))
+    pub fn candidate(&self, setup: &Setup, piece: PieceIndex, index: usize) -> Candidate {
+        let placement = self.placement(index);
+        let at = |row| Position::new(self.get(row, index), placement.column as i32);
+        let (shape, slides) =
+            (*setup.piece(piece).shape(placement.turns), self.get(Row::Slides, index) != 0);
+        Candidate::from_parts(placement, shape, [Row::Start, Row::Landing].map(at), slides)
     }
 
     /// Makes `board` one of this list's. Returns whether it may have full rows.
     pub fn copy_board(&self, setup: &Setup, index: usize, board: &mut Board) -> bool {
         board.clone_from(&self.board);
         let Some(piece) = self.piece else { return self.may_have_full_rows };
-        let (shape, landing) = self.candidate(setup, piece, index);
+        let Candidate { shape, landing, .. } = self.candidate(setup, piece, index);
         board.drop_piece(&shape, landing);
         false
     }
 
     /// Makes this the list of `self.board` alone. `features` are given if a move led to it.
     pub fn fill_single(&mut self, needs: Needs, features: Option<Features>) {
-        self.piece = None;
+        (self.piece, self.features) = (None, features);
         let is_cheap = |feature| feature == Feature::MaxHeight || !needs.features.contains(feature);
         match features {
             Some(features) => self.write_features(0, &features),
@@ -91,28 +103,26 @@ impl List {
             (Row::Shape, (4 * piece.get() + turns) as i32),
             (Row::Start, candidate.position.row),
             (Row::Landing, candidate.landing.row),
+            (Row::Slides, candidate.slides.into()),
         ] {
             self.set(row, 0, index, number);
         }
     }
 
-    /// Lists the candidates on `self.board` one at a time.
+    /// Lists these candidates on `self.board`, one at a time.
     pub fn fill_plainly(
         &mut self,
-        setup: &Setup,
         piece: PieceIndex,
         needs: Needs,
-        with_doomed: bool,
+        all: impl Iterator<Item = Candidate>,
     ) {
-        let (before, mut after) = (self.board.clone(), self.board.clone());
-        let all = before.candidates(setup.rules(), setup.piece(piece));
-        let mut length = 0;
-        for candidate in all.filter(|candidate| with_doomed || !candidate.tops_out()) {
+        let (mut after, mut length) = (self.board.clone(), 0);
+        for candidate in all {
             let Candidate { shape, landing, .. } = candidate;
             self.write_candidate(length, piece, &candidate);
-            self.write_features(length, &Features::after(&before, &shape, landing));
+            self.write_features(length, &Features::after(&self.board, &shape, landing));
             if needs.cells || needs.features.has_heights() {
-                after.clone_from(&before);
+                after.clone_from(&self.board);
                 after.drop_piece(&shape, landing);
                 write_columns(&self.layout, &mut self.numbers, length, &after, needs);
             }
@@ -182,10 +192,17 @@ impl List {
             let from = &values[row * stride..][run.clone()];
             self.numbers[row * stride + to..][..run.len()].copy_from_slice(from);
         }
-        for (from, to) in run.zip(to..) {
-            let mut candidate = batch.candidate(from);
-            candidate.placement.turns = turns.unwrap_or(candidate.placement.turns);
-            self.write_candidate(to, piece, &candidate);
+        let own = &mut self.numbers[self.layout.start(Row::Turns)..self.layout.start(Row::Cells)];
+        let mut rows = own.chunks_exact_mut(stride).map(|row| &mut row[to..][..run.len()]);
+        let [turn, column, shape, start, landing, slides] =
+            std::array::from_fn(|_| rows.next().expect("there are six"));
+        slides.fill(0);
+        for (at, candidate) in (0..run.len()).zip(batch.candidates().skip(run.start)) {
+            let turns = turns.unwrap_or(candidate.placement.turns).get() as u32;
+            (turn[at], shape[at]) = (turns, 4 * piece.get() as u32 + turns);
+            column[at] = candidate.placement.column as u32;
+            (start[at], landing[at]) =
+                (candidate.position.row as u32, candidate.landing.row as u32);
         }
     }
 
@@ -199,7 +216,7 @@ impl List {
         }
         let mut after = None;
         for index in 0..length {
-            let (shape, landing) = self.candidate(setup, piece, index);
+            let Candidate { shape, landing, .. } = self.candidate(setup, piece, index);
             if words > 1 || self.get(Row::Feature(Feature::RowsCleared), index) != 0 {
                 let after = after.get_or_insert_with(|| self.board.clone());
                 self.copy_board(setup, index, after);

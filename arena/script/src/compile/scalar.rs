@@ -53,12 +53,19 @@ pub struct Emitter<'a, 'f> {
     pub program: &'a Program,
     pub layout: &'a Layout,
     pub bail: Block,
+    /// The tables that the code reads, beside those of the program.
+    tables: &'a mut Vec<Vec<i64>>,
     frame: clif::Value,
     inputs: [clif::Value; Input::COUNT],
 }
 
 impl<'a, 'f> Emitter<'a, 'f> {
-    pub fn new(f: &'a mut FunctionBuilder<'f>, program: &'a Program, layout: &'a Layout) -> Self {
+    pub fn new(
+        f: &'a mut FunctionBuilder<'f>,
+        program: &'a Program,
+        layout: &'a Layout,
+        tables: &'a mut Vec<Vec<i64>>,
+    ) -> Self {
         let (entry, bail) = (f.create_block(), f.create_block());
         f.append_block_params_for_function_params(entry);
         f.switch_to_block(entry);
@@ -68,7 +75,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         let inputs = std::array::from_fn(|index| {
             f.ins().load(types::I64, constant, frame, Frame::INPUTS + 8 * index as i32)
         });
-        Self { f, program, layout, bail, frame, inputs }
+        Self { f, program, layout, bail, tables, frame, inputs }
     }
 
     /// Returns the results, if this point is reached, and writes the code that bails out.
@@ -91,6 +98,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
 
     pub fn int(&mut self, number: i64) -> clif::Value {
         self.f.ins().iconst(types::I64, number)
+    }
+
+    /// The address of these words, for as long as the code exists.
+    pub fn table(&mut self, words: Vec<i64>) -> i64 {
+        self.tables.push_mut(words).as_ptr().expose_provenance() as i64
     }
 
     /// A constant or an input.
@@ -223,14 +235,33 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 words.extend(operands.iter().map(|&operand| self.convert(operand, types::I64)));
                 words.resize(1 + super::ir::HELPER_ARGUMENTS, self.int(0));
                 let result = self.call(super::frame::address_of(helper), &words, types::I64);
-                if helper.allocates() {
+                if helper.can_fail() {
                     let zero = self.int(0);
                     let failed = self.f.ins().icmp(IntCC::Equal, result, zero);
                     self.bail_if(failed);
                 }
                 self.convert(result, type_of(kind))
             }
-            Op::Constant(_) | Op::Input(_) | Op::Phi | Op::Lane | Op::Narrow(_) => {
+            Op::Load(_, index) if kind == Kind::Bool => {
+                let word = self.f.ins().load(types::I64, memory(), at(0), 8 * index as i32);
+                self.convert(word, types::I8)
+            }
+            Op::Load(_, index) => {
+                self.f.ins().load(type_of(kind), memory(), at(0), 8 * index as i32)
+            }
+            Op::Store(_, index, stored) => {
+                let is_bool = program[stored].kind == Kind::Bool;
+                let word = if is_bool { self.convert(at(1), types::I64) } else { at(1) };
+                self.f.ins().store(memory(), word, at(0), 8 * index as i32);
+                at(0)
+            }
+            Op::Constant(_)
+            | Op::Input(_)
+            | Op::Phi
+            | Op::Lane
+            | Op::Narrow(_)
+            | Op::Sorted(_)
+            | Op::Nth(..) => {
                 unreachable!("the generators handle these themselves")
             }
         }

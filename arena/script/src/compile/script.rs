@@ -6,26 +6,31 @@ use std::rc::Rc;
 
 use rhai::{AST, Dynamic, ImmutableString, Module, Position, Shared, Stmt, Token};
 
-use super::typed::{Table, TableRef};
+use super::table::{Table, TableRef};
+use crate::engine::Api;
+use crate::instance::Instance;
 use crate::{constants, engine, game, trace};
 
 /// The methods of arrays, written in Rhai.
 const LIBRARY: &str = include_str!("library.rhai");
 
 pub struct FunctionBody {
+    pub name: ImmutableString,
+    /// The type of `this`, for a method of one type.
+    pub this_type: Option<ImmutableString>,
     pub parameters: Vec<ImmutableString>,
     pub statements: Vec<Stmt>,
     pub position: Position,
     pub is_library: bool,
 }
 
-type Functions = HashMap<(ImmutableString, usize), FunctionBody>;
+type Functions = HashMap<ImmutableString, Vec<FunctionBody>>;
 
 pub struct Script {
     functions: Functions,
     library: OnceCell<Functions>,
-    /// The first function that is declared for one type of `this`.
-    pub typed_method: Option<Position>,
+    pub api: Api,
+    pub reads_the_time: bool,
     /// Whether the interpreter looks constants up with a callback, which marks them as read-only.
     pub resolves_constants: bool,
     constants: Shared<Module>,
@@ -36,27 +41,36 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(ast: &AST, constants: Shared<Module>, tokens: Rc<[Token]>) -> Self {
-        let typed = ast.iter_fn_def().find(|function| function.this_type.is_some());
+    pub fn new(instance: &Instance) -> Self {
         Self {
-            functions: functions(ast, false),
+            functions: functions(&instance.functions, false),
             library: OnceCell::new(),
-            typed_method: typed.map(|function| function.body.start_position()),
-            resolves_constants: constants::are_resolved(ast, &constants),
-            constants,
-            tokens,
+            api: instance.api,
+            reads_the_time: instance.source().mentions("timestamp"),
+            resolves_constants: constants::are_resolved(&instance.functions, &instance.constants),
+            constants: instance.constants.clone(),
+            tokens: instance.source().tokens.clone(),
             case_values: OnceCell::new(),
             tables: RefCell::default(),
         }
     }
 
+    /// All that have this name.
+    pub fn functions(&self, name: &str) -> &[FunctionBody] {
+        self.functions.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The one that takes any type of `this`.
     pub fn function(&self, name: &str, parameters: usize) -> Option<&FunctionBody> {
-        self.functions.get(&(name.into(), parameters))
+        self.functions(name)
+            .iter()
+            .find(|it| it.parameters.len() == parameters && it.this_type.is_none())
     }
 
     pub fn library_function(&self, name: &str, parameters: usize) -> Option<&FunctionBody> {
         let parse = || engine::parser().compile(LIBRARY).expect("the library is valid Rhai");
-        self.library.get_or_init(|| functions(&parse(), true)).get(&(name.into(), parameters))
+        let library = self.library.get_or_init(|| functions(&parse(), true));
+        library.get(name)?.iter().find(|it| it.parameters.len() == parameters)
     }
 
     /// A constant by its name, which may have a namespace.
@@ -88,16 +102,18 @@ impl Script {
 }
 
 fn functions(ast: &AST, is_library: bool) -> Functions {
-    let body = |function: &Shared<rhai::ScriptFuncDef>| {
-        let body = FunctionBody {
+    let mut all = Functions::new();
+    for function in ast.iter_fn_def() {
+        all.entry(function.name.clone()).or_default().push(FunctionBody {
+            name: function.name.clone(),
+            this_type: function.this_type.clone(),
             parameters: function.params.to_vec(),
             statements: trace::statements(function),
             position: function.body.start_position(),
             is_library,
-        };
-        ((function.name.clone(), function.params.len()), body)
-    };
-    ast.iter_fn_def().map(body).collect()
+        });
+    }
+    all
 }
 
 /// Rhai's hash function is private, so this parses a `switch` with a case for each literal.
@@ -110,6 +126,7 @@ fn hashes_of_literals(tokens: &[Token]) -> HashMap<u64, Dynamic> {
                 literals.extend([*number, number.wrapping_neg()].map(Dynamic::from));
             }
             Token::StringConstant(text) => literals.push(text.as_str().into()),
+            Token::CharConstant(letter) => literals.push((*letter).into()),
             _ => {}
         }
     }

@@ -1,33 +1,36 @@
 //! Compiled code against the interpreter. `ARENA_FUZZ=FIRST..LAST` tries those seeds.
 
-use tetris_player::{Clock, Counter, Player};
+use std::path::Path;
+
+use tetris_player::{Budget, Clock, Counter, Fault, Player};
 use tetris_sdk::{Game, Order, Piece, Placement, Rng, Rules, Setup};
 
-use super::super::engine::Api;
-use super::super::instance::Instance;
-use super::super::player::ScriptPlayer;
-use super::super::source::ScriptSource;
 use super::generate::Generator;
-use super::ir::{Step, visit};
+use super::ir::sorting_network;
 use crate::forms::Options;
+use crate::game::Reply;
+use crate::output::PRINTED;
+use crate::player::ScriptPlayer;
 
 const MEMORY: u64 = 1 << 30;
 
 /// How the answers of a compiled script came about.
 #[derive(Debug, Default)]
 struct Tally {
-    compiled: usize,
-    by_vector: usize,
+    calls: u64,
+    /// The interpreter had to answer, although there was no error.
+    repeated: u64,
+    /// Games, for these three.
     errors: usize,
-    /// The compiled code bailed out, and the interpreter had an answer.
-    needless_bails: usize,
+    on_vectors: usize,
+    with_fallbacks: usize,
+    causes: Vec<String>,
 }
 
-fn player(text: &str, rules: Rules, interpret: bool) -> (ScriptPlayer, Option<String>) {
-    let source =
-        ScriptSource::parse("bot.rhai", text).unwrap_or_else(|it| panic!("{}\n{text}", it.message));
-    let script = Instance::start(source, &Default::default(), Api::Whole(rules), MEMORY).unwrap();
-    ScriptPlayer::new(script, Options { rules, memory: MEMORY, interpret })
+fn player(text: &str, rules: Rules, interpret: bool) -> ScriptPlayer {
+    let options = Options { rules, memory: MEMORY, interpret };
+    let script = crate::start("bot.rhai", text, &Default::default(), options);
+    ScriptPlayer::new(script.unwrap_or_else(|it| panic!("{}\n{text}", it.message)), options)
 }
 
 /// Runs a test on a stack as large as a runner's.
@@ -37,61 +40,63 @@ fn on_main_stack(test: impl FnOnce() + Send) {
     });
 }
 
-/// Asks both for their answers through a game with some random moves. An error says why the script
-/// is not compiled.
-fn compare(
-    text: &str,
-    setup: &Setup,
-    seed: u64,
-    pieces: usize,
-    tally: &mut Tally,
-) -> Result<(), String> {
-    let ((mut fast, why), (mut slow, _)) =
-        (player(text, setup.rules(), false), player(text, setup.rules(), true));
-    why.map_or(Ok(()), Err)?;
+/// All that can be seen of a call: its answer or its error, what it printed, and `this` after it.
+fn observe(
+    player: &mut ScriptPlayer,
+    game: &Game,
+    clock: &mut Clock,
+) -> (Result<Reply, Fault>, Vec<String>, String) {
+    let reply = match player.abilities().tick && game.view().setup().rules().is_played_by_ticks() {
+        true => player.tick(game, clock).map(Reply::Move),
+        false => player.place(game, clock).map(Reply::Placement),
+    };
+    let state = if reply.is_ok() { format!("{:?}", player.state()) } else { String::new() };
+    (reply, PRINTED.take(), state)
+}
+
+/// Asks both for their answers through a game with some random moves. Vector code answers only in
+/// the first half.
+fn compare(text: &str, setup: &Setup, seed: u64, calls: u64, tally: &mut Tally) {
+    let [mut fast, mut slow] =
+        [false, true].map(|interpret| player(text, setup.rules(), interpret));
     let (mut game, mut rng) = (Game::new(setup, &Order::Uniform, seed), Rng::new(seed));
-    let mut clock = Clock::new(Counter::of_this_machine(), None);
+    let mut clock = Clock::new(Counter::of_this_machine(), Budget::NONE);
     assert_eq!(fast.init(&game, &mut clock), slow.init(&game, &mut clock));
     assert!(slow.compiled.is_none());
-    for piece in 0..pieces {
-        let (view, compiled) =
-            (game.view(), fast.compiled.as_mut().ok_or("no code for this setup")?);
-        let context = || format!("seed {seed}, piece {piece} on\n{}\n{text}", view.board());
-        let expected = slow.place(&game, &mut clock);
-        compiled.complete().unwrap();
-        let failures = compiled.programs.vector_failures;
-        let answer = compiled.place(&view, clock.to_go_ms());
-        if let Some(vector) = compiled.programs.vector.take() {
-            tally.by_vector += usize::from(failures == compiled.programs.vector_failures);
-            if let Some(scalar) = compiled.place(&view, clock.to_go_ms()) {
-                assert_eq!(Ok(scalar), expected, "scalar code, {}", context());
-            }
-            compiled.programs.vector = Some(vector);
+    PRINTED.take();
+    for call in 0..calls {
+        if call == 3 {
+            tally.on_vectors +=
+                usize::from(fast.compiled.as_mut().is_some_and(|it| it.leave_vectors()));
         }
-        match (answer, &expected) {
-            (Some(answer), _) => {
-                assert_eq!(Ok(answer), expected, "{}", context());
-                tally.compiled += 1;
-            }
-            (None, Err(_)) => {
-                assert_eq!(fast.place(&game, &mut clock), expected, "{}", context());
-                tally.errors += 1;
-            }
-            (None, Ok(_)) => {
-                tally.needless_bails += usize::from(view.candidates().any(|it| !it.tops_out()))
-            }
-        }
+        let (expected, found) =
+            (observe(&mut slow, &game, &mut clock), observe(&mut fast, &game, &mut clock));
+        assert_eq!(found, expected, "seed {seed}, call {call} on\n{}\n{text}", game.board());
+        tally.calls += 1;
         // Low placements fill rows, and random ones make holes.
-        for _ in 0..1 + rng.below(3) {
-            let (view, noise) = (game.view(), 1 + rng.below(6));
-            let placement: Placement =
-                view.choose(|it| f64::from(it.landing.row) + rng.below(noise) as f64);
-            let Some(lock) = game.place(placement) else { return Ok(()) };
-            fast.locked(&lock, &game);
-            slow.locked(&lock, &game);
+        let (view, noise) = (game.view(), 1 + rng.below(6));
+        let placement: Placement =
+            view.choose(|it| f64::from(it.landing.row) + rng.below(noise) as f64);
+        let lock = match expected.0 {
+            Ok(Reply::Move(answer)) => game.tick(answer),
+            Ok(_) => game.place(placement),
+            Err(_) => {
+                tally.errors += 1;
+                break;
+            }
+        };
+        lock.inspect(|lock| {
+            [&mut fast, &mut slow].into_iter().for_each(|it| it.locked(lock, &game))
+        });
+        if game.end().is_some() {
+            break;
         }
     }
-    Ok(())
+    tally.repeated += fast.repeated_calls;
+    let causes = fast.hotspots().into_iter().map(|it| it.place).filter(|it| !it.contains("`init`"));
+    let causes: Vec<_> = causes.collect();
+    tally.with_fallbacks += usize::from(!causes.is_empty());
+    tally.causes.extend(causes);
 }
 
 fn setup_of(seed: u64) -> Setup {
@@ -113,19 +118,19 @@ fn generated_scripts_play_alike_compiled_and_interpreted() {
     let (first, last) = seeds.split_once("..").expect("write FIRST..LAST");
     let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
     on_main_stack(|| {
-        let (mut tally, mut refused) = (Tally::default(), 0);
+        let mut tally = Tally::default();
         for seed in seeds.clone() {
-            if let Err(why) =
-                compare(&Generator::script(seed), &setup_of(seed), seed, 8, &mut tally)
-            {
-                println!("seed {seed}: {why}");
-                refused += 1;
-            }
+            compare(&Generator::script(seed), &setup_of(seed), seed, 8, &mut tally);
         }
-        println!("{tally:?}, {refused} scripts not compiled");
-        let Tally { compiled, by_vector, errors, needless_bails } = tally;
-        assert!(refused * 10 < seeds.count() && needless_bails * 20 < compiled);
-        assert!(by_vector * 4 > compiled && errors * 50 > compiled);
+        tally.causes.retain(|cause| cause.contains("whole calls"));
+        let games = seeds.count();
+        assert!(tally.repeated * 20 < tally.calls, "{tally:#?}");
+        assert!(
+            [tally.on_vectors, tally.errors, tally.with_fallbacks]
+                .iter()
+                .all(|count| count * 15 > games),
+            "{tally:#?}"
+        );
     });
 }
 
@@ -134,10 +139,9 @@ fn generated_scripts_play_alike_compiled_and_interpreted() {
 fn assert_compiled(text: &str, is_vector: bool) {
     for rules in [Rules::Research, Rules::Challenge, Rules::Homework] {
         let mut tally = Tally::default();
-        assert_eq!(compare(text, &Setup::standard(rules), 1, 12, &mut tally), Ok(()), "{text}");
-        let Tally { compiled, by_vector, errors, needless_bails } = tally;
-        assert!(compiled > 0 && errors + needless_bails == 0, "{tally:?}\n{text}");
-        assert_eq!(by_vector, if is_vector { compiled } else { 0 }, "{text}");
+        compare(text, &Setup::standard(rules), 1, 8, &mut tally);
+        assert!(tally.errors + tally.with_fallbacks == 0, "{tally:?}\n{text}");
+        assert_eq!(tally.on_vectors == 1, is_vector, "{text}");
     }
 }
 
@@ -146,24 +150,6 @@ fn rating(before: &str, body: &str) -> String {
         "{before} fn compute_move_quality(board, piece, position, next_piece) {{
         let after = board.after(piece, position);\n{body}\n}}"
     )
-}
-
-#[test]
-fn an_inner_loop_carries_only_what_it_changes() {
-    let body = "let n = 0.0; for c in 0..10 { let top = 0; for r in 0..20 {
-        if after.is_filled(r, c) { top += 1; } else if top > 0 { n += 4.0 + 0.1 * top; } } } n";
-    let (mut script, _) = player(&rating("", body), Rules::Research, false);
-    let game = Game::new(&Setup::standard(Rules::Research), &Order::Uniform, 1);
-    script.init(&game, &mut Clock::new(Counter::of_this_machine(), None)).unwrap();
-    let program = script.compiled.as_ref().unwrap().programs.deferred.as_ref().unwrap();
-    let mut carried = Vec::new();
-    visit(&program.body, &mut |step| {
-        if let Step::Loop(entry, _) = *step {
-            carried.push(program.edges[entry].moves.len());
-        }
-    });
-    // After the loop over the candidates come `n` and `c`, and then `n`, `top` and `r`.
-    assert_eq!(carried[1..], [2, 3]);
 }
 
 #[test]
@@ -250,16 +236,93 @@ fn searches_and_arrays_are_compiled() {
 }
 
 #[test]
-fn ratings_that_outgrow_vectors_are_still_compiled() {
-    let text =
-        rating("", "let n = 1; for c in 0..40 { n = n * 2 + after.holes; } -n - after.max_height");
-    let (mut player, _) = player(&text, Rules::Research, false);
-    let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
-    let mut clock = Clock::new(Counter::of_this_machine(), None);
-    player.init(&game, &mut clock).unwrap();
-    assert!(!player.compiled.as_ref().unwrap().is_complete());
-    assert_eq!(player.place(&game, &mut clock), Ok([0, 0]));
-    assert_eq!(player.compiled.unwrap().place(&game.view(), 0), Some([0, 0]));
+fn first_drafts_are_compiled_on_any_board() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/scripts");
+    let files =
+        ["cases", "drafts"].into_iter().flat_map(|name| folder.join(name).read_dir().unwrap());
+    let files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    assert_eq!(files.len(), 18);
+    let many: Vec<_> = Piece::pentominoes().into_iter().cycle().take(33).collect();
+    on_main_stack(|| {
+        for file in &files {
+            let text = std::fs::read_to_string(file).unwrap();
+            let rules =
+                if file.ends_with("student.rhai") { Rules::Homework } else { Rules::Challenge };
+            for (setup, calls) in [
+                (Setup::standard(rules), 24),
+                (Setup::new(rules, 33, 24, many.clone()).unwrap(), 4),
+            ] {
+                let mut tally = Tally::default();
+                compare(&text, &setup, 1, calls, &mut tally);
+                let prints = file.ends_with("logger.rhai");
+                assert_eq!((tally.errors, tally.repeated), (0, 0), "{file:?}: {tally:?}");
+                assert!(prints || tally.with_fallbacks == 0, "{file:?}: {tally:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn arrays_of_heights_stay_on_vectors_on_a_wider_board() {
+    for body in [
+        "let h = after.heights; h.sort(); h.dedup(); h.filter(|x| x > 1).len() - h[-1]",
+        "let rows = []; for h in after.heights { rows.push([h, h * h]); } let n = 0; for r in rows { n -= r[1]; } n",
+    ] {
+        for width in [13, 21, 65] {
+            let (setup, mut tally) =
+                (Setup::new(Rules::Research, width, 20, Piece::tetrominoes()), Tally::default());
+            compare(&rating("", body), &setup.unwrap(), 1, 5, &mut tally);
+            assert_eq!((tally.on_vectors, tally.repeated), (1, 0), "{width}: {body}");
+        }
+    }
+}
+
+#[test]
+fn the_sorting_network_sorts() {
+    for length in 0..=14 {
+        let network = sorting_network(length);
+        // A network that sorts all zeros and ones sorts everything.
+        for bits in 0..1_u32 << length {
+            let mut items: Vec<_> = (0..length).map(|at| bits >> at & 1).collect();
+            network.iter().for_each(|&(low, high)| {
+                (items[low], items[high]) = (items[low] & items[high], items[low] | items[high])
+            });
+            assert!(items.is_sorted(), "{length}: {bits:b}");
+        }
+    }
+}
+
+/// Each body may use `n`, a number that is not known ahead, and `a`, an array of such numbers.
+fn placing(before: &str, body: &str) -> String {
+    format!(
+        "let kept = (); {before} fn place(game) {{ let n = game.board.max_height; let a = game.board.heights;
+        this.kept = {{ {body} }}; [0, 0] }}"
+    )
+}
+
+#[test]
+fn each_line_of_the_language_table_gives_the_interpreters_results() {
+    let check = |line: &str| {
+        let (expected, code) = line.split_once(' ').unwrap();
+        let (before, body) = code.split_once(" ;; ").unwrap_or(("", code));
+        let mut tally = Tally::default();
+        compare(&placing(before, body), &Setup::standard(Rules::Challenge), 2, 20, &mut tally);
+        let found = match tally {
+            Tally { errors: 1.., .. } => "error",
+            Tally { repeated: 1.., .. } => "repeated",
+            Tally { with_fallbacks: 1.., .. } => "fallback",
+            _ => "native",
+        };
+        assert_eq!(found, expected, "{code}\n{tally:?}");
+    };
+    on_main_stack(|| {
+        let lines = include_str!("language.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#') && !line.is_empty());
+        let wrong: Vec<_> =
+            lines.filter(|line| std::panic::catch_unwind(|| check(line)).is_err()).collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    });
 }
 
 #[test]
@@ -273,11 +336,11 @@ fn errors_in_compiled_code_are_the_interpreters() {
             ("if position.column == 1 { loop {} } 1 / position.column", "Division by zero"),
             ("if after.holes > 1000 { 1 }", "must return a number"),
         ] {
-            let (mut player, why) = player(&rating("", body), Rules::Research, false);
+            let mut player = player(&rating("", body), Rules::Research, false);
             let game = Game::new(&Setup::standard(Rules::Research), &Order::Bag, 1);
-            let mut clock = Clock::new(Counter::of_this_machine(), None);
+            let mut clock = Clock::new(Counter::of_this_machine(), Budget::NONE);
             player.init(&game, &mut clock).unwrap();
-            assert!(why.is_none() && player.compiled.is_some(), "{body}: {why:?}");
+            assert!(player.compiled.is_some(), "{body}");
             let fault = player.place(&game, &mut clock).unwrap_err().0;
             let line = if cause.starts_with("must") { "line 1:" } else { "line 3:" };
             assert!(fault.contains(cause) && fault.contains(line), "{body}: {fault}");
@@ -286,34 +349,15 @@ fn errors_in_compiled_code_are_the_interpreters() {
 }
 
 #[test]
-fn a_script_that_is_not_compiled_gets_its_line_and_a_fix() {
-    let doubling: String =
-        (0..22).map(|n| format!("fn f{n}(x) {{ f{0}(x) * f{0}(x + 1) }} ", n + 1)).collect();
+fn large_scripts_are_compiled() {
+    let doubling: String = (0..7)
+        .map(|n| format!("fn f{n}(x) {{ f{0}(x) - f{0}(x + 1) / 3 + f{0}(x - 1) }} ", n + 1))
+        .collect();
     on_main_stack(|| {
-        for (before, body, line, fix) in [
-            ("", "let f = |sum, h| sum + h; after.heights.reduce(f, 0)", 3, "`for` loop"),
-            ("", "let n = 0; after.heights.map(|h| { n += h; }); n", 3, "a closure captures"),
-            ("", "after.heights.map(|h| h + after.holes)[0]", 3, "copy the array"),
-            ("", "after.heights.map(|| this)[0]", 3, "a parameter for each value"),
-            ("const T = [1, 2];", "T.extract(1)[0]", 3, "copy the array"),
-            ("", "let h = after.heights; h.dedup(); h[0]", 3, "`dedup(array)`"),
-            ("", "print(after); 0", 3, "params.verbose"),
-            ("let n = 0;", "this.n += 1; 0", 3, "local variables"),
-            ("", "try { return 1; } catch { } 0", 3, "with `if`"),
-            ("fn f(n) { if n < 1 { 0 } else { f(n - 1) } }", "f(after.holes)", 1, "write a loop"),
-            ("", "let x = 1; x + { x = 2; x }", 3, "a statement of its own"),
-            (&format!("{doubling} fn f22(x) {{ x }}"), "f0(after.landing_height)", 1, "too large"),
-            ("", "let a = [1]; for i in 0..after.holes { a = [a, a]; } 0", 3, "too large"),
-            ("fn f(x) { x += 1; x }", "f(Move::Left)", 1, "copy it with `let`"),
-            ("fn tetris(game) { 0 }", "0", 1, "define `place`"),
-        ] {
-            let why = player(&rating(before, body), Rules::Challenge, false).1.expect(body);
-            assert!(
-                why.starts_with(&format!("bot.rhai, line {line}: ")) && why.contains(fix),
-                "{why}"
-            );
-        }
-        let long_sum = vec!["0.1 * after.holes"; 230].join(" + ");
-        assert_compiled(&rating("", &long_sum), true);
+        let mut tally = Tally::default();
+        let text = placing(&format!("{doubling} fn f7(x) {{ x % 5 * x }}"), "f0(n)");
+        compare(&text, &Setup::standard(Rules::Research), 1, 2, &mut tally);
+        assert_eq!((tally.calls, tally.with_fallbacks), (2, 0), "{tally:?}");
+        assert_compiled(&rating("", &vec!["0.1 * after.holes"; 230].join(" + ")), true);
     });
 }

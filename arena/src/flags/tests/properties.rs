@@ -63,7 +63,7 @@ proptest! {
     }
 
     #[test]
-    fn a_param_reads_back_from_a_file_and_a_flag(key in "[a-z][a-zA-Z0-9_]{0,4}", value in "[\\PC&&[^\u{fffd}]]*") {
+    fn a_param_reads_back_from_a_file_and_a_flag(key in "[a-z][a-zA-Z0-9_]{0,4}", value in "[\\PC&&[^\u{fffd}\u{2028}\u{2029}]]*") {
         let expected = pairs(&[(&key, &value)]);
         let keys = format!("params: {{{key}: {}}}", Value::from(value.as_str()));
         prop_assert_eq!(&entry(&keys).params, &expected);

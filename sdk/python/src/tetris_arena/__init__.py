@@ -25,7 +25,18 @@ import os
 import sys
 
 from ._client import play
-from ._game import Afterstates, Board, Falling, Features, Move, Piece, Placement, Position, Setup, Shape
+from ._game import (
+    Afterstates,
+    Board,
+    Falling,
+    Features,
+    Move,
+    Piece,
+    Placement,
+    Position,
+    Setup,
+    Shape,
+)
 from ._launch import _adapt_to_sandbox
 from ._launch import _run as _run
 from ._view import Candidate, View

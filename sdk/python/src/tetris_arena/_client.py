@@ -10,7 +10,7 @@ from functools import cache
 from types import TracebackType
 from typing import Any
 
-from ._game import Move, Setup
+from ._game import Move, Setup, Slide
 from ._view import Candidate, View
 
 _PROTOCOL = 1
@@ -62,7 +62,8 @@ class _Client:
                 reason = "it is not known" if isinstance(error, KeyError) else str(error)
                 return {"error": reason, "param": key}
         rates = hasattr(self._player, "rate")
-        return {"protocol": _PROTOCOL, "level": self._level, "rates": rates}
+        reachable = bool(getattr(self._player, "needs_reachable", False))
+        return {"protocol": _PROTOCOL, "level": self._level, "rates": rates, "reachable": reachable}
 
     def _play(self, setup: Setup) -> None:
         """Every step of this loop is on the contestant's clock."""
@@ -102,9 +103,10 @@ def _action(answer: Any) -> int | None:
 def _placement(answer: Any, width: int) -> bytes:
     try:
         if type(answer) is Candidate:
-            lists, index = answer._all.lists, answer._index
-            answer = lists["turns"][index], lists["column"][index]
-        elif not isinstance(answer, tuple) and (action := _action(answer)) is not None:
+            answer = answer.placement
+        if type(answer) is Slide:
+            return b'{"turns":%d,"column":%d,"landing_row":%d}\n' % (*answer, answer.landing_row)
+        if not isinstance(answer, tuple) and (action := _action(answer)) is not None:
             answer = divmod(action, width)
         turns, column = answer
         return b'{"turns":%d,"column":%d}\n' % (turns.__index__(), column.__index__())

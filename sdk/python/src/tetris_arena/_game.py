@@ -32,6 +32,12 @@ class Placement(NamedTuple):
     column: int
 
 
+class Slide(Placement):
+    """A placement that the pilot reaches by a route of its own, with the row where it locks."""
+
+    landing_row: int
+
+
 class Position(NamedTuple):
     """The top-left cell of a shape. Row 0 is the top of the board; negative rows lie above it."""
 

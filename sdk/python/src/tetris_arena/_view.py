@@ -9,7 +9,19 @@ from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, overload
 
-from ._game import Afterstates, Board, Falling, Features, Move, Piece, Placement, Position, Setup, Shape
+from ._game import (
+    Afterstates,
+    Board,
+    Falling,
+    Features,
+    Move,
+    Piece,
+    Placement,
+    Position,
+    Setup,
+    Shape,
+    Slide,
+)
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,7 +49,16 @@ class Candidate:
     def placement(self) -> Placement:
         """The answer that plays it."""
         lists = self._all.lists
-        return Placement(lists["turns"][self._index], lists["column"][self._index])
+        if not self._all.slides:
+            return Placement(lists["turns"][self._index], lists["column"][self._index])
+        slide = Slide(lists["turns"][self._index], lists["column"][self._index])
+        slide.landing_row = lists["landing_row"][self._index]
+        return slide
+
+    @property
+    def slides(self) -> bool:
+        """Whether it takes a route of its own, such as a slide under an overhang."""
+        return self._all.slides
 
     @property
     def shape(self) -> Shape:
@@ -83,11 +104,12 @@ class _Lists(dict[str, list[int]]):
 
 
 class _Candidates(Sequence[Candidate]):
-    def __init__(self, setup: Setup, line: str) -> None:
+    def __init__(self, setup: Setup, line: str, slides: bool = False) -> None:
         self._setup = setup
         self._line = line
+        self.slides = slides
         self.lists = _Lists()
-        self.lists.text = line[line.index('"candidates":') :]
+        self.lists.text = line[line.index('"slides":' if slides else '"candidates":') :]
 
     @cached_property
     def piece(self) -> Piece:
@@ -96,7 +118,7 @@ class _Candidates(Sequence[Candidate]):
 
     @cached_property
     def features(self) -> list[Features]:
-        lists = _part(self._line, '"features":')
+        lists = _part(self.lists.text, '"features":')
         rows = zip(*[lists[name] for name in Features._fields])
         return list(map(tuple.__new__, repeat(Features), rows))
 
@@ -230,10 +252,21 @@ class View:
         """The legal placements of the active piece, by turn and then by column; at least one."""
         return self._parsed_candidates()
 
-    def choose(self, quality: Callable[[Candidate], float]) -> Placement:
+    @property
+    def reachable(self) -> Sequence[Candidate]:
+        """The candidates, and then every other place where the piece can lock."""
+        if '"slides":' not in self._first_line:
+            raise RuntimeError(
+                "set `needs_reachable = True` beside `place` to get `view.reachable`"
+            )
+        return [*self.candidates, *_Candidates(self.setup, self._first_line, slides=True)]
+
+    def choose(
+        self, quality: Callable[[Candidate], float], among: Sequence[Candidate] | None = None
+    ) -> Placement:
         """The first candidate of the highest quality. One that tops out only if all do."""
         best, most = None, math.nan
-        for candidate in self.candidates:
+        for candidate in self.candidates if among is None else among:
             if not candidate.tops_out:
                 rating = quality(candidate)
                 if rating > most or best is None or (math.isnan(most) and not math.isnan(rating)):

@@ -31,6 +31,9 @@ pub struct Ready {
     /// Whether a place-level contestant also answers `rate`.
     #[serde(default)]
     pub rates: bool,
+    /// Whether `tick` and `place` are to carry `slides`, and an answer may have `landing_row`.
+    #[serde(default)]
+    pub reachable: bool,
 }
 
 fn yes() -> bool {
@@ -79,15 +82,21 @@ pub fn tick(line: &[u8]) -> Result<Move, Fault> {
     Ok(Move::ALL[number])
 }
 
-/// Turns and column. Whether they are in range is for the referee to say.
-pub fn place(line: &[u8]) -> Result<[i64; 2], Fault> {
+/// Whether it is in range is for the referee to say.
+pub fn place(line: &[u8], may_slide: bool) -> Result<tetris_player::Answer, Fault> {
     #[derive(Deserialize)]
-    struct Answer {
+    struct Answer<Row> {
         turns: i64,
         column: i64,
+        landing_row: Option<Row>,
     }
-    let Answer { turns, column } = read("place", r#"{"turns":1,"column":4}"#, line)?;
-    Ok([turns, column])
+    let example = r#"{"turns":1,"column":4}"#;
+    if may_slide {
+        let Answer { turns, column, landing_row } = read("place", example, line)?;
+        return Ok(tetris_player::Answer { turns, column, landing_row });
+    }
+    let Answer::<IgnoredAny> { turns, column, .. } = read("place", example, line)?;
+    Ok(tetris_player::Answer::new(turns, column))
 }
 
 pub fn ratings(line: &[u8], candidates: usize) -> Result<Vec<f64>, Fault> {
@@ -157,7 +166,7 @@ mod tests {
     #[test]
     fn an_answer_may_have_a_mark_spaces_other_keys_and_a_carriage_return() {
         let line = "\u{feff} {\"column\": -3, \"note\": [1], \"turns\": 9}\r\n";
-        assert_eq!(place(line.as_bytes()), Ok([9, -3]));
+        assert_eq!(place(line.as_bytes(), false), Ok(tetris_player::Answer::new(9, -3)));
     }
 
     #[test]
@@ -184,7 +193,7 @@ mod tests {
         ) {
             let line = line.as_bytes();
             let refused = ready(line).err().map(|refusal| Fault(refusal.message));
-            let faults = [place(line).err(), tick(line).err(), ratings(line, 2).err(), refused];
+            let faults = [place(line, true).err(), tick(line).err(), ratings(line, 2).err(), refused];
             for Fault(text) in faults.into_iter().flatten() {
                 prop_assert!(text.chars().count() <= MAX_CHARACTERS_OF_AN_ERROR + 3);
             }

@@ -39,7 +39,13 @@ impl Writer {
     }
 
     /// `tick`, `place` or `rate`.
-    pub fn view(&mut self, kind: &str, view: &View, to_go_ms: u64, with_candidates: bool) -> &[u8] {
+    pub fn view(
+        &mut self,
+        kind: &str,
+        view: &View,
+        to_go_ms: u64,
+        [with_candidates, with_slides]: [bool; 2],
+    ) -> &[u8] {
         if view.is_new_piece() || self.board.is_empty() {
             write_board(&mut self.board, view.board());
         }
@@ -58,7 +64,16 @@ impl Writer {
         falling.close();
         message.key("board").extend(&self.board);
         if with_candidates {
-            write_candidates(&mut message, view);
+            write_candidates(&mut message, view, view.candidates().collect());
+        }
+        if with_slides {
+            let mut slides = Object::open(message.key("slides"));
+            write_candidates(
+                &mut slides,
+                view,
+                view.reachable().into_iter().filter(|it| it.slides).collect(),
+            );
+            slides.close();
         }
         message.close();
         self.line.push(b'\n');
@@ -92,8 +107,7 @@ fn rows(height: usize, width: usize, is_filled: impl Fn(usize, usize) -> bool) -
 }
 
 /// A list for each property, rather than an object for each candidate: a quarter of the bytes.
-fn write_candidates(message: &mut Object, view: &View) {
-    let candidates: Vec<_> = view.candidates().collect();
+fn write_candidates(message: &mut Object, view: &View, candidates: Vec<Candidate>) {
     let mut lists = Object::open(message.key("candidates"));
     lists.list("turns", &candidates, |candidate| candidate.placement.turns.get());
     lists.list("column", &candidates, |candidate| candidate.placement.column);

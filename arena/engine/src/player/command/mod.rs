@@ -6,7 +6,7 @@ mod meter;
 mod pipe;
 
 use tetris_common::host_failure;
-use tetris_player::{Abilities, Clock, Fault, LoadError, Params, Player, Refusal};
+use tetris_player::{Abilities, Answer, Clock, Fault, LoadError, Params, Player, Refusal};
 use tetris_sandbox::{Confined, Exit};
 use tetris_sdk::{Game, Move, Placement, Rules, View};
 
@@ -51,8 +51,13 @@ impl Remote {
             return Err(fault.clone());
         }
         let with_candidates = kind == "rate" || self.ready.candidates && view.is_new_piece();
+        let with_slides = kind != "rate" && self.ready.reachable && view.is_new_piece();
         let to_go_ms = clock.as_deref().map_or(tetris_sdk::abi::UNTIMED as u64, Clock::to_go_ms);
-        self.pipe.ask(kind, self.writer.view(kind, view, to_go_ms, with_candidates), clock)
+        self.pipe.ask(
+            kind,
+            self.writer.view(kind, view, to_go_ms, [with_candidates, with_slides]),
+            clock,
+        )
     }
 
     fn ratings(&mut self, view: &View, clock: Option<&mut Clock>) -> Result<Ratings, Fault> {
@@ -80,14 +85,14 @@ impl Player for Remote {
         answer::tick(self.ask("tick", &game.view(), Some(clock))?)
     }
 
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<[i64; 2], Fault> {
-        let view = game.view();
+    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault> {
+        let (view, may_slide) = (game.view(), self.ready.reachable);
         if self.ready.level != Level::Quality {
-            return answer::place(self.ask("place", &view, Some(clock))?);
+            return answer::place(self.ask("place", &view, Some(clock))?, may_slide);
         }
         let ratings = self.ratings(&view, Some(clock))?;
         let best = view.choose(|candidate| rating_of(&ratings, candidate.placement));
-        Ok([best.turns.get() as i64, best.column as i64])
+        Ok(best.into())
     }
 
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {

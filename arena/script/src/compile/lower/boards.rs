@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tetris_sdk::{Feature, Piece, Shape, Turn};
+use tetris_sdk::{Feature, Move, Piece, Shape, Turn};
 
 use super::super::ir::{Bounds, Comparison, Helper, Input, IntOp, Kind, Op, Value};
 use super::super::layout::{self, SIDE};
@@ -10,15 +10,19 @@ use super::super::typed::{Type, Typed};
 use super::{Flow, Lowerer};
 use crate::board::MAX_COORDINATE;
 use crate::compile::ir::Row;
+use crate::engine::Api;
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     pub(super) fn input(&mut self, input: Input) -> Value {
         let pieces = self.setup.pieces().len() as i64;
         let (kind, bounds) = match input {
             Input::Board | Input::Candidates => (Kind::List, Bounds::I64),
             Input::Count => (Kind::Int, Bounds(0, layout::max_candidates(self.setup) as i64)),
             Input::Piece | Input::NextPiece => (Kind::Int, Bounds(0, pieces - 1)),
-            Input::Points | Input::TimeToGo => (Kind::Int, Bounds::I64),
+            Input::Points | Input::TimeToGo | Input::Registers => (Kind::Int, Bounds::I64),
+            Input::IsNewPiece => (Kind::Int, Bounds(0, 1)),
+            Input::Shape => (Kind::Int, Bounds(0, 4 * pieces - 1)),
+            Input::Row | Input::Column => (Kind::Int, Bounds(-MAX_COORDINATE, MAX_COORDINATE)),
         };
         self.b.declare(Op::Input(input), kind, bounds)
     }
@@ -56,49 +60,46 @@ impl Lowerer<'_> {
         self.b.clamp(number, Bounds(-MAX_COORDINATE, MAX_COORDINATE))
     }
 
-    pub(super) fn property(&mut self, of: &Typed, name: &str) -> Flow {
+    /// `None` for one that is left to Rhai.
+    pub(super) fn property(&mut self, of: &Typed, name: &str) -> Flow<Option<Typed>> {
         let (width, height) = (self.setup.width(), self.setup.height());
         let value = match (&of.ty, name) {
-            (Type::Unit, _) => return self.bail(),
-            (Type::Record(keys), _) => {
-                let found = keys.iter().position(|key| key == name);
-                return Ok(found.map_or_else(Typed::unit, |index| of.parts[index].clone()));
-            }
             (ty, "len" | "is_empty") if ty.is_array() => {
-                return self.array_function(name, std::slice::from_ref(of));
+                return self.array_function(name, std::slice::from_ref(of)).map(Some);
             }
             (Type::Int, "is_zero" | "is_odd" | "is_even")
             | (Type::Float, "is_zero" | "is_nan" | "is_finite" | "is_infinite")
             | (Type::Float, "floor" | "ceiling" | "round" | "int" | "fraction") => {
-                return self.builtin(name, std::slice::from_ref(of));
+                return self.builtin(name, std::slice::from_ref(of)).map(Some);
             }
-            (Type::Board | Type::Setup, "width") => return Ok(self.int(width)),
-            (Type::Board | Type::Setup, "height") => return Ok(self.int(height)),
-            (Type::Board, "heights") => return Ok(Typed::new(Type::Heights, &of.slots)),
+            (Type::Board | Type::Draft | Type::Setup, "width") => self.b.int(width as i64),
+            (Type::Board | Type::Draft | Type::Setup, "height") => self.b.int(height as i64),
+            (Type::Draft, _) => {
+                let board = self.finished(of);
+                return self.property(&board, name);
+            }
+            (Type::Board, "heights") => return Ok(Some(Typed::new(Type::Heights, &of.slots))),
             (Type::Board, _) if let Some(&feature) = feature(name) => {
                 let value = self.entry(of, Row::Feature(feature));
                 if feature == Feature::LandingHeight { self.b.scaled(value, 1) } else { value }
             }
-            (Type::Position, "row") => of.slots[0],
-            (Type::Position, "column") => of.slots[1],
+            (Type::Falling, "turns") => of.slots[0],
+            (Type::Falling, "position") => {
+                return Ok(Some(Typed::new(Type::Position, &of.slots[1..])));
+            }
             (Type::Shape, "width") => self.of_shape(of.slots[0], |shape| shape.width()),
             (Type::Shape, "height") => self.of_shape(of.slots[0], |shape| shape.height()),
-            (Type::Shape, "cells") => return Ok(Typed::new(Type::Cells, &of.slots)),
-            (Type::Candidate, _) if let Some(value) = self.of_candidate(of, name) => {
-                return Ok(value);
+            (Type::Shape, "cells") => return Ok(Some(Typed::new(Type::Cells, &of.slots))),
+            (Type::Candidate, _) => return Ok(self.of_candidate(of, name)),
+            (Type::Game, "reachable") => {
+                let arguments =
+                    [self.game_board(), Typed::new(Type::Piece, &[self.input(Input::Piece)])];
+                return self.board_function(name, &arguments).map(Some);
             }
-            (Type::Game | Type::Setup, _) if let Some(value) = self.of_game(&of.ty, name) => {
-                return Ok(value);
-            }
-            (ty, _) => {
-                return self.unsupported(format!(
-                    "the property `{name}` of a {} is not compiled; \
-                    use the properties that docs/scripts.md lists",
-                    ty.name()
-                ));
-            }
+            (Type::Game | Type::Setup, _) => return Ok(self.of_game(&of.ty, name)),
+            _ => return Ok(None),
         };
-        Ok(self.scalar(value))
+        Ok(Some(self.scalar(value)))
     }
 
     pub(super) fn of_candidate(&mut self, of: &Typed, name: &str) -> Option<Typed> {
@@ -112,6 +113,11 @@ impl Lowerer<'_> {
             "shape" => rows(Type::Shape, &[Row::Shape]),
             "position" => rows(Type::Position, &[Row::Start, Row::Column]),
             "landing" => rows(Type::Position, &[Row::Landing, Row::Column]),
+            "slides" => {
+                let slides = self.entry(of, Row::Slides);
+                let slides = self.b.compare_with(Comparison::Ne, slides, 0);
+                self.scalar(slides)
+            }
             "tops_out" => {
                 let row = self.entry(of, Row::Landing);
                 let tops_out = self.b.compare_with(Comparison::Lt, row, 0);
@@ -133,6 +139,14 @@ impl Lowerer<'_> {
             (Type::Game, "time_to_go") => inputs(Type::Int, &[Input::TimeToGo]),
             (Type::Game, "candidates") => {
                 inputs(Type::Candidates, &[Input::Candidates, Input::Count])
+            }
+            (Type::Game, "falling") => {
+                inputs(Type::Falling, &[Input::Shape, Input::Row, Input::Column])
+            }
+            (Type::Game, "is_new_piece") => {
+                let number = self.input(Input::IsNewPiece);
+                let is_new = self.b.compare_with(Comparison::Ne, number, 0);
+                self.scalar(is_new)
             }
             (Type::Game, "board") => self.game_board(),
             (Type::Game, "next_piece") => self.next_piece(Type::Piece),
@@ -176,27 +190,44 @@ impl Lowerer<'_> {
     }
 
     /// `None` for a type that compiled code does not compare.
-    pub(super) fn are_equal(&mut self, a: &Typed, b: &Typed) -> Option<Value> {
+    pub(super) fn are_equal(&mut self, a: &Typed, b: &Typed) -> Flow<Option<Value>> {
+        if a.ty == Type::Candidate {
+            return self.are_same_candidate(a, b).map(Some);
+        }
         let (shapes, pieces): (Vec<_>, _) = (self.shapes().collect(), self.setup.pieces());
         let first_shape = |shape: &Shape| shapes.iter().take_while(|it| *it != shape).count();
         let first_piece = |piece: &Piece| pieces.iter().take_while(|it| *it != piece).count();
         let mut key = |of: &Typed| match of.ty {
-            Type::Position => Some(of.slots.clone()),
+            Type::Position | Type::Falling => Some(of.slots.clone()),
             Type::Shape => Some(vec![self.of_shape(of.slots[0], first_shape)]),
             Type::Piece => Some(vec![self.look_up(pieces.iter().map(first_piece), of.slots[0])]),
-            Type::Candidate => Some(vec![of.slots[1]]),
             _ => None,
         };
-        let pairs = key(a)?.into_iter().zip(key(b)?);
-        if a.ty == Type::Candidate && !self.b.same(a.slots[0], b.slots[0]) {
-            let (a, b) = (self.entry(a, Row::Id), self.entry(b, Row::Id));
-            let are_of_two_lists = self.b.compare(Comparison::Ne, a, b);
-            self.b.bail_if(are_of_two_lists);
-        }
-        Some(pairs.fold(self.b.bool(true), |all, (a, b)| {
+        let Some((a, b)) = key(a).zip(key(b)) else { return Ok(None) };
+        Ok(Some(a.into_iter().zip(b).fold(self.b.bool(true), |all, (a, b)| {
             let is_equal = self.b.compare(Comparison::Eq, a, b);
             self.b.logic(IntOp::And, all, is_equal)
-        }))
+        })))
+    }
+
+    /// Two candidates of one list differ, and so do two with other placements.
+    fn are_same_candidate(&mut self, a: &Typed, b: &Typed) -> Flow<Value> {
+        let mut same = |row| {
+            let (a, b) = (self.entry(a, row), self.entry(b, row));
+            self.b.compare(Comparison::Eq, a, b)
+        };
+        let [list, column, turns] = [Row::Id, Row::Column, Row::Turns].map(&mut same);
+        let (index, placement) = (
+            self.b.compare(Comparison::Eq, a.slots[1], b.slots[1]),
+            self.b.logic(IntOp::And, column, turns),
+        );
+        let other_list = self.b.not(list);
+        let is_doubtful = self.b.logic(IntOp::And, other_list, placement);
+        let is_same = self.branch(is_doubtful, &mut |this, is_doubtful| match is_doubtful {
+            true => this.fall_back("==", &[a.clone(), b.clone()]),
+            false => Ok(Typed::new(Type::Bool, &[this.b.logic(IntOp::And, list, index)])),
+        })?;
+        Ok(is_same.slots[0])
     }
 
     pub(super) fn board_function(&mut self, name: &str, arguments: &[Typed]) -> Flow {
@@ -204,6 +235,39 @@ impl Lowerer<'_> {
         let types: Vec<_> = arguments.iter().map(|argument| &argument.ty).collect();
         let slot = |index: usize| arguments[index].slots[0];
         let value = match (name, &types[..]) {
+            _ if self.script.api == Api::Homework && crate::board::is_move(name) => {
+                return self.bail();
+            }
+            ("is_filled", [Type::Draft, Int, Int]) => {
+                self.ask(Helper::IsFilled, arguments, Kind::Bool)
+            }
+            (_, [Type::Draft, ..]) => {
+                let board = self.finished(&arguments[0]);
+                return self.board_function(name, &[&[board], &arguments[1..]].concat());
+            }
+            ("new_board", [Int, Int])
+                if [0, 1].map(|at| self.b.known(slot(at)))
+                    == [self.setup.width(), self.setup.height()].map(|it| Some(it as i64)) =>
+            {
+                return Ok(Typed::new(
+                    Board,
+                    &[self.help(Helper::NewBoard, Vec::new(), Kind::List), self.b.int(0)],
+                ));
+            }
+            ("steer", [Type::Falling, _]) => return self.steer(&arguments[0], &arguments[1]),
+            ("reachable", [Board, Piece]) => {
+                self.require_scalar()?;
+                let family = self.inference.family(self.site());
+                self.inference.families.widen_elements(family, Type::Candidate.into());
+                if !self.inference.families.elements(family).is(&Type::Candidate) {
+                    return self.fall_back(name, arguments);
+                }
+                let arguments = [arguments, &[self.int(family)]].concat();
+                return Ok(Typed::new(
+                    Type::Array(family),
+                    &[self.ask(Helper::Reachable, &arguments, Kind::Int)],
+                ));
+            }
             ("is_filled", [Board, Int, Int]) => self.is_filled(&arguments[0], slot(1), slot(2)),
             ("is_filled", [Shape, Int, Int]) => self.covers(slot(0), slot(1), slot(2)),
             ("column_height", [Board, Int]) => {
@@ -247,25 +311,59 @@ impl Lowerer<'_> {
         Ok(self.scalar(value))
     }
 
-    /// The board after `set` or `add_piece`.
-    pub(super) fn changed_board(&mut self, name: &str, arguments: &[Typed]) -> Flow {
-        let types: Vec<_> = arguments.iter().map(|argument| &argument.ty).collect();
-        match (name, &types[..]) {
-            ("set", [Type::Board, Type::Int, Type::Int, Type::Bool]) => {
-                Ok(self.new_board(Helper::Set, arguments))
-            }
-            ("add_piece", [Type::Board, Type::Shape, Type::Position]) => {
-                Ok(self.new_board(Helper::AddPiece, arguments))
-            }
-            _ => self.no_function(name, arguments),
+    /// The pilot's next move, as `Falling::steer` gives it.
+    fn steer(&mut self, falling: &Typed, goal: &Typed) -> Flow {
+        let [turns, column, _] = self.placement(goal)?;
+        let (turns, column) =
+            (self.b.require(turns, Bounds(0, 3)), self.b.arithmetic_with(IntOp::Max, column, 0));
+        let difference = self.b.arithmetic(IntOp::Sub, turns, falling.slots[0]);
+        let (left, mut answer) =
+            (self.b.arithmetic_with(IntOp::And, difference, 3), self.b.int(Move::Drop as i64));
+        for (holds, other) in [
+            (self.b.compare(Comparison::Lt, column, falling.slots[2]), Move::Left),
+            (self.b.compare(Comparison::Gt, column, falling.slots[2]), Move::Right),
+            (self.b.compare_with(Comparison::Ne, left, 0), Move::Clockwise),
+            (self.b.compare_with(Comparison::Eq, left, 3), Move::CounterClockwise),
+        ] {
+            let other = self.b.int(other as i64);
+            answer = self.b.select(holds, other, answer);
         }
+        Ok(self.scalar(answer))
+    }
+
+    pub(super) fn require_on_board(&mut self, row: Value, column: Value) {
+        self.b.require(row, Bounds(0, self.setup.height() as i64 - 1));
+        self.b.require(column, Bounds(0, self.setup.width() as i64 - 1));
+    }
+
+    /// The board, in a form that can be changed in place.
+    pub(super) fn draft(&mut self, board: &Typed) -> Typed {
+        if board.ty == Type::Draft {
+            return board.clone();
+        }
+        Typed::new(Type::Draft, &self.new_board(Helper::Draft, std::slice::from_ref(board)).slots)
+    }
+
+    /// A copy of a draft, with its features.
+    pub(super) fn finished(&mut self, draft: &Typed) -> Typed {
+        self.new_board(Helper::CopyBoard, std::slice::from_ref(draft))
+    }
+
+    /// Only a variable can be a draft, and no part of one.
+    pub(super) fn without_drafts(&mut self, value: &Typed) -> Flow {
+        if value.cases().iter().all(|case| case.ty != Type::Draft) {
+            return Ok(value.clone());
+        }
+        self.each(value, &mut |this, it| {
+            Ok(if it.ty == Type::Draft { this.finished(it) } else { it.clone() })
+        })
     }
 
     /// Calls a helper whose first argument is a board.
-    fn ask(&mut self, helper: Helper, arguments: &[Typed], kind: Kind) -> Value {
+    pub(super) fn ask(&mut self, helper: Helper, arguments: &[Typed], kind: Kind) -> Value {
         let mut slots: Vec<_> = arguments.iter().flat_map(|it| it.slots.clone()).collect();
         slots[0] = self.entry(&arguments[0], Row::Id);
-        self.b.define(Op::Call(helper, slots), kind)
+        self.help(helper, slots, kind)
     }
 
     fn new_board(&mut self, helper: Helper, arguments: &[Typed]) -> Typed {

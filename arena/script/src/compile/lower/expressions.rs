@@ -1,38 +1,19 @@
-//! Expressions: literals, variables, calls, and chains of properties, methods and indexes.
+//! Expressions: literals, constants, and the operators that do not evaluate all their operands.
 
-use std::mem::replace;
+use rhai::{Dynamic, Expr, FnPtr, ImmutableString};
 
-use rhai::{ASTFlags, BinaryExpr, Dynamic, Expr, FnCallExpr, ImmutableString, Position};
-
+use super::super::boxing;
 use super::super::ir::{Bounds, Op};
-use super::super::typed::{self, Type, Typed};
-use super::library::{CHANGING, NO_CLOSURES};
+use super::super::typed::{Type, Typed};
+use super::calls::{capturing_closure, function_pointer};
+use super::fallbacks::Operation;
 use super::{Flow, Lowerer, MAX_PARTS};
 
-const NO_STATE: &str = "changing `this` is not compiled; \
-    use local variables, and set fields of `this` only in `init`";
-
-/// One step of a chain such as `a.b[c].d(e)`, with its arguments already lowered.
-pub struct Link {
-    kind: LinkKind,
-    /// Written with `?.` or `?[`.
-    is_optional: bool,
-    position: Position,
-}
-
-enum LinkKind {
-    Property(ImmutableString),
-    Index(Typed),
-    Method(ImmutableString, Vec<Typed>),
-}
-
-type Change<'a, 'b> = dyn FnMut(&mut Lowerer<'b>, &Typed) -> Flow + 'a;
-
-impl<'s> Lowerer<'s> {
+impl Lowerer<'_, '_> {
+    /// The value is owned.
     pub(super) fn expression(&mut self, expression: &Expr) -> Flow {
         self.node(expression.position(), |this| match expression {
             Expr::FnCall(call, _) => this.call(call),
-            Expr::Stmt(block) => this.block(block.statements()),
             _ => this.other_expression(expression),
         })
     }
@@ -41,43 +22,42 @@ impl<'s> Lowerer<'s> {
     #[inline(never)]
     fn other_expression(&mut self, expression: &Expr) -> Flow {
         match expression {
+            _ if let Some((pointer, variables)) = capturing_closure(expression) => {
+                self.closure(pointer, variables, false)
+            }
+            Expr::Stmt(block) => self.block(block.statements()),
             Expr::Variable(..) | Expr::ThisPtr(_) | Expr::Dot(..) | Expr::Index(..) => {
-                self.read(expression)
+                self.read(expression, true)
             }
             Expr::Array(items, _) if !expression.is_constant() => {
                 self.operands(items.iter()).map(Typed::tuple)
             }
             Expr::Map(map, _) => {
-                let mut fields: Vec<_> = map.0.iter().collect();
-                fields.sort_by_key(|(key, _)| &key.name);
-                let keys = fields.iter().map(|(key, _)| key.name.clone()).collect();
-                let parts = self.operands(fields.iter().map(|(_, value)| value))?;
-                Ok(Typed::with_parts(Type::Record(keys), Vec::new(), parts))
+                let values = self.operands(map.0.iter().map(|(_, value)| value))?;
+                Ok(Typed::record(map.0.iter().map(|(key, _)| key.name.clone()).zip(values)))
             }
             Expr::And(terms, _) => self.short_circuit(terms, false),
             Expr::Or(terms, _) => self.short_circuit(terms, true),
             Expr::Coalesce(terms, _) => self.coalesce(terms),
-            Expr::InterpolatedString(..) => {
-                self.unsupported("building a string is not compiled; use numbers")
+            Expr::InterpolatedString(parts, _) => {
+                self.require_scalar()?;
+                let operands = self.operands(parts.iter())?;
+                let code: String =
+                    (0..operands.len()).map(|index| format!("${{a{index}}}")).collect();
+                self.evaluate(
+                    Operation::new(format!("`{code}`"), "building a string").returning(Type::Boxed),
+                    &operands,
+                )
             }
             _ => match expression.get_literal_value(None) {
-                Some(literal) if !literal.is_fnptr() => Ok(self.constant(&literal)),
-                _ => self.unsupported(NO_CLOSURES),
+                Some(literal) => self.literal(&literal),
+                None => self.unsupported("this kind of expression is not compiled"),
             },
         }
     }
 
-    /// Rhai evaluates operands in several orders. As long as none changes a variable or jumps, the
-    /// order shows only in which error is raised, and the interpreter decides that.
-    pub(super) fn operands<'e>(
-        &mut self,
-        operands: impl Iterator<Item = &'e Expr>,
-    ) -> Flow<Vec<Typed>> {
-        let here = (self.frame.variables.len(), self.labels.len());
-        let outer = replace(&mut self.frame.before_operand, here);
-        let values = operands.map(|operand| self.expression(operand)).collect();
-        self.frame.before_operand = outer;
-        values
+    fn operands<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>) -> Flow<Vec<Typed>> {
+        operands.map(|operand| self.expression(operand)).collect()
     }
 
     fn short_circuit(&mut self, terms: &[Expr], decisive: bool) -> Flow {
@@ -88,7 +68,7 @@ impl<'s> Lowerer<'s> {
         }
         self.branch(truth, &mut |this, truth| match truth == decisive {
             true => Ok(this.bool(decisive)),
-            false => this.node(this.position, |this| this.short_circuit(rest, decisive)),
+            false => this.nested(|this| this.short_circuit(rest, decisive)),
         })
     }
 
@@ -96,263 +76,83 @@ impl<'s> Lowerer<'s> {
         let Some((first, rest)) = terms.split_first() else { return Ok(Typed::unit()) };
         let value = self.expression(first)?;
         self.each(&value, &mut |this, value| match value.ty {
-            Type::Unit => this.node(this.position, |this| this.coalesce(rest)),
+            Type::Unit => this.nested(|this| this.coalesce(rest)),
             _ => Ok(value.clone()),
         })
     }
 
-    pub(super) fn call(&mut self, call: &FnCallExpr) -> Flow {
-        if call.capture_parent_scope || !call.namespace.is_empty() {
-            return self.unsupported(format!("call `{}` by its plain name", call.name));
+    pub(super) fn literal(&mut self, value: &Dynamic) -> Flow {
+        if let Some(constant) = self.constant(value) {
+            return Ok(constant);
         }
-        let function = self.function(&call.name, call.args.len());
-        if function.is_none() && ["print", "debug"].contains(&call.name.as_str()) {
-            return self.unsupported(format!(
-                "`{}` is not compiled; remove it, or put it under `if` with a constant \
-                such as `params.verbose ?? false`",
-                call.name
-            ));
+        if let Ok(array) = value.as_array_ref() {
+            return array
+                .iter()
+                .map(|item| self.literal(item))
+                .collect::<Flow<_>>()
+                .map(Typed::tuple);
         }
-        let arguments = self.operands(call.args.iter())?;
-        match function {
-            Some(function) => self.inline(function, None, arguments),
-            None => self.builtin(&call.name, &arguments),
+        if let Ok(map) = value.as_map_ref() {
+            let fields =
+                map.iter().map(|(key, value)| Ok((key.as_str().into(), self.literal(value)?)));
+            return fields.collect::<Flow<Vec<_>>>().map(Typed::record);
+        }
+        match value.as_char() {
+            Ok(letter) => self.evaluate(
+                Operation::new(format!("'\\U{:08x}'", u32::from(letter)), "a character")
+                    .returning(Type::Boxed),
+                &[],
+            ),
+            Err(_) => self.unsupported("this constant is not compiled"),
         }
     }
 
-    pub(super) fn constant(&mut self, value: &Dynamic) -> Typed {
-        self.constant_within(value, &mut MAX_PARTS.div_ceil(2))
+    /// A top-level constant or a function. `None` for one that only Rhai can read, or that is missing.
+    pub(super) fn named_constant(&mut self, path: &ImmutableString) -> Option<Typed> {
+        if let Some(constant) = self.constants.get(path) {
+            return Some(constant.clone());
+        }
+        let Some(value) = self.script.constant(path) else {
+            let is_function = !self.script.functions(path).is_empty();
+            return FnPtr::new(path.clone()).ok().filter(|_| is_function).map(function_pointer);
+        };
+        let mut constant = self.constant(&value)?;
+        // A shared table is copied wherever it is passed, and the copy has no mark.
+        constant.may_be_read_only =
+            !value.is_shared() && (path.contains("::") || self.script.resolves_constants);
+        self.constants.insert(path.clone(), constant.clone());
+        Some(constant)
+    }
+
+    /// `None` for a value that needs memory.
+    pub(super) fn constant(&mut self, value: &Dynamic) -> Option<Typed> {
+        self.constant_within(value, &mut (MAX_PARTS / 4))
     }
 
     /// `room` is how many parts may still be made.
-    fn constant_within(&mut self, value: &Dynamic, room: &mut usize) -> Typed {
-        if let Some((ty, bits)) = typed::scalar(value) {
-            let slot = self.b.declare(Op::Constant(bits), ty.slots()[0], Bounds(bits, bits));
-            return Typed::new(ty, &[slot]);
-        }
-        let mut take = |parts: usize| room.checked_sub(parts).map(|left| *room = left).is_some();
+    fn constant_within(&mut self, value: &Dynamic, room: &mut usize) -> Option<Typed> {
         if let Ok(array) = value.as_array_ref() {
             if let Some(table) = self.script.table(value, &array) {
                 self.work += if value.is_shared() { 0 } else { table.0.tags.len() / 8 };
-                return Typed::new(Type::Table(table, 0), &[self.b.int(0)]);
+                return Some(Typed::new(Type::Table(table, 0), &[self.b.int(0)]));
             }
-            if take(array.len()) {
-                return Typed::tuple(
-                    array.iter().map(|it| self.constant_within(it, room)).collect(),
-                );
-            }
-        } else if let Ok(map) = value.as_map_ref() {
-            if take(map.len()) {
-                let keys = map.keys().map(|key| key.as_str().into()).collect();
-                let parts = map.values().map(|it| self.constant_within(it, room)).collect();
-                return Typed::with_parts(Type::Record(keys), Vec::new(), parts);
-            }
-        } else if let Ok(text) = value.as_immutable_string_ref() {
-            return Typed::new(Type::Text(text.clone()), &[]);
-        } else if let Some(range) = value.read_lock::<std::ops::Range<i64>>() {
-            return Typed::new(Type::Range, &[self.b.int(range.start), self.b.int(range.end)]);
-        } else if let Some(range) = value.read_lock::<std::ops::RangeInclusive<i64>>()
-            && let Some(end) = range.end().checked_add(1)
-        {
-            return Typed::new(Type::Range, &[self.b.int(*range.start()), self.b.int(end)]);
+            *room = room.checked_sub(array.len())?;
+            return array
+                .iter()
+                .map(|it| self.constant_within(it, room))
+                .collect::<Option<_>>()
+                .map(Typed::tuple);
         }
-        Typed::new(if value.is_unit() { Type::Unit } else { Type::Opaque }, &[])
-    }
-
-    /// The index of the local variable that this expression names.
-    pub(super) fn local(&self, expression: &Expr) -> Option<usize> {
-        let Expr::Variable(variable, ..) = expression else { return None };
-        let local = self.frame.variables.iter().rposition(|local| local.name == variable.1);
-        local.filter(|_| variable.2.is_empty())
-    }
-
-    /// The value that a chain starts from. A runtime array in it is not copied.
-    fn root(&mut self, root: &Expr) -> Flow {
-        if let Some(index) = self.local(root) {
-            return Ok(self.frame.variables[index].value.clone());
+        if let Ok(map) = value.as_map_ref() {
+            *room = room.checked_sub(map.len())?;
+            let fields = map
+                .iter()
+                .map(|(key, it)| Some((key.as_str().into(), self.constant_within(it, room)?)));
+            return fields.collect::<Option<Vec<_>>>().map(Typed::record);
         }
-        match root {
-            Expr::Variable(variable, ..) => {
-                let (_, name, namespace, _) = &**variable;
-                let path = match namespace.is_empty() {
-                    true => name.clone(),
-                    false => format!("{namespace}::{name}").into(),
-                };
-                if let Some(constant) = self.constants.get(&path) {
-                    return Ok(constant.clone());
-                }
-                let Some(value) = self.script.constant(&path) else {
-                    return self.unsupported(format!("`{path}` is not a variable or a constant"));
-                };
-                let mut constant = self.constant(&value);
-                constant.may_be_read_only = !namespace.is_empty() || self.script.resolves_constants;
-                self.constants.insert(path, constant.clone());
-                Ok(constant)
-            }
-            Expr::ThisPtr(_) => match &self.frame.this {
-                Some(this) => Ok(this.clone()),
-                None => self.bail(),
-            },
-            _ => Ok(self.operands([root].into_iter())?.remove(0)),
-        }
-    }
-
-    /// Takes a chain apart. Rhai nests it to the right.
-    pub(super) fn chain<'e>(&mut self, chain: &'e Expr) -> Flow<(&'e Expr, Vec<Link>)> {
-        let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else {
-            return Ok((chain, Vec::new()));
-        };
-        let (mut links, mut parent, mut rest) = (Vec::new(), chain, &sides.rhs);
-        loop {
-            let (Expr::Dot(_, flags, _) | Expr::Index(_, flags, _)) = parent else {
-                unreachable!()
-            };
-            let (step, next) = match rest {
-                Expr::Dot(sides, ..) | Expr::Index(sides, ..)
-                    if !flags.contains(ASTFlags::BREAK) =>
-                {
-                    let BinaryExpr { lhs, rhs } = &**sides;
-                    (lhs, Some(rhs))
-                }
-                _ => (rest, None),
-            };
-            let kind = match (parent, step) {
-                (Expr::Dot(..), Expr::Property(names, _)) => LinkKind::Property(names.2.clone()),
-                (Expr::Dot(..), Expr::MethodCall(call, _)) => {
-                    let arguments = self.method_arguments(&sides.lhs, &call.name, &call.args)?;
-                    LinkKind::Method(call.name.clone(), arguments)
-                }
-                (Expr::Index(..), _) => {
-                    LinkKind::Index(self.operands([step].into_iter())?.remove(0))
-                }
-                _ => return self.unsupported("split this expression up with `let`"),
-            };
-            let is_optional = flags.contains(ASTFlags::NEGATED);
-            links.push(Link { kind, is_optional, position: step.position() });
-            let Some(next) = next else { return Ok((&sides.lhs, links)) };
-            (parent, rest) = (rest, next);
-        }
-    }
-
-    fn read(&mut self, chain: &Expr) -> Flow {
-        let (root, links) = self.chain(chain)?;
-        if let [path @ .., Link { kind: LinkKind::Method(name, arguments), is_optional, .. }] =
-            &links[..]
-            && ["push", "pad", "set", "add_piece"].iter().chain(&CHANGING).any(|it| it == name)
-            && !is_optional
-            && self.function(name, arguments.len()).is_none()
-        {
-            if arguments.iter().any(|it| it.may_be_read_only) && (name == "push" || name == "pad") {
-                return self
-                    .unsupported("copy the constant with `let` before adding it to an array");
-            }
-            return self.change(root, path, &mut |this, old| {
-                let all = [std::slice::from_ref(old), arguments].concat();
-                this.each_of(&all, &mut |this, all| match all[0].ty.is_array() {
-                    true if CHANGING.contains(&name.as_str()) => this.library_call(name, all),
-                    true => this.changed_array(name, all, this.is_in_its_loop(root)),
-                    false => this.changed_board(name, all),
-                })
-            });
-        }
-        let extracts =
-            |link: &Link| matches!(&link.kind, LinkKind::Method(name, _) if name == "extract");
-        let is_variable = self.local(root).is_some_and(|at| !self.frame.variables[at].is_constant);
-        if links.iter().any(extracts) && !is_variable {
-            return self.unsupported(
-                "Rhai refuses `extract` on a constant; copy the array with `let` first",
-            );
-        }
-        let value = self.root(root)?;
-        let value = self.follow(&value, &links)?;
-        self.copied(&value)
-    }
-
-    /// Whether a variable is declared again in each round of the loop around here.
-    fn is_in_its_loop(&self, variable: &Expr) -> bool {
-        self.local(variable).is_some_and(|index| index >= self.frame.before_loop)
-    }
-
-    fn follow(&mut self, value: &Typed, links: &[Link]) -> Flow {
-        let Some((link, rest)) = links.split_first() else { return Ok(value.clone()) };
-        self.node(link.position, |this| {
-            if link.is_optional {
-                return this.each(value, &mut |this, value| match value.ty {
-                    Type::Unit => Ok(Typed::unit()),
-                    _ => this.step(value, &link.kind).and_then(|next| this.follow(&next, rest)),
-                });
-            }
-            let next = this.step(value, &link.kind)?;
-            this.follow(&next, rest)
-        })
-    }
-
-    fn step(&mut self, value: &Typed, link: &LinkKind) -> Flow {
-        match link {
-            LinkKind::Property(name) => self.each(value, &mut |this, it| this.property(it, name)),
-            LinkKind::Index(index) => {
-                let both = [value.clone(), index.clone()];
-                self.each_of(&both, &mut |this, both| this.element(&both[0], &both[1]))
-            }
-            LinkKind::Method(name, arguments) => match self.function(name, arguments.len()) {
-                Some(function) => self.inline(function, Some(value.clone()), arguments.clone()),
-                None => self.method(name, &[std::slice::from_ref(value), arguments].concat()),
-            },
-        }
-    }
-
-    /// Replaces what `links` lead to from the variable `root`.
-    pub(super) fn change(&mut self, root: &Expr, links: &[Link], new: &mut Change<'_, 's>) -> Flow {
-        let index = match self.local(root) {
-            _ if matches!(root, Expr::ThisPtr(_)) => return self.unsupported(NO_STATE),
-            Some(index) if index < self.frame.before_operand.0 => {
-                return self.unsupported(
-                    "changing a variable inside an operand is not compiled; \
-                    do it in a statement of its own",
-                );
-            }
-            Some(index) if !self.frame.variables[index].is_constant => index,
-            _ => {
-                return self.unsupported(
-                    "this changes a constant, or a variable that a closure captures; \
-                copy it with `let` first, or write a `for` loop",
-                );
-            }
-        };
-        let old = self.frame.variables[index].value.clone();
-        self.frame.variables[index].value = self.changed(&old, links, new)?;
-        Ok(Typed::unit())
-    }
-
-    fn changed(&mut self, old: &Typed, links: &[Link], new: &mut Change<'_, 's>) -> Flow {
-        let Some((link, rest)) = links.split_first() else { return new(self, old) };
-        let mut inner = |this: &mut Self, old: &Typed| this.changed(old, rest, new);
-        self.each(old, &mut |this, old| match (&old.ty, &link.kind) {
-            (ty, LinkKind::Index(index)) if ty.is_array() && !link.is_optional => {
-                let index = this.expect(Type::Int, index)?;
-                this.with_element(old, index, &mut inner)
-            }
-            (Type::Record(keys), LinkKind::Property(name)) if keys.contains(name) => {
-                let mut parts = old.parts.clone();
-                for (_, part) in keys.iter().zip(&mut parts).filter(|(key, _)| *key == name) {
-                    *part = inner(this, part)?;
-                }
-                Ok(Typed::with_parts(old.ty.clone(), Vec::new(), parts))
-            }
-            (Type::Position, LinkKind::Property(name)) if name == "row" || name == "column" => {
-                let (mut slots, slot) = (old.slots.clone(), usize::from(name == "column"));
-                let number = inner(this, &this.scalar(slots[slot]))?;
-                let number = this.expect(Type::Int, &number)?;
-                slots[slot] = this.coordinate(number);
-                Ok(Typed::new(Type::Position, &slots))
-            }
-            (Type::Record(_), _) => this.unsupported(
-                "adding a field to a map is not compiled; list every field where the map is made",
-            ),
-            (ty, _) => this.unsupported(format!(
-                "changing a part of this {} is not compiled; copy the part to a variable first",
-                ty.name()
-            )),
-        })
+        let (ty, bits) = boxing::immediate(value, self.setup)?;
+        let slot = |(&kind, bits)| self.b.declare(Op::Constant(bits), kind, Bounds(bits, bits));
+        let slots: Vec<_> = ty.slots().iter().zip(bits).map(slot).collect();
+        Some(Typed::new(ty, &slots))
     }
 }

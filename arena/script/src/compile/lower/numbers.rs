@@ -5,29 +5,11 @@ use super::super::ir::{
     Bounds, Comparison, FloatOp, Helper, IntOp, Kind, MathFunction, Op, UnaryOp, Value,
 };
 use super::super::typed::{Type, Typed};
+use super::calls::function_pointer;
 use super::{Flow, Lowerer};
 
 /// An integer power with a constant exponent up to this is a chain of multiplications.
 const MAX_MULTIPLIED: i64 = 8;
-
-const STRICT: [&str; 16] = [
-    "min",
-    "max",
-    "abs",
-    "sqrt",
-    "exp",
-    "ln",
-    "to_int",
-    "to_float",
-    "len",
-    "shape",
-    "candidates",
-    "after",
-    "landing",
-    "fits",
-    "is_filled",
-    "column_height",
-];
 
 /// Wraps a function of floats, for generated code to call.
 macro_rules! math {
@@ -39,9 +21,12 @@ macro_rules! math {
     }};
 }
 
-impl Lowerer<'_> {
+impl Lowerer<'_, '_> {
     /// An operator, or a function that the script does not define.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Typed]) -> Flow {
+        if name == "print" || name == "debug" {
+            return self.fall_back(name, arguments);
+        }
         self.each_of(arguments, &mut |this, arguments| {
             if let Some(value) = this.of_scalars(name, arguments) {
                 return Ok(this.scalar(value));
@@ -56,8 +41,12 @@ impl Lowerer<'_> {
                 [value] if name == "type_of" && value.ty.has_rhais_name() => {
                     Ok(Typed::new(Type::Text(value.ty.name().into()), &[]))
                 }
-                [a, b] if name == "+" && a.ty.is_array() && b.ty.is_array() => {
-                    this.library_call("append", arguments)
+                [text]
+                    if name == "Fn"
+                        && let Type::Text(text) = &text.ty
+                        && let Ok(pointer) = rhai::FnPtr::new(text.clone()) =>
+                {
+                    Ok(function_pointer(pointer))
                 }
                 [first, ..] if first.ty.is_array() => this.array_function(name, arguments),
                 [first, ..] if matches!(first.ty, Type::Record(_)) => {
@@ -69,41 +58,35 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn no_function(&mut self, name: &str, arguments: &[Typed]) -> Flow {
-        let is_text = |it: &Typed| {
-            matches!(it.ty, Type::Text(_) | Type::Opaque | Type::Record(_)) || it.ty.is_array()
-        };
-        // These are errors with `()`, which a variable often holds only on paths that are not taken.
-        let is_strict = !name.starts_with(char::is_alphabetic) || STRICT.contains(&name);
-        if is_strict
-            && arguments.iter().any(|it| it.ty == Type::Unit)
-            && !arguments.iter().any(is_text)
+        // A variable often holds `()` only on paths that are not taken, so these errors get no code.
+        let is_arithmetic =
+            !rhai::is_valid_identifier(name) || ["min", "max", "abs"].contains(&name);
+        let mut types = arguments.iter().map(|argument| &argument.ty);
+        if is_arithmetic && types.clone().all(Type::is_scalar) && types.any(|ty| *ty == Type::Unit)
         {
             return self.bail();
         }
-        let types: Vec<_> = arguments.iter().map(|argument| argument.ty.name()).collect();
-        let fix = match arguments.first() {
-            Some(first) if first.ty.is_array() => "write it as a `for` loop",
-            _ => "use the arithmetic and the board functions that docs/scripts.md lists",
-        };
-        self.unsupported(format!("`{name}({})` is not compiled; {fix}", types.join(", ")))
+        self.fall_back(name, arguments)
     }
 
     fn compare_others(&mut self, name: &str, a: &Typed, b: &Typed) -> Flow {
         let is_ordering = name != "==" && name != "!=";
         let is_equal = match (&a.ty, &b.ty) {
-            (Type::Opaque, _) | (_, Type::Opaque) => None,
+            (Type::Boxed, Type::Unit) | (Type::Unit, Type::Boxed) => {
+                return Ok(self.bool(name == "!="));
+            }
+            (Type::Boxed, _) | (_, Type::Boxed) => None,
             (a, b) if a.name() != b.name() => return Ok(self.bool(name == "!=")),
             (Type::Unit, _) if is_ordering => return Ok(self.bool(false)),
             _ if is_ordering => None,
             (Type::Unit | Type::Text(_), _) => Some(self.b.bool(a.ty == b.ty)),
-            _ => self.are_equal(a, b),
+            (ty, _) if ty.is_array() => {
+                Some(self.library_call("equals", &[a.clone(), b.clone()])?.slots[0])
+            }
+            _ => self.are_equal(a, b)?,
         };
         let Some(is_equal) = is_equal else {
-            return self.unsupported(format!(
-                "`{name}` between a {} and a {} is not compiled; compare numbers that they hold",
-                a.ty.name(),
-                b.ty.name()
-            ));
+            return self.fall_back(name, &[a.clone(), b.clone()]);
         };
         let truth = if name == "==" { is_equal } else { self.b.not(is_equal) };
         Ok(self.scalar(truth))
@@ -111,7 +94,7 @@ impl Lowerer<'_> {
 
     fn range(&mut self, name: &str, arguments: &[Typed]) -> Option<Typed> {
         if let ("contains", [range, number]) = (name, arguments)
-            && (&range.ty, &number.ty) == (&Type::Range, &Type::Int)
+            && matches!((&range.ty, &number.ty), (Type::Range { .. }, Type::Int))
         {
             let above = self.b.compare(Comparison::Ge, number.slots[0], range.slots[0]);
             let below = self.b.compare(Comparison::Lt, number.slots[0], range.slots[1]);
@@ -129,7 +112,7 @@ impl Lowerer<'_> {
             }
             _ => return None,
         };
-        Some(Typed::new(Type::Range, &[from, to]))
+        Some(Typed::new(Type::Range { is_inclusive: name == "..=" }, &[from, to]))
     }
 
     /// `None` unless this is a function of numbers or booleans.

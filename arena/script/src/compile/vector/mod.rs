@@ -5,6 +5,7 @@
 //! Lanes that are masked off compute nonsense, so every index and divisor is made harmless first.
 
 mod flow;
+mod sort;
 
 use std::collections::HashMap;
 
@@ -26,7 +27,7 @@ type Parts = Vec<clif::Value>;
 pub fn can_run(program: &Program, live: &[Value]) -> bool {
     !program.results.is_empty()
         && live.iter().all(|&value| match (&program[value].op, program[value].kind) {
-            (Op::Call(..), _) => false,
+            (Op::Call(..) | Op::Load(..) | Op::Store(..), _) => false,
             (op, Kind::List) => matches!(op, Op::Input(_)),
             (_, Kind::Int) => program[value].bounds.is_within(Bounds::I32),
             (_, Kind::Bool | Kind::Float) => true,
@@ -41,8 +42,8 @@ fn varying_values(program: &Program) -> Vec<bool> {
         visit(&program.body, &mut |step| match *step {
             Step::Define(value) => {
                 let op = &program[value].op;
-                varies[value.0] =
-                    matches!(op, Op::Lane) || op.operands().iter().any(|it| varies[it.0]);
+                varies[value.0] = matches!(op, Op::Lane | Op::Sorted(_))
+                    || op.operands().iter().any(|it| varies[it.0]);
             }
             Step::Loop(edge, _) | Step::Jump(edge) => {
                 let Edge { label, moves } = &program.edges[edge];
@@ -293,6 +294,11 @@ impl Generator<'_, '_> {
                 vec![self.harmless(value, operands)]
             }
             Op::Lane => vec![self.indexes],
+            Op::Sorted(ref items) => vec![self.sorted(items)],
+            Op::Nth(sorted, index) => {
+                let start = self.values[&sorted][0];
+                vec![self.e.f.ins().load(types::I32X4, memory(), start, 16 * index as i32)]
+            }
             Op::Assume(a) => self.vector(a),
             Op::Int(op @ (IntOp::Shl | IntOp::Shr), a, bits) if !self.varies[bits.0] => {
                 let (a, bits) = (self.vector(a)[0], self.uniform(bits));

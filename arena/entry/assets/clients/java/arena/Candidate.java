@@ -36,6 +36,11 @@ public final class Candidate {
         return new Position(landingRow, placement.column());
     }
 
+    /** Whether it takes a route of its own, such as a slide under an overhang. */
+    public boolean slides() {
+        return placement.slideRow >= 0;
+    }
+
     /** Whether playing it ends the game. */
     public boolean topsOut() {
         return landingRow < 0;

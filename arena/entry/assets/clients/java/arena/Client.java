@@ -26,15 +26,17 @@ final class Client {
                 player.init(setup);
                 return "{}";
             case "tick":
-                view = new View(setup, message, view);
+                view = new View(setup, player.needsReachable(), message, view);
                 Move move = present(((TickPlayer) player).tetris(view), "tetris");
                 return "{\"move\":\"" + move.name().toLowerCase(Locale.ROOT) + "\"}";
             case "place":
-                view = new View(setup, message, null);
+                view = new View(setup, player.needsReachable(), message, null);
                 Placement placement = present(((PlacePlayer) player).place(view), "place");
-                return "{\"turns\":" + placement.turns() + ",\"column\":" + placement.column() + "}";
+                String row = placement.slideRow < 0 ? "" : ",\"landing_row\":" + placement.slideRow;
+                return "{\"turns\":" + placement.turns()
+                        + ",\"column\":" + placement.column() + row + "}";
             case "rate":
-                view = new View(setup, message, null);
+                view = new View(setup, player.needsReachable(), message, null);
                 return ratings();
             default:
                 return "{}";
@@ -57,6 +59,7 @@ final class Client {
         return "{\"protocol\":" + PROTOCOL
                 + ",\"level\":\"" + level()
                 + "\",\"candidates\":" + player.needsCandidates()
+                + ",\"reachable\":" + player.needsReachable()
                 + ",\"rates\":" + (player instanceof PlacePlayer) + "}";
     }
 

@@ -45,8 +45,10 @@ final class Json {
         return number(start);
     }
 
-    /** A list of at least one number. */
     double[] asNumbers() {
+        if (line.charAt(start + 1) == ']') {
+            return new double[0];
+        }
         double[] numbers = new double[64];
         int count = 0;
         int end = line.indexOf(']', start);

@@ -4,10 +4,17 @@ package arena;
 public final class Placement {
     private final int turns;
     private final int column;
+    /** Where it locks, if it takes a route of its own; otherwise -1. */
+    final int slideRow;
 
     public Placement(int turns, int column) {
+        this(turns, column, -1);
+    }
+
+    Placement(int turns, int column, int slideRow) {
         this.turns = turns;
         this.column = column;
+        this.slideRow = slideRow;
     }
 
     /** Clockwise quarter turns, 0 to 3. */
@@ -24,7 +31,8 @@ public final class Placement {
     public boolean equals(Object other) {
         return other instanceof Placement
                 && ((Placement) other).turns == turns
-                && ((Placement) other).column == column;
+                && ((Placement) other).column == column
+                && ((Placement) other).slideRow == slideRow;
     }
 
     @Override

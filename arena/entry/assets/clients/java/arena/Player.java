@@ -21,4 +21,9 @@ public interface Player {
     default boolean needsCandidates() {
         return true;
     }
+
+    /** A contestant that uses {@link View#reachable} must say so, as it makes messages longer. */
+    default boolean needsReachable() {
+        return false;
+    }
 }

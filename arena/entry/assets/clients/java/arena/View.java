@@ -1,11 +1,13 @@
 package arena;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** The game as a contestant sees it when it is asked for an answer. */
 public final class View {
     private final Setup setup;
+    private final boolean hasSlides;
     private final Json message;
     /** The first view of this piece, which alone is sent its candidates. */
     private final View first;
@@ -13,8 +15,9 @@ public final class View {
     private Board board;
     private List<Candidate> candidates;
 
-    View(Setup setup, Json message, View previous) {
+    View(Setup setup, boolean hasSlides, Json message, View previous) {
         this.setup = setup;
+        this.hasSlides = hasSlides;
         this.message = message;
         first = previous == null || message.get("is_new_piece").isTrue() ? this : previous.first;
     }
@@ -66,16 +69,31 @@ public final class View {
     /** The legal placements of the active piece, by turn and then by column; at least one. */
     public List<Candidate> candidates() {
         if (first.candidates == null) {
-            first.candidates = first.readCandidates();
+            first.candidates = first.readCandidates(first.message, false);
         }
         return first.candidates;
     }
 
+    /** The candidates, and then every other place where the piece can lock. */
+    public List<Candidate> reachable() {
+        if (!hasSlides) {
+            throw new IllegalStateException("return true from `needsReachable` to use `reachable`");
+        }
+        List<Candidate> all = new ArrayList<>(candidates());
+        all.addAll(readCandidates(first.message.get("slides"), true));
+        return all;
+    }
+
     /** The first candidate of the highest quality. One that tops out only if all do. */
     public Placement choose(ToDoubleFunction<Candidate> quality) {
+        return choose(quality, candidates());
+    }
+
+    /** The same, among these candidates. */
+    public Placement choose(ToDoubleFunction<Candidate> quality, List<Candidate> among) {
         Candidate best = null;
         double most = Double.NaN;
-        for (Candidate candidate : candidates()) {
+        for (Candidate candidate : among) {
             if (!candidate.topsOut()) {
                 double rating = quality.applyAsDouble(candidate);
                 if (best == null || rating > most || Double.isNaN(most) && !Double.isNaN(rating)) {
@@ -87,17 +105,18 @@ public final class View {
         return (best == null ? candidates().get(0) : best).placement();
     }
 
-    private List<Candidate> readCandidates() {
-        Json lists = message.get("candidates");
+    private List<Candidate> readCandidates(Json source, boolean slide) {
+        Json lists = source.get("candidates");
         double[] turns = lists.get("turns").asNumbers();
         double[] columns = lists.get("column").asNumbers();
         double[] rows = lists.get("row").asNumbers();
         double[] landings = lists.get("landing_row").asNumbers();
-        Json.Table table = new Json.Table(message.get("features"));
+        Json.Table table = new Json.Table(source.get("features"));
         Piece piece = piece();
         Candidate[] read = new Candidate[turns.length];
         for (int i = 0; i < read.length; i++) {
-            Placement placement = new Placement((int) turns[i], (int) columns[i]);
+            int slideRow = slide ? (int) landings[i] : -1;
+            Placement placement = new Placement((int) turns[i], (int) columns[i], slideRow);
             Shape shape = piece.shape(placement.turns());
             Features features = new Features(table, i);
             read[i] = new Candidate(placement, shape, (int) rows[i], (int) landings[i], features);
