@@ -2,28 +2,30 @@
 
 use crate::support::{TestDir, assert_has};
 
-/// Each of these plays the first of the deepest places.
+/// Each of these plays the first of the deepest slides, or else of the deepest drops.
 const DEEPEST: [(&str, &str); 5] = [
     (
         "script.rhai",
-        "fn place(game) { game.reachable.reduce(|best, c| if c.landing.row > best.landing.row { c } else { best }, game.candidates[0]) }",
+        "fn worth(c) { c.landing.row + if c.slides { 99 } else { 0 } }
+        fn place(game) { game.reachable.reduce(|best, c| if worth(c) > worth(best) { c } else { best }, game.candidates[0]) }",
     ),
     (
         "python.py",
-        "import tetris_arena\nneeds_reachable = True\ndef place(view):\n    return view.choose(lambda c: c.landing.row, view.reachable)\ntetris_arena.play()\n",
+        "import tetris_arena\nneeds_reachable = True\ndef place(view):\n    return view.choose(lambda c: c.landing.row + 99 * c.slides, view.reachable)\ntetris_arena.play()\n",
     ),
     (
         "Java.java",
         "import arena.*; public class Java implements PlacePlayer { public boolean needsReachable() { return true; }
-        public Placement place(View view) { return view.choose(c -> c.landing().row(), view.reachable()); } }",
+        public Placement place(View view) { return view.choose(c -> c.landing().row() + (c.slides() ? 99 : 0), view.reachable()); } }",
     ),
     (
         "c.c",
         "#include \"tetris.h\"\nstatic const TetrisHost *host; void ConnectTetris(const TetrisHost *h) { host = h; }
         void InitTetris(short w, short h, short n, const Piece p[], long t) {} void TermTetris(void) {}
         Placement PlaceTetris(const Board board, short piece, short next, long points, long time) {
-          const TetrisBatch *all = host->reachable(host, board, piece); int best = 0;
-          for (int i = 0; i < all->count; i++) if (all->landingRow[i] > all->landingRow[best]) best = i;
+          int drops = host->measure(host, board, piece, 0)->count;
+          const TetrisBatch *all = host->reachable(host, board, piece); int best = all->count > drops ? drops : 0;
+          for (int i = best; i < all->count; i++) if (all->landingRow[i] > all->landingRow[best]) best = i;
           if (all->count) host->land(host, all->landingRow[best]);
           return all->placements[best]; }",
     ),
@@ -31,7 +33,7 @@ const DEEPEST: [(&str, &str); 5] = [
         "rust.rs",
         "use tetris_sdk::*; #[derive(Default)] struct Bot;
         impl ReachPlayer for Bot { fn choose(&mut self, view: &View) -> Candidate {
-          view.reachable().into_iter().min_by_key(|it| -it.landing.row).unwrap() } }
+          view.reachable().into_iter().min_by_key(|it| (!it.slides, -it.landing.row)).unwrap() } }
         export!(reach: Bot);",
     ),
 ];

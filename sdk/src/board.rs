@@ -430,7 +430,14 @@ impl Board {
         self.max_height = if self.words == 1 {
             bit_length(self.columns().iter().fold(0, |any, bits| any | bits))
         } else {
-            self.heights().max().unwrap_or(0)
+            let used = |word: usize| {
+                self.columns()[word..].iter().step_by(self.words).fold(0, |any, bits| any | bits)
+            };
+            (0..self.words)
+                .rev()
+                .map(|word| (word, used(word)))
+                .find(|it| it.1 != 0)
+                .map_or(0, |(word, used)| 64 * word + bit_length(used))
         };
     }
 }

@@ -87,21 +87,38 @@ impl Cells {
         if board.height() <= BAND && board.width() <= STRIP {
             board.overwrite_strip(read_strip(&self.0[..board.height()], 0, board.width()));
         } else {
-            self.read_into_large(board);
+            self.read_into_large(board, usize::MAX);
         }
     }
 
-    fn read_into_large(&self, board: &mut Board) {
+    /// The same, for a `board` that holds an earlier state of this game. On a tall board it is
+    /// quicker, because it stops at the empty rows above the stack.
+    #[inline]
+    pub fn update(&self, board: &mut Board) {
+        if board.height() <= BAND {
+            self.read_into(board);
+        } else {
+            self.read_into_large(board, board.max_height() + 7);
+        }
+    }
+
+    /// Above the height `expected`, it stops at a gap that no piece could span.
+    fn read_into_large(&self, board: &mut Board, expected: usize) {
         let (words, rows) = (board.words, &self.0[..board.height()]);
+        let band = if expected <= 16 { 16 } else { BAND };
         board.overwrite(|bits| {
             bits.fill(0);
-            for (band, rows) in rows.rchunks(BAND).enumerate() {
-                let level = band * BAND;
+            for (index, rows) in rows.rchunks(band).enumerate() {
+                let (level, mut used_rows) = (index * band, 0);
                 for (strip, columns) in bits.chunks_mut(STRIP * words).enumerate() {
-                    let read = read_strip(rows, strip, STRIP).columns;
-                    for (bits, read) in columns.chunks_mut(words).zip(read) {
+                    let read = read_strip(rows, strip, STRIP);
+                    used_rows |= read.used_rows;
+                    for (bits, read) in columns.chunks_mut(words).zip(read.columns) {
                         bits[level / 64] |= read << (level % 64);
                     }
+                }
+                if level + band >= expected && used_rows >> (band - 6) == 0 {
+                    break;
                 }
             }
         });

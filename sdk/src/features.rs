@@ -153,12 +153,12 @@ impl Features {
     /// Inlined into a caller that may enable the processor's instructions for counting bits.
     #[inline(always)]
     pub(crate) fn count(board: &Board) -> Self {
-        // A constant lets the compiler drop the loops over words.
-        if board.words == 1 {
-            Self::count_words(board, 1)
-        } else {
-            Self::count_words(board, board.words)
-        }
+        // Only the words that the stack reaches are read. A constant lets the compiler drop their loops.
+        let words = if board.width() == 1 { board.words } else { board.max_height() / 64 + 1 };
+        let mut found =
+            if words == 1 { Self::count_words(board, 1) } else { Self::count_words(board, words) };
+        found.row_transitions += 2 * board.height().saturating_sub(64 * words) as u32;
+        found
     }
 
     #[inline(always)]
@@ -172,7 +172,8 @@ impl Features {
         let mut found = Self { max_height: board.max_height() as u32, ..Self::default() };
         let (mut holed_rows, mut steps) = ([0u64; MAX_WORDS], 0u32);
         let (mut left, mut left_height) = (wall, None);
-        let mut columns = board.columns().chunks_exact(words).peekable();
+        let mut columns =
+            board.columns().chunks_exact(board.words).map(|all| &all[..words]).peekable();
         while let Some(words) = columns.next() {
             let (right, height) = (columns.peek().copied().unwrap_or(wall), height_of(words));
             // What each word needs to know of those below it.

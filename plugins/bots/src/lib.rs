@@ -104,8 +104,8 @@ pub const BUILTINS: &[Builtin] = &[
     },
     Builtin {
         name: "champion",
-        revision: 2,
-        summary: "the one to beat: quick while the stack is low, and looks ahead in danger",
+        revision: 3,
+        summary: "the one to beat: quick while the stack is safe, and searches deeper as the risk grows",
         table: || table!(raw: Champion),
         numeric_params: champion::default_params,
     },

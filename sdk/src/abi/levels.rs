@@ -12,19 +12,25 @@ use crate::{
 struct ViewState {
     setup: Setup,
     board: Board,
+    /// Whether the board has been read before.
+    is_known: bool,
 }
 
 impl ViewState {
     fn new(setup: &Setup) -> Option<Self> {
-        Some(Self { setup: setup.clone(), board: setup.empty_board() })
+        Some(Self { setup: setup.clone(), board: setup.empty_board(), is_known: false })
     }
 
     /// With no `falling`, the piece is new. It is then above the board, so `cells` are all settled.
     #[inline(always)]
     fn view<'a>(state: &'a mut Option<Self>, call: &Call, falling: Option<Falling>) -> View<'a> {
-        let Self { setup, board } = state.as_mut().expect("InitTetris comes first");
+        let Self { setup, board, is_known } = state.as_mut().expect("InitTetris comes first");
         if falling.is_none() {
-            call.cells.read_into(board);
+            if std::mem::replace(is_known, true) {
+                call.cells.update(board)
+            } else {
+                call.cells.read_into(board)
+            }
         }
         View {
             setup,

@@ -1,7 +1,7 @@
 //! The arrays that a [`Batch`](crate::Batch) is a view of.
 
 use super::table::GROUP;
-use crate::{Feature, FeatureSet, Features};
+use crate::{Board, Feature, FeatureSet, Features, Position, Shape};
 
 /// The values that fill a cache line.
 const LINE: usize = 16;
@@ -15,9 +15,10 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    /// The length of a row: room for four turns in every column, in whole groups.
+    /// The length of a row: room for four turns in every column, and for a vector that starts at
+    /// the last of them, in whole groups.
     pub(super) const fn stride(width: usize) -> usize {
-        (4 * width).next_multiple_of(GROUP)
+        (4 * width + LINE).next_multiple_of(GROUP)
     }
 
     /// Allocates the rows, unless that has been done.
@@ -60,6 +61,23 @@ impl Counts {
         let values = &mut self.values_mut()[index..];
         for &feature in Feature::ALL {
             values[feature as usize * stride] = features.count_of(feature);
+        }
+    }
+
+    /// Measures one placement on the whole board.
+    pub(super) fn measure(
+        &mut self,
+        index: usize,
+        board: &Board,
+        shape: &Shape,
+        landing: Position,
+        wanted: FeatureSet,
+    ) {
+        self.set(index, &Features::after(board, shape, landing));
+        if wanted.has_heights() {
+            let mut after = board.clone();
+            after.lock(shape, landing);
+            self.set_heights(index, after.heights().map(|height| height as u32));
         }
     }
 

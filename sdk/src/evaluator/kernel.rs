@@ -48,20 +48,14 @@ impl Work<'_> {
             let entry = table.entries[index];
             let level = entry.level_on(board);
             let landing = entry.landing(level, board.height()).expect("it does not top out");
-            let features = Features::after(board, &entry.shape, landing);
             match goal {
                 Goal::Rate(weights) => {
-                    let rating = weights.rate(&features);
+                    let rating = weights.rate(&Features::after(board, &entry.shape, landing));
                     table.record(index, level, rating);
                     rating.into()
                 }
                 Goal::Count(wanted, counts) => {
-                    counts.set(index, &features);
-                    if wanted.has_heights() {
-                        let mut after = Board::clone(board);
-                        after.lock(&entry.shape, landing);
-                        counts.set_heights(index, after.heights().map(|height| height as u32));
-                    }
+                    counts.measure(index, board, &entry.shape, landing, *wanted);
                     0.0
                 }
             }
@@ -73,8 +67,7 @@ impl Work<'_> {
         let count = self.table.entries.len();
         match self.rows {
             ..=16 => self.run::<[u16; 8], 0>(count),
-            17..=32 => self.run::<[u32; 8], 0>(count),
-            _ => self.run::<[u64; 4], 0>(count),
+            _ => self.run::<[u32; 8], 0>(count),
         }
     }
 
@@ -85,16 +78,13 @@ impl Work<'_> {
     #[inline(always)]
     pub(super) fn run<V: Lanes, const WIDTH: usize>(&mut self, count: usize) -> Best {
         let (zero, width) = (V::splat(0), self.stack.len());
-        let (mut known, mut narrow, mut wide);
+        let (mut known, mut narrow);
         let columns: &mut [V] = if WIDTH != 0 {
             known = [zero; WIDTH];
             &mut known
-        } else if width <= NARROW {
+        } else {
             narrow = [zero; NARROW];
             &mut narrow[..width]
-        } else {
-            wide = [zero; Board::MAX_SIDE];
-            &mut wide[..width]
         };
         let stack = &self.stack[..columns.len()];
         let cells = self.table.cells + stack.iter().map(|cells| cells.count_ones()).sum::<u32>();
@@ -103,9 +93,8 @@ impl Work<'_> {
         for vector in 0..count.div_ceil(V::COUNT) {
             let first = vector * V::COUNT;
             let (group, part) = (&mut self.table.groups[first / GROUP], first % GROUP / V::COUNT);
-            let (left, span) = if WIDTH != 0 { (0, WIDTH) } else { (group.left, group.span) };
-            let pieces = &self.table.columns[group.start..][..span];
-            let played = play(stack, group, part, pieces, left, columns);
+            let pieces = &self.table.columns[first / GROUP * stack.len()..][..stack.len()];
+            let played = play(stack, group, part, pieces, columns);
             let measured = Measured::new(self.board.height(), cells, played, columns);
             match &mut self.goal {
                 Goal::Rate(weights) => {
@@ -138,11 +127,10 @@ fn play<V: Lanes>(
     group: &Group,
     part: usize,
     pieces: &[Column],
-    left: usize,
     columns: &mut [V],
 ) -> Played<V> {
     let mut level = V::load(&group.floor, part);
-    for (&cells, piece) in stack[left..].iter().zip(pieces) {
+    for (&cells, piece) in stack.iter().zip(pieces) {
         let height = V::splat(bit_length(cells) as u64);
         level = level.max(height.saturating_sub(V::load(&piece.lowest, part)));
     }
@@ -150,7 +138,7 @@ fn play<V: Lanes>(
     for (cells, &settled) in columns.iter_mut().zip(stack) {
         *cells = V::splat(settled);
     }
-    for (cells, piece) in columns[left..].iter_mut().zip(pieces) {
+    for (cells, piece) in columns.iter_mut().zip(pieces) {
         *cells = cells.or(V::load_lifted(&piece.cells, part, lift));
     }
     let mut full = V::load_lifted(&group.rows, part, lift);

@@ -6,6 +6,7 @@ mod kernel;
 mod lanes;
 mod measures;
 mod ranking;
+mod strips;
 mod table;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -14,7 +15,8 @@ pub use batch::{Batch, FeatureSet};
 use counts::Counts;
 use kernel::{Goal, Work};
 pub(crate) use ranking::first_best;
-use table::{Entry, Table};
+use strips::Strips;
+use table::{Entry, NARROW, Table};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::CpuFeatures;
 #[cfg(target_arch = "x86_64")]
@@ -64,6 +66,8 @@ pub struct Evaluator {
     crowded: Table,
     low_words: Vec<u64>,
     counts: Counts,
+    /// Those of the last piece that was measured in strips.
+    ratings: Vec<f32>,
     /// The candidates of the last batch, if some placements topped out.
     survivors: Vec<Entry>,
     #[cfg(target_arch = "x86_64")]
@@ -93,6 +97,10 @@ enum Found {
     /// In the piece's own table.
     Open,
     Crowded,
+    /// In `counts` and `ratings`, for the entries of one of those two tables.
+    Strips {
+        is_crowded: bool,
+    },
     /// In `low_ratings`, for the entries of the piece's own table.
     #[cfg(target_arch = "x86_64")]
     Low,
@@ -121,6 +129,7 @@ impl Evaluator {
             crowded: Table::default(),
             low_words: Vec::new(),
             counts: Counts::default(),
+            ratings: Vec::new(),
             survivors: Vec::new(),
             #[cfg(target_arch = "x86_64")]
             x86: CpuFeatures::detect(),
@@ -231,7 +240,7 @@ impl Evaluator {
     #[inline]
     fn table(&self, found: Found, piece: PieceIndex) -> &Table {
         match found {
-            Found::Crowded => &self.crowded,
+            Found::Crowded | Found::Strips { is_crowded: true } => &self.crowded,
             _ => &self.pieces[piece.get()].table,
         }
     }
@@ -245,6 +254,11 @@ impl Evaluator {
             #[cfg(target_arch = "x86_64")]
             Found::Low => self.low_ratings.get(index),
             Found::Open | Found::Crowded => table.found(index),
+            Found::Strips { .. } => {
+                let landing_height = self.counts.values()
+                    [Feature::LandingHeight as usize * self.counts.stride + index];
+                (entry.top(landing_height) - entry.shape.height(), self.ratings[index])
+            }
         };
         let landing = entry.landing(level, self.setup.height())?;
         Some(Rated { placement: entry.placement, landing, rating })
@@ -283,14 +297,24 @@ impl Evaluator {
         weights: Option<&Weights>,
         wanted: FeatureSet,
     ) -> (Found, usize) {
-        let tables = &mut self.pieces[piece.get()];
-        let rows = board.height().min(board.max_height() + tables.tallest);
+        let rows = board.height().min(board.max_height() + self.pieces[piece.get()].tallest);
         // Between two walls even the empty rows, which the lanes leave out, are wells.
-        let fits_lanes =
-            rows <= 64 && board.width() > 1 && weights.is_none_or(Weights::are_moderate);
+        let suits_lanes = board.width() > 1 && weights.is_none_or(Weights::are_moderate);
+        let fits_lanes = suits_lanes && rows <= 32 && board.width() <= NARROW;
+        if suits_lanes
+            && !fits_lanes
+            && let Some(found) = self.run_strips(board, piece, weights, wanted)
+        {
+            return found;
+        }
+        let tables = &mut self.pieces[piece.get()];
         let (found, table) = if !fits_lanes || board.max_height() > tables.clearance {
             list(&self.setup, board, piece, &mut self.crowded.entries);
-            self.crowded.lay_out(board.width());
+            if fits_lanes {
+                self.crowded.lay_out(board.width())
+            } else {
+                self.crowded.prepare_results()
+            }
             (Found::Crowded, &mut self.crowded)
         } else {
             if tables.table.groups.is_empty() {
@@ -315,6 +339,42 @@ impl Evaluator {
             return (found, cpu.run(&mut work).1);
         }
         (found, work.run_portably().1)
+    }
+
+    /// `None` if the columns differ too much in height.
+    #[inline(never)]
+    fn run_strips(
+        &mut self,
+        board: &Board,
+        piece: PieceIndex,
+        weights: Option<&Weights>,
+        wanted: FeatureSet,
+    ) -> Option<(Found, usize)> {
+        let tables = &mut self.pieces[piece.get()];
+        let (base, rows) = Some(strips::rows(board, tables.tallest)).filter(|it| it.1 < 64)?;
+        let is_crowded = board.max_height() > tables.clearance;
+        if is_crowded {
+            list(&self.setup, board, piece, &mut self.crowded.entries);
+        } else if tables.table.entries.is_empty() {
+            tables.list(&self.setup, piece);
+        }
+        let used =
+            Feature::ALL.iter().filter(|&&feature| weights.is_some_and(|it| it.uses(feature)));
+        self.counts.reserve(board.width());
+        let mut strips = Strips {
+            board,
+            entries: if is_crowded { &self.crowded.entries } else { &tables.table.entries },
+            wanted: used.copied().fold(wanted.with(Feature::LandingHeight), FeatureSet::with),
+            counts: &mut self.counts,
+            base,
+            rows,
+            rating: weights.zip(Some(&mut self.ratings)),
+        };
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = self.x86 {
+            return Some((Found::Strips { is_crowded }, cpu.run_strips(&mut strips)));
+        }
+        Some((Found::Strips { is_crowded }, strips.run_portably()))
     }
 
     /// Removes the placements that top out from the counts, and lists the others.

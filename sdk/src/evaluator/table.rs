@@ -4,7 +4,7 @@ use crate::{Board, Placement, Position, Shape};
 
 /// Placements are stored this many together: as many as the widest vector has lanes.
 pub(super) const GROUP: usize = 32;
-/// Up to this width every group covers every column, which keeps the kernel's loops predictable.
+/// Up to this width, a lane holds the whole board. Wider boards are measured in strips.
 pub(super) const NARROW: usize = 16;
 /// Higher than a lane has bits, and still far from overflowing the narrowest.
 const SKY: u16 = 100;
@@ -35,10 +35,6 @@ pub(super) struct Group {
     pub(super) level: [u16; GROUP],
     /// Written by the kernel. Minus infinity if the placement tops out.
     pub(super) rating: [f32; GROUP],
-    /// The board's columns that these placements touch, and where they are in `Table::columns`.
-    pub(super) left: usize,
-    pub(super) span: usize,
-    pub(super) start: usize,
 }
 
 /// What each placement of a group puts into one column of the board.
@@ -100,6 +96,14 @@ impl Table {
         self.entries = entries;
     }
 
+    /// Makes room for the results of the entries, which are not laid out.
+    pub(super) fn prepare_results(&mut self) {
+        let entries = std::mem::take(&mut self.entries);
+        self.groups.clear();
+        entries.chunks(GROUP).for_each(|_| self.push_group(&[], 0));
+        self.entries = entries;
+    }
+
     /// Notes what was found for one entry without the kernel.
     #[inline]
     pub(super) fn record(&mut self, index: usize, level: usize, rating: f32) {
@@ -115,11 +119,6 @@ impl Table {
     }
 
     fn push_group(&mut self, entries: &[Entry], width: usize) {
-        let (mut left, mut right) = if width <= NARROW { (0, width) } else { (width, 0) };
-        for Entry { placement, shape, .. } in entries {
-            (left, right) =
-                (left.min(placement.column), right.max(placement.column + shape.width()));
-        }
         let mut group = Group {
             floor: [0; GROUP],
             height: [SKY; GROUP],
@@ -127,17 +126,15 @@ impl Table {
             row_cells: [[0; GROUP]; 3],
             level: [0; GROUP],
             rating: [0.0; GROUP],
-            left,
-            span: right - left,
-            start: self.columns.len(),
         };
         let untouched = Column { cells: [0; GROUP], lowest: [SKY; GROUP] };
-        self.columns.resize(group.start + group.span, untouched);
+        let start = self.columns.len();
+        self.columns.resize(start + width, untouched);
         for (lane, Entry { placement, shape, level, .. }) in entries.iter().enumerate() {
             group.floor[lane] = level.unwrap_or(0);
             group.height[lane] = shape.height() as u16;
             group.rows[lane] = (1 << shape.height()) - 1;
-            let columns = &mut self.columns[group.start + placement.column - left..];
+            let columns = &mut self.columns[start + placement.column..];
             for (column, &cells) in columns.iter_mut().zip(shape.columns()) {
                 column.cells[lane] = cells.into();
                 if level.is_none() && cells != 0 {

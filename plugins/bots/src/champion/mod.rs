@@ -1,36 +1,40 @@
-//! The contestant to beat. Its score is pieces per second times points per piece, so it thinks as
-//! little as the stack's height allows:
-//!
-//! | The stack | The champion | Weights |
-//! |---|---|---|
-//! | low, in the standard game | rates 32 placements at once by learned tables | `tables.bin` |
-//! | low and without holes, in other games | rates the flush placements by the surface alone | `surface_` |
-//! | otherwise | rates every candidate by its features | `dig_` |
-//! | in danger | looks at the next piece too | `danger_` |
-//! | in peril | looks at every piece after that, and slides under overhangs | `danger_` |
+//! The contestant to beat, on any board and with any pieces. `docs/champion.md` explains its design.
 
-mod outline;
+mod bytes;
+mod effort;
 mod params;
+mod ranking;
 mod routes;
 mod search;
-mod surface;
+mod shapes;
+mod stack;
 mod table_play;
 mod tables;
+#[cfg(test)]
+mod tests;
+mod value;
+mod well;
 
 use tetris_sdk::abi::{Call, RawPlayer};
-use tetris_sdk::{Board, Falling, Features, Move, Placement, Setup};
+use tetris_sdk::reach::Reach;
+use tetris_sdk::{Board, Falling, Move, Placement, Position, Setup, Shape, Simd};
 
+use bytes::Cpu;
+use effort::Effort;
 use params::Params;
 pub(crate) use params::default_params;
 use routes::Routes;
-use search::{Horizon, Search};
-use surface::Surface;
+use search::Search;
+use shapes::Spot;
+use stack::Stack;
 use table_play::TablePlay;
+use well::Well;
 
-/// The `headroom` of the challenge on 10x20, for which the heights among the params are given.
-const STANDARD_HEADROOM: isize = 15;
+/// Finding every place where a piece can lock, and judging each, takes about this many nanoseconds
+/// for each column and each column.
+const SLIDE_WORK: (f32, f32) = (400.0, 16.0);
 
-/// Plays by table lookups while the stack is low, and looks ahead only in danger.
+/// Plays quickly while the stack is safe, and thinks longer as the risk grows.
 #[derive(Clone, Debug, Default)]
 pub struct Champion {
     routes: Routes,
@@ -41,18 +45,17 @@ pub struct Champion {
 #[derive(Clone, Debug)]
 struct State {
     setup: Setup,
-    /// Read from the host for each piece, except while the tables or the surface are in use.
-    board: Board,
-    search: Search,
     table_play: Option<TablePlay>,
-    /// Used only where the tables do not apply.
-    surface: Option<Surface>,
-    /// Whether the surface matches the game.
-    is_on_surface: bool,
-    /// The params of these names, fitted to this board.
-    surface_height: isize,
-    danger_height: isize,
-    peril_height: isize,
+    search: Search,
+    effort: Effort,
+    well: Option<Well>,
+    calm_cost: u16,
+    /// The champion follows the game on `stack`, and reads the host's cells only when it must.
+    stack: Stack,
+    is_current: bool,
+    board: Board,
+    scratch: [Stack; 2],
+    pieces: u64,
 }
 
 impl RawPlayer for Champion {
@@ -61,24 +64,21 @@ impl RawPlayer for Champion {
     }
 
     fn init(&mut self, setup: &Setup) {
-        let spare = headroom(setup) - STANDARD_HEADROOM;
-        let fitted = |height: f32| (height.clamp(-1e3, 1e3).round() as isize) + spare;
-        // Under the other rules only survival counts.
-        let scores_clears = setup.rules().rewards_multiple_rows();
-        let table_play = TablePlay::new(setup, self.params.table_height);
-        let has_surface = scores_clears && table_play.is_none();
+        let (params, room, stack) = (&self.params, effort::room(setup), Stack::new(setup.width()));
+        let search = Search::new(setup, params, room, Cpu::new(Simd::current()));
         self.routes = Routes::new(setup);
         self.game = Some(State {
             setup: setup.clone(),
+            table_play: TablePlay::new(setup, params.table_height),
+            effort: Effort::new(setup, params, &search),
+            well: Well::new(setup, &search.forms, params.well_height * room.min(36) as f32),
+            calm_cost: params.calm_cost as u16,
+            search,
+            scratch: [stack.clone(), stack.clone()],
+            stack,
+            is_current: false,
             board: setup.empty_board(),
-            search: Search::new(setup),
-            table_play,
-            surface: has_surface.then(|| Surface::new(setup, &self.params.surface)).flatten(),
-            is_on_surface: false,
-            surface_height: (fitted(self.params.surface_height) - spare.max(0))
-                .min(surface::MAX_HEIGHT as isize),
-            danger_height: fitted(self.params.danger_height),
-            peril_height: fitted(self.params.peril_height),
+            pieces: 0,
         });
     }
 
@@ -89,19 +89,20 @@ impl RawPlayer for Champion {
 
     fn place(&mut self, call: &Call) -> Placement {
         let game = self.game.as_mut().expect("init comes first");
-        call.cells.read_into(&mut game.board);
-        game.choose(call, &self.params).map_or_else(|| game.any_placement(call), placement)
+        game.read(call);
+        game.pieces += 1;
+        let work = game.work(call);
+        game.choose_on_board(call, work, false).map_or_else(|| game.any_placement(call), placement)
     }
 
-    /// Rates the features of this one move, even where the choice is made by tables or by search.
+    /// Rates this one move, even where the choice is made by tables or by search.
     fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
         let game = self.game.as_mut()?;
-        call.cells.read_into(&mut game.board);
+        game.read(call);
         let candidate =
             game.board.candidate(game.setup.rules(), game.setup.piece(call.piece), placement)?;
-        let weights = if game.is_in_danger() { &self.params.danger } else { &self.params.dig };
-        let features = Features::after(&game.board, &candidate.shape, candidate.landing);
-        (!candidate.tops_out()).then(|| weights.rate(&features).into())
+        let spot = game.spot(call, &candidate.shape, candidate.landing)?;
+        Some(game.search.rate(&game.stack, call.piece.get(), spot).into())
     }
 }
 
@@ -116,81 +117,183 @@ impl Champion {
         first.unwrap_or_else(|| self.plan_without_tables(call))
     }
 
-    /// This is a function of its own so that the usual path does not pay for its large frame.
+    /// This is a function of its own so that the tables do not pay for its large frame.
     #[inline(never)]
     fn plan_without_tables(&mut self, call: &Call) -> Move {
         let game = self.game.as_mut().expect("init comes first");
-        if !(game.is_on_surface && game.plan_on_surface(call, &mut self.routes)) {
-            call.cells.read_into(&mut game.board);
+        if !game.is_current
+            || game.table_play.as_ref().is_some_and(|play| play.takes(game.stack.max_height))
+        {
+            game.read(call);
             if game.table_play.as_mut().is_some_and(|play| play.resume(&game.board)) {
+                game.is_current = false;
                 return self.plan_piece(call);
             }
-            game.plan_by_search(call, &self.params, &mut self.routes);
         }
+        game.pieces += 1;
+        game.plan(call, &mut self.routes);
         self.routes.next_move().unwrap_or_default()
     }
 }
 
 impl State {
-    /// Plays the piece on the surface if possible. Otherwise the surface no longer matches the game.
-    #[inline(always)]
-    fn plan_on_surface(&mut self, call: &Call, routes: &mut Routes) -> bool {
-        let Some(surface) = &mut self.surface else { return false };
-        let height = surface.max_height();
-        height as isize <= self.surface_height
-            && surface
-                .play(call.piece, call.next_piece.unwrap_or(call.piece))
-                .is_some_and(|goal| routes.start_direct(&self.setup, call.piece, goal, height))
+    fn read(&mut self, call: &Call) {
+        call.cells.read_into(&mut self.board);
+        self.stack.read(&self.board);
+        self.is_current = true;
     }
 
-    /// Plans the piece from the board, which has just been read.
-    #[inline(never)]
-    fn plan_by_search(&mut self, call: &Call, params: &Params, routes: &mut Routes) {
-        let may_begin =
-            !self.is_on_surface && self.board.max_height() as isize <= self.surface_height;
-        if may_begin
-            && let Some(surface) = &mut self.surface
-            && !self.board.has_holes()
-        {
-            surface.begin(&self.board);
-            self.is_on_surface = self.plan_on_surface(call, routes);
-            if self.is_on_surface {
+    fn work(&mut self, call: &Call) -> f32 {
+        self.effort.work(&self.stack, &mut self.search, call.time_to_go_ms, self.pieces)
+    }
+
+    /// Starts the piece on a route.
+    #[inline(always)]
+    fn plan(&mut self, call: &Call, routes: &mut Routes) {
+        let (piece, height) = (call.piece.get(), self.stack.base + self.stack.max_height);
+        let (mut played, mut work) = (None, 0.0);
+        if let Some(well) = self.well.as_ref().filter(|well| well.is_safe(&self.stack)) {
+            played = match well.spot(&self.stack, piece) {
+                Some(spot) => {
+                    Some(spot).inspect(|&spot| self.search.play(&mut self.stack, piece, spot))
+                }
+                None => self.search.play_greedily(&mut self.stack, piece, 1, self.calm_cost),
+            };
+        } else if self.effort.is_calm(&self.stack) {
+            played = self.search.play_greedily(&mut self.stack, piece, 0, self.calm_cost);
+        }
+        if played.is_none() {
+            work = self.work(call);
+            if work < 2.0 * self.search.least_work() {
+                played = self.search.play_greedily(&mut self.stack, piece, 0, u16::MAX);
+            } else if !self.affords_slides(work) || !self.may_gain_by_slides(piece) {
+                played = self.search.choose(
+                    &self.stack,
+                    self.pieces(call),
+                    None,
+                    work,
+                    &mut self.scratch,
+                );
+                played.inspect(|&spot| self.search.play(&mut self.stack, piece, spot));
+            }
+        }
+        if let Some(spot) = played {
+            let goal = Placement::new(
+                self.search.forms[piece][usize::from(spot.form)].turns,
+                spot.column.into(),
+            );
+            // Below its base the stack is not known, so it cannot be followed.
+            self.is_current =
+                self.stack.base == 0 && self.stack.max_height <= stack::MAX_HEIGHT - 8;
+            if routes.start_direct(&self.setup, call.piece, goal, height) {
+                return;
+            }
+            if self.steer(call, routes, spot) {
                 return;
             }
         }
-        self.is_on_surface = false;
-        let horizon = self.horizon(call, params);
-        if horizon.in_peril
-            && let Some(moves) = self.search.slide(&self.board, call.piece, horizon)
-        {
-            return routes.follow(moves);
-        }
-        let goal = self.choose(call, params).map_or_else(|| self.any_placement(call), placement);
-        if !routes.start_direct(&self.setup, call.piece, goal, self.board.max_height()) {
-            routes.steer(&self.board, self.setup.piece(call.piece), goal);
-        }
+        self.plan_on_board(call, routes, work);
     }
 
-    fn is_in_danger(&self) -> bool {
-        self.board.max_height() as isize >= self.danger_height
+    fn pieces(&self, call: &Call) -> [Option<usize>; 2] {
+        [Some(call.piece.get()), call.next_piece.map(|next| next.get())]
     }
 
-    fn horizon<'a>(&self, call: &Call, params: &'a Params) -> Horizon<'a> {
-        // About a hundred of the deepest searches: with less left, playing on earns more.
-        let reserve_ms = self.setup.pieces().len() * self.setup.width().pow(2) / 40;
-        let in_peril = self.board.max_height() as isize >= self.peril_height
-            && call.time_to_go_ms >= reserve_ms as u64;
-        let margin = if in_peril { f32::INFINITY } else { params.danger_margin };
-        Horizon { next: call.next_piece, in_peril, margin, weights: &params.danger }
+    fn affords_slides(&self, work: f32) -> bool {
+        let width = self.setup.width() as f32;
+        work > width * (SLIDE_WORK.0 + SLIDE_WORK.1 * width)
     }
 
-    /// Where the piece should lock; `None` if it tops out anywhere.
-    #[inline]
-    fn choose(&mut self, call: &Call, params: &Params) -> Option<Falling> {
-        if self.is_in_danger() {
-            return self.search.place(&self.board, call.piece, self.horizon(call, params));
+    /// Whether there is an overhang that is open at the side, or the pilot's way may be blocked.
+    fn may_gain_by_slides(&self, piece: usize) -> bool {
+        let (stack, width) = (&self.stack, self.setup.width());
+        let (heights, holes) =
+            (&stack.heights()[stack::LEFT - 1..][..width + 2], &stack.hole_tops()[stack::LEFT..]);
+        heights.windows(3).zip(holes).any(|(heights, &hole)| hole > heights[0].min(heights[2]))
+            || self.search.forms[piece]
+                .iter()
+                .any(|form| stack.base + stack.max_height > form.lowest_ceiling)
+    }
+
+    /// Starts on the pilot's route to a spot that has been played on the stack, if that gets there.
+    #[inline(never)]
+    fn steer(&mut self, call: &Call, routes: &mut Routes, spot: Spot) -> bool {
+        call.cells.read_into(&mut self.board);
+        let (piece, form) = (
+            self.setup.piece(call.piece),
+            &self.search.forms[call.piece.get()][usize::from(spot.form)],
+        );
+        let (goal, row) =
+            (Placement::new(form.turns, spot.column.into()), self.row(&form.shape, spot));
+        let arrives = self
+            .board
+            .candidate(self.setup.rules(), piece, goal)
+            .is_some_and(|it| it.landing.row == row);
+        if arrives {
+            routes.steer(&self.board, piece, goal);
         }
-        self.search.greedy(&self.board, call.piece, &params.dig)
+        arrives
+    }
+
+    /// Plans among the places that the piece can really reach.
+    #[inline(never)]
+    fn plan_on_board(&mut self, call: &Call, routes: &mut Routes, work: f32) {
+        self.read(call);
+        let (piece, chosen) =
+            (*self.setup.piece(call.piece), self.choose_on_board(call, work, true));
+        let goal = chosen.map_or_else(|| self.any_placement(call), placement);
+        let dropped = self.board.candidate(self.setup.rules(), &piece, goal);
+        let slide = chosen.filter(|at| dropped.is_none_or(|it| it.landing != at.position));
+        match slide.and_then(|at| {
+            Reach::new(&self.board, &piece, Falling::spawn(&self.board, &piece)).moves(at)
+        }) {
+            Some(moves) => routes.follow(moves),
+            None => routes.steer(&self.board, &piece, goal),
+        }
+        self.is_current = false;
+    }
+
+    /// Where the piece should lock on the board, which has just been read; `None` if it tops out anywhere.
+    fn choose_on_board(&mut self, call: &Call, work: f32, may_slide: bool) -> Option<Falling> {
+        let (piece, rules, pieces) =
+            (self.setup.piece(call.piece), self.setup.rules(), self.pieces(call));
+        let spot = |at: &Falling| self.spot(call, piece.shape(at.turns), at.position);
+        let spots: Option<Vec<_>> = if may_slide {
+            let reach = Reach::new(&self.board, piece, Falling::spawn(&self.board, piece));
+            Some(reach.landings().iter().filter_map(spot).collect())
+        } else if self.stack.base > 0 || self.stack.max_height + 7 > self.setup.height() {
+            let landings = self
+                .board
+                .candidates(rules, piece)
+                .map(|it| Falling { turns: it.placement.turns, position: it.landing });
+            Some(landings.filter_map(|at| spot(&at)).collect())
+        } else {
+            None
+        };
+        let spot =
+            self.search.choose(&self.stack, pieces, spots.as_deref(), work, &mut self.scratch)?;
+        let form = &self.search.forms[call.piece.get()][usize::from(spot.form)];
+        Some(Falling {
+            turns: form.turns,
+            position: Position::new(self.row(&form.shape, spot), spot.column.into()),
+        })
+    }
+
+    /// `None` if the piece tops out. One that locks below the stack's base counts as lying on it.
+    fn spot(&self, call: &Call, shape: &Shape, landing: Position) -> Option<Spot> {
+        let form =
+            self.search.forms[call.piece.get()].iter().position(|form| form.shape == *shape)?;
+        let level = self.setup.height() - usize::try_from(landing.row).ok()? - shape.height();
+        Some(Spot {
+            form: form as u8,
+            column: landing.column as u8,
+            level: level.saturating_sub(self.stack.base) as u8,
+        })
+    }
+
+    fn row(&self, shape: &Shape, spot: Spot) -> i32 {
+        self.setup.height() as i32
+            - (self.stack.base + usize::from(spot.level) + shape.height()) as i32
     }
 
     /// A legal way to end the game.
@@ -203,10 +306,4 @@ impl State {
 
 fn placement(landing: Falling) -> Placement {
     Placement::new(landing.turns, landing.position.column as usize)
-}
-
-/// About how high the stack can be before pieces no longer get to the walls.
-fn headroom(setup: &Setup) -> isize {
-    let lost = if setup.rules().is_played_by_ticks() { setup.width() / 2 } else { 3 };
-    setup.height() as isize - lost as isize
 }

@@ -4,6 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{binary, intrinsics, pin};
 use crate::evaluator::lanes::Lanes;
+use crate::evaluator::strips::StripLanes;
 use crate::evaluator::table::GROUP;
 
 #[derive(Clone, Copy)]
@@ -111,5 +112,19 @@ impl Lanes for Avx2 {
     fn tally(self) -> Self {
         let halves = Self::splat(0x0f0f);
         self.and(halves).look_up(ONES).add(self.down(4).and(halves).look_up(ONES))
+    }
+}
+
+impl StripLanes for Avx2 {
+    type Word = u16;
+
+    #[inline(always)]
+    fn word(bits: u64) -> u16 {
+        bits as u16
+    }
+
+    intrinsics! {
+        fn load_words(from: &[u16]) -> Self { Self(_mm256_loadu_si256(from[..16].as_ptr().cast())) }
+        fn lifted(cells: u8, lift: Self) -> Self { Self(_mm256_mullo_epi16(Self::splat(cells.into()).0, lift.0)) }
     }
 }

@@ -20,6 +20,7 @@ use tall::Tall;
 
 use super::kernel::{Best, Goal, Work};
 use super::lanes::Lanes;
+use super::strips::{StripLanes, Strips};
 use crate::{Board, Feature, Features, Shape, Simd};
 
 /// Exists only on a processor that has AVX2, and says whether it has AVX-512 too.
@@ -73,6 +74,17 @@ impl CpuFeatures {
         fits.then(|| unsafe { features_after(board, shape, column, level) })
     }
 
+    pub(super) fn run_strips(self, work: &mut Strips) -> usize {
+        // SAFETY: `detect` found every feature that this function enables.
+        unsafe {
+            match work.rows {
+                ..=16 => strips::<Avx2>(work),
+                17..=32 => strips::<Tall>(work),
+                _ => strips::<[u64; 4]>(work),
+            }
+        }
+    }
+
     #[inline]
     pub(super) fn run(self, work: &mut Work) -> Best {
         // SAFETY: `detect` found every feature that these functions enable.
@@ -84,7 +96,6 @@ impl CpuFeatures {
                 (true, false, 9) => avx2::<9>(work),
                 (true, false, 10) => avx2::<10>(work),
                 (true, false, _) => avx2::<0>(work),
-                (false, ..) if work.rows > Tall::BITS => tallest(work),
                 (false, _, 10) => tall::<10>(work),
                 (false, ..) => tall::<0>(work),
             }
@@ -151,8 +162,8 @@ fn tall<const WIDTH: usize>(work: &mut Work) -> Best {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-fn tallest(work: &mut Work) -> Best {
-    work.run::<[u64; 4], 0>(work.table.entries.len())
+fn strips<V: StripLanes>(strips: &mut Strips) -> usize {
+    strips.run::<V>()
 }
 
 #[target_feature(enable = "lzcnt,popcnt")]

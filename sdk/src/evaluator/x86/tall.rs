@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 use super::avx2::Avx2;
 use super::{binary, intrinsics, pin};
 use crate::evaluator::lanes::Lanes;
+use crate::evaluator::strips::StripLanes;
 use crate::evaluator::table::GROUP;
 
 #[derive(Clone, Copy)]
@@ -94,5 +95,19 @@ impl Lanes for Tall {
     #[inline(always)]
     fn tally(self) -> Self {
         Self(Avx2(self.0).tally().0)
+    }
+}
+
+impl StripLanes for Tall {
+    type Word = u32;
+
+    #[inline(always)]
+    fn word(bits: u64) -> u32 {
+        bits as u32
+    }
+
+    intrinsics! {
+        fn load_words(from: &[u32]) -> Self { Self(_mm256_loadu_si256(from[..8].as_ptr().cast())) }
+        fn lifted(cells: u8, lift: Self) -> Self { Self(_mm256_sllv_epi32(Self::splat(cells.into()).0, lift.0)) }
     }
 }
