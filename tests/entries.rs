@@ -4,7 +4,9 @@ mod c;
 mod confined;
 mod java;
 mod machine;
+mod packages;
 mod pascal;
+mod strangers;
 
 use serde_json::Value;
 
@@ -141,7 +143,10 @@ fn a_refusal_says_what_was_found_what_was_expected_and_the_fix() {
         (&[("bot.c.txt", &source)], &["Found bot.c.txt", "rename bot.c.txt to bot.c"]),
         (&[("bot.rar", "")], &["Found bot.rar", "pack it again as .zip"]),
         (&[("a.c", &source), ("entry.yaml", "main: aa.c")], &["entry.yaml", "did you mean `a.c`?"]),
-        (&[("a.c", &source), ("entry.yaml", "nmae: A")], &["entry.yaml", "did you mean `name`?"]),
+        (
+            &[("a.js", ""), ("entry.yaml", "comand: A")],
+            &["`command: node a.js`", "did you mean `command`?"],
+        ),
     ];
     for (number, (files, words)) in cases.into_iter().enumerate() {
         let archive = write_archive(&dir, &format!("case{number}"), files);

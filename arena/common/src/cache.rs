@@ -14,7 +14,8 @@ use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
 
 /// The parts whose items can be made again.
-const PARTS: [&str; 6] = ["builds", "crates", "in-process", "programs", "symbols", "vendored"];
+const PARTS: [&str; 7] =
+    ["builds", "crates", "in-process", "packages", "programs", "symbols", "vendored"];
 const RUNNING: &str = "running";
 /// Exists while the cache may have grown since it was last measured.
 const GROWN: &str = "grown";
@@ -127,8 +128,8 @@ fn modified(path: &Path) -> Option<SystemTime> {
     path.symlink_metadata().ok()?.modified().ok()
 }
 
-/// A file takes at least one block.
-fn size(path: &Path) -> u64 {
+/// The bytes of all that is under `path`. A file takes at least one block.
+pub fn size(path: &Path) -> u64 {
     let files = walkdir::WalkDir::new(path).into_iter().flatten();
     files.filter_map(|file| Some(file.metadata().ok()?.len().max(4096))).sum()
 }

@@ -28,6 +28,8 @@ pub mod compare;
 
 pub mod tune;
 
+pub mod feedback;
+
 #[cfg(test)]
 #[path = "../../common/src/seeded.rs"]
 mod seeded;

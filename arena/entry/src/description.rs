@@ -1,17 +1,17 @@
-//! Reads `entry.yaml`, in which an entry gives its name and its author.
+//! Reads `entry.yaml`, in which an entry gives its name, its author and its command.
 
 use std::path::Path;
 
 use anyhow::Result;
 use serde_yaml::{Mapping, Value};
+use tetris_common::text;
 use tetris_common::yaml::with_plain_spaces;
-use tetris_common::{bad_input, text};
 
 use super::tree::{Reach, SourceTree, is_archive};
 
 const FILE_NAMES: [&str; 2] = ["entry.yaml", "entry.yml"];
-const KEYS: [&str; 3] = ["name", "author", "main"];
-const EXAMPLE: &str = "write lines such as `name: Stacker` and `author: Ada Lovelace`";
+const KEYS: [&str; 4] = ["name", "author", "main", "command"];
+const EXAMPLE: &str = "write lines such as `name: Stacker` and `author: Ada Lovelace`, with quotes around a value that has `:` or `@`";
 const MAX_BYTES: usize = 4096;
 const MAX_CHARACTERS: usize = 200;
 
@@ -22,6 +22,10 @@ pub struct Description {
     pub author: Option<String>,
     /// The file to play, for an entry that holds several contestants.
     pub main: Option<String>,
+    /// A program that speaks the protocol, and its arguments.
+    pub command: Option<Vec<String>>,
+    /// What was ignored, and the fix. A mistake here does not keep an entry from playing.
+    pub note: Option<String>,
 }
 
 /// The description in a folder or an archive. It is empty if the entry has none.
@@ -42,50 +46,86 @@ pub fn describe(path: &Path) -> Result<Description> {
 
 impl Description {
     pub(super) fn from_tree(tree: &SourceTree) -> Result<Self> {
-        let is_description =
-            |name: &&String| FILE_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known));
-        match tree.names().iter().find(is_description).filter(|_| !tree.is_single_file()) {
+        match tree
+            .names()
+            .iter()
+            .find(|name| is_description(name))
+            .filter(|_| !tree.is_single_file())
+        {
             Some(name) => Self::read(tree, name),
             None => Ok(Self::default()),
         }
     }
 
     fn read(tree: &SourceTree, name: &str) -> Result<Self> {
-        Self::parse(&tree.text(name)?)
-            .map_err(|problem| bad_input!("{}: {problem}", tree.shown(name)))
-    }
-
-    fn parse(source: &str) -> Result<Self, String> {
-        if source.len() > MAX_BYTES {
-            return Err(format!("it is larger than the limit of {} KiB", MAX_BYTES >> 10));
-        }
-        let fields: Option<Mapping> = serde_yaml::from_str(&with_plain_spaces(source))
-            .map_err(|error| format!("{error}; {EXAMPLE}"))?;
-        let mut description = Self::default();
-        for (key, value) in fields.unwrap_or_default() {
-            let key = key.as_str().unwrap_or_default().to_lowercase();
-            let field = match key.as_str() {
-                "name" => &mut description.name,
-                "author" | "authors" => &mut description.author,
-                "main" => &mut description.main,
-                // Entrants add keys of their own, such as `email`. A typing mistake is reported.
-                _ => match KEYS.iter().find(|known| strsim::osa_distance(&key, known) == 1) {
-                    Some(known) if key != "mail" => {
-                        return Err(format!("`{key}` is not a key; did you mean `{known}`?"));
-                    }
-                    _ => continue,
-                },
-            };
-            let line = line(&value)
-                .filter(|line| line.chars().count() <= MAX_CHARACTERS)
-                .filter(|line| text::printable(line) == **line)
-                .ok_or_else(|| {
-                    format!("`{key}` must be one line of at most {MAX_CHARACTERS} characters")
-                })?;
-            *field = Some(line).filter(|line| !line.is_empty());
-        }
+        let mut description = Self::parse(&tree.text(name)?);
+        description.note = description.note.map(|problem| format!("{name}: {problem}"));
         Ok(description)
     }
+
+    fn parse(source: &str) -> Self {
+        let ignored = |why: String| Self {
+            note: Some(format!("it is ignored, because {why}")),
+            ..Self::default()
+        };
+        if source.len() > MAX_BYTES {
+            return ignored(format!("it is larger than the limit of {} KiB", MAX_BYTES >> 10));
+        }
+        let fields = match serde_yaml::from_str::<Option<Mapping>>(&with_plain_spaces(source)) {
+            Ok(fields) => fields.unwrap_or_default(),
+            Err(error) => return ignored(format!("it is not valid YAML ({error}); {EXAMPLE}")),
+        };
+        let mut description = Self::default();
+        for (key, value) in fields {
+            if let Err(problem) =
+                description.set(&key.as_str().unwrap_or_default().to_lowercase(), &value)
+            {
+                description.note.get_or_insert(problem);
+            }
+        }
+        description
+    }
+
+    fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
+        let field = match key {
+            "name" => &mut self.name,
+            "author" | "authors" => &mut self.author,
+            "main" => &mut self.main,
+            "command" => {
+                let words = match value {
+                    Value::Sequence(items) => items.iter().map(line).collect(),
+                    _ => line(value).and_then(|line| shlex::split(&line)),
+                };
+                let words = words.filter(|words| !words.concat().contains('\0'));
+                let words = words.ok_or(
+                    "`command` must be a program and its arguments, such as `node bot.js`",
+                )?;
+                self.command = Some(words).filter(|words| !words.is_empty());
+                return Ok(());
+            }
+            // Entrants add keys of their own, such as `email`. A typing mistake is reported.
+            _ => {
+                let near = KEYS
+                    .iter()
+                    .find(|known| key != "mail" && strsim::osa_distance(key, known) == 1);
+                return near.map_or(Ok(()), |known| {
+                    Err(format!("`{key}` is not a key; did you mean `{known}`?"))
+                });
+            }
+        };
+        let line = line(value)
+            .filter(|line| line.chars().count() <= MAX_CHARACTERS)
+            .filter(|line| text::printable(line) == **line)
+            .ok_or_else(|| {
+                format!("`{key}` must be one line of at most {MAX_CHARACTERS} characters")
+            })?;
+        *field = Some(line).filter(|line| !line.is_empty());
+        Ok(())
+    }
+}
+
+pub(super) fn is_description(name: &str) -> bool {
+    FILE_NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// A list is for a team of authors.
@@ -115,13 +155,13 @@ mod tests {
             ("Name: 2001\nAUTHOR: ' Zoë '\nemail: z@example.org", Some("2001"), Some("Zoë")),
             ("{\"name\": \"a\", \"authors\": [\"B\", \"C\"]}", Some("a"), Some("B, C")),
         ] {
-            let read = Description::parse(source).unwrap();
+            let read = Description::parse(source);
             assert_eq!((read.name.as_deref(), read.author.as_deref()), (name, author), "{source}");
         }
     }
 
     #[test]
-    fn a_wrong_description_is_refused_with_the_fix() {
+    fn a_wrong_description_gets_a_note_with_the_fix() {
         for (source, words) in [
             ("Ada Lovelace", "write lines such as"),
             ("name: a\nname: b", "duplicate"),
@@ -132,7 +172,7 @@ mod tests {
             (&format!("name: {}", "a".repeat(201)), "200 characters"),
             (&"#".repeat(5000), "4 KiB"),
         ] {
-            let problem = Description::parse(source).unwrap_err();
+            let problem = Description::parse(source).note.unwrap();
             assert!(problem.contains(words), "{source}: {problem}");
         }
     }

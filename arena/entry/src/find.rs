@@ -12,7 +12,7 @@ use super::language::Language;
 use super::sources::file_name;
 use super::tokens::{self, Syntax};
 use super::tree::{SourceTree, entry_stem};
-use super::{c, java, pascal, support};
+use super::{c, java, pascal, python, support};
 
 const MAX_NAMES_SHOWN: usize = 10;
 /// Folders whose code is not what the author sent to play.
@@ -41,12 +41,12 @@ struct Candidate<'a> {
 }
 
 /// The name of the file to build: a source file, a library or a `Cargo.toml`.
-pub fn main_file(tree: &SourceTree) -> Result<String> {
+pub fn main_file(tree: &SourceTree, description: &Description) -> Result<String> {
     if tree.is_single_file() {
         return Ok(tree.names()[0].clone());
     }
-    if let Some(main) = Description::from_tree(tree)?.main {
-        return described(tree, &main);
+    if let Some(main) = &description.main {
+        return described(tree, main);
     }
     let mut candidates = candidates(tree)?;
     let is_called = |file: &Candidate, stem: &str| {
@@ -57,6 +57,13 @@ pub fn main_file(tree: &SourceTree) -> Result<String> {
     let is_unclear = best < Some(Evidence::Defines);
     prefer(&mut candidates, |file| file.evidence.is_some() || is_unclear && is_called(file, "bot"));
     prefer(&mut candidates, |file| is_main_code(file.name));
+    // A notebook beside a contestant is most likely where that was trained.
+    let is_script = |file: &Candidate| {
+        file.language != Language::Notebook && file.evidence >= Some(Evidence::Defines)
+    };
+    if candidates.iter().any(is_script) {
+        candidates.retain(|file| file.language != Language::Notebook);
+    }
     let found: Vec<_> = candidates.iter().map(|file| (file.language, file.evidence)).collect();
     // A library that lies beside source was most likely built from it, and may be stale.
     prefer(&mut candidates, |file| file.language != Language::Library);
@@ -84,7 +91,7 @@ pub fn main_file(tree: &SourceTree) -> Result<String> {
             names[0]
         )),
         _ if tree.contains("Cargo.toml") => Ok("Cargo.toml".into()),
-        _ => Err(no_contestant(tree)),
+        _ => Err(no_contestant(tree, description)),
     }
 }
 
@@ -114,7 +121,7 @@ fn candidates(tree: &SourceTree) -> Result<Vec<Candidate<'_>>> {
         let text = match Language::by_name(name.as_ref()) {
             None | Some(Language::Crate) => continue,
             Some(language @ Language::Library) => (language, String::new()),
-            Some(language) => match tree.text(name) {
+            Some(language) => match python::source(tree, name) {
                 // The build reports such a file if it needs it.
                 Err(error) if is_bad_input(&error) => (language, String::new()),
                 text => (language, text?),
@@ -131,7 +138,7 @@ fn candidates(tree: &SourceTree) -> Result<Vec<Candidate<'_>>> {
             Language::C | Language::Cpp => c::evidence(text),
             Language::Pascal => pascal::evidence(text),
             Language::Java => java::evidence(text, &player_types),
-            Language::Python => python_evidence(name, text),
+            Language::Python | Language::Notebook => python_evidence(name, text),
             Language::Rhai => rhai_evidence(text),
             Language::Rust => rust_evidence(text),
             Language::Library | Language::Crate => None,
@@ -199,7 +206,7 @@ fn crate_or_file(tree: &SourceTree, file: &Candidate) -> String {
     manifest.unwrap_or_else(|| file.name.into())
 }
 
-fn no_contestant(tree: &SourceTree) -> anyhow::Error {
+fn no_contestant(tree: &SourceTree, description: &Description) -> anyhow::Error {
     let names = tree.names();
     let languages = names.iter().filter_map(|name| Language::by_name(name.as_ref()));
     let expected: BTreeSet<_> = languages.map(Language::expectation).collect();
@@ -208,13 +215,17 @@ fn no_contestant(tree: &SourceTree) -> anyhow::Error {
         format!(
             "a source file ({}) or a Cargo.toml; {}",
             Language::extensions(),
-            hint.unwrap_or_else(|| "`arena new` makes one".into())
+            hint.unwrap_or_else(|| Language::command_hint(names.iter().map(String::as_str)))
         )
     } else {
         Vec::from_iter(expected).join(", or ")
     };
     let found = if names.is_empty() { "no files".into() } else { listed(names) };
-    bad_input!("{} holds no contestant. Found {found}. Expected {fix}", tree.origin().display())
+    let note = description.note.as_ref().map(|note| format!("\n{note}")).unwrap_or_default();
+    bad_input!(
+        "{} holds no contestant. Found {found}. Expected {fix}{note}",
+        tree.origin().display()
+    )
 }
 
 fn listed(names: &[String]) -> String {

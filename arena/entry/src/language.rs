@@ -20,6 +20,7 @@ pub enum Language {
     Crate,
     Java,
     Python,
+    Notebook,
 }
 
 const EXTENSIONS: &[(&str, Language)] = &[
@@ -38,6 +39,7 @@ const EXTENSIONS: &[(&str, Language)] = &[
     ("rs", Language::Rust),
     ("java", Language::Java),
     ("py", Language::Python),
+    ("ipynb", Language::Notebook),
     ("so", Language::Library),
     ("dylib", Language::Library),
 ];
@@ -51,8 +53,7 @@ impl Language {
                  .tar.gz); {}",
                 file.display(),
                 Self::extensions(),
-                Self::hint(file)
-                    .unwrap_or_else(|| "any other program can play as a `command`".into())
+                Self::hint(file).unwrap_or_else(|| Self::command_hint([file_name(file).as_str()]))
             )
         })
     }
@@ -70,11 +71,31 @@ impl Language {
             }
             "zip" | "tgz" | "tar" => Some("send one archive, not several".into()),
             "exe" | "dll" | "class" | "jar" | "o" => Some(format!("send the source of {name}")),
-            "ipynb" => Some(format!("export {name} as a .py file")),
             _ => {
                 Self::by_name(stem.as_ref()).map(|_| format!("rename {name} to {}", stem.display()))
             }
         }
+    }
+
+    /// How an entry in any other language plays, with an example that suits these files.
+    pub fn command_hint<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+        const INTERPRETERS: [(&str, &str); 7] = [
+            (".js", "node"),
+            (".mjs", "node"),
+            (".rb", "ruby"),
+            (".pl", "perl"),
+            (".lua", "lua"),
+            (".php", "php"),
+            (".sh", "sh"),
+        ];
+        let example = names.into_iter().find_map(|name| {
+            let (_, program) = INTERPRETERS.iter().find(|(ending, _)| name.ends_with(ending))?;
+            Some(format!("{program} {name}"))
+        });
+        format!(
+            "a program in any other language can speak the arena's protocol: put it in a folder with a file entry.yaml that has a line such as `command: {}`",
+            example.as_deref().unwrap_or("./bot")
+        )
     }
 
     /// What makes a file in this language the contestant.
@@ -89,7 +110,9 @@ impl Language {
                 "a Java class that implements TickPlayer, PlacePlayer or QualityPlayer, or has the \
                  methods InitTetris, Tetris and TermTetris"
             }
-            Self::Python => "a Python file that defines tetris, place or compute_move_quality",
+            Self::Python | Self::Notebook => {
+                "a Python file that defines tetris, place or compute_move_quality"
+            }
             Self::Rhai => {
                 "a Rhai script that defines tetris, place, compute_move_quality or weights"
             }

@@ -14,6 +14,7 @@ pub mod java;
 mod job;
 mod language;
 mod package;
+mod packages;
 mod pascal;
 pub mod program;
 mod python;
@@ -40,6 +41,7 @@ use crate::program::{File, Kind, Program};
 pub use command::command;
 pub use description::{Description, describe};
 pub use package::{Package, inspect};
+pub use packages::{PACKAGE_LINKS, Packages};
 pub use shortage::read_error;
 pub use sources::{file_name, files_under, walk};
 pub use tree::{
@@ -73,6 +75,7 @@ pub fn build(
     path: &Path,
     trust: Trust,
     build_files: &[PathBuf],
+    packages: &Packages,
     options: BuildOptions,
 ) -> Result<Program> {
     let options = BuildOptions { confined: trust != Trust::Full, ..options };
@@ -81,8 +84,12 @@ pub fn build(
     if !options.confined && cargo::is_package(&manifest) {
         return own_crate(&manifest, options);
     }
-    let tree = open(path, &Reach::new(trust, build_files)?)?;
-    let main = find::main_file(&tree);
+    let tree = open(path, &Reach::new(trust, build_files, packages)?)?;
+    let description = Description::from_tree(&tree)?;
+    if let Some(words) = &description.command {
+        return command::described(&tree, words);
+    }
+    let main = find::main_file(&tree, &description);
     // A hand-in has the course's classes beside its own, so no one file stands out.
     let may_be_homework = match &main {
         Ok(main) => Language::by_name(main.as_ref()) == Some(Language::Java),
@@ -100,7 +107,7 @@ pub fn build(
             return Program::stage(Kind::Script, vec![script]);
         }
         Language::Java => return java::build(&tree, main, options),
-        Language::Python => return python::build(&tree, main),
+        Language::Python | Language::Notebook => return python::build(&tree, main),
         Language::Library => return library(tree.bytes(main)?, Vec::new()),
         Language::Crate if tree.is_trusted() => return own_crate(&tree.path(main), options),
         Language::Crate => cargo::build_copy(&tree, main, options)?,
@@ -127,7 +134,7 @@ fn open(path: &Path, reach: &Reach) -> Result<SourceTree> {
         {
             SourceTree::open(&tree.path(only), reach)
         }
-        ([], [only]) => tree.unpack(only),
+        ([], [only]) if Description::from_tree(&tree)?.command.is_none() => tree.unpack(only),
         _ => Ok(tree),
     }
 }

@@ -10,6 +10,8 @@ pub struct Package {
     pub stem: String,
     pub name: Option<String>,
     pub author: Option<String>,
+    /// About a mistake in its `entry.yaml`.
+    pub note: Option<String>,
     pub is_archive: bool,
     /// It is hidden, a backup or the like, so no pattern matches it.
     pub is_junk: bool,
@@ -22,6 +24,7 @@ pub fn inspect(path: &Path) -> Package {
         stem: entry_stem(path),
         name: description.name,
         author: description.author,
+        note: description.note,
         is_archive: is_archive(path),
         is_junk: is_junk(path),
     }

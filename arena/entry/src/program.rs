@@ -71,6 +71,7 @@ impl Program {
             }
         }
         fs::create_dir_all(&folder)?;
+        crate::packages::link(&folder, &files)?;
         Ok(Self { kind, hash, folder, files: files.into_iter().map(|file| file.name).collect() })
     }
 
@@ -81,7 +82,9 @@ impl Program {
 
     /// Whether the cache still holds exactly this program's files.
     pub fn is_intact(&self) -> bool {
-        self.read_files().is_ok_and(|files| hash(&self.kind, &files) == self.hash)
+        let is_broken = |link: PathBuf| link.is_symlink() && !link.exists();
+        !crate::PACKAGE_LINKS.iter().any(|name| is_broken(self.folder.join(name)))
+            && self.read_files().is_ok_and(|files| hash(&self.kind, &files) == self.hash)
     }
 
     /// What [`stage`](Self::stage) needs to make this program again.

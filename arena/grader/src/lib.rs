@@ -9,6 +9,7 @@ mod marks;
 pub mod output;
 mod own_rules;
 mod patch;
+mod repair;
 mod script;
 mod solution;
 mod work;

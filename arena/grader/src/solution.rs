@@ -9,7 +9,8 @@
 //!
 //! An answer is flags, then `= VALUE` or `! WHAT IT DID INSTEAD`. The flag `c` says that the call
 //! changed an argument, and `s` that the board it returned is not new. In a returned board, `_` is
-//! null, and a letter or `?` is a filled cell of some colour.
+//! null, and a letter or `?` is a filled cell of some colour. A `c` may come after `NAME=DRAWING` and a
+//! tab, which show the argument as the call has left it.
 
 use std::time::{Duration, Instant};
 
@@ -43,6 +44,8 @@ pub struct Answer {
     /// A returned board as it was sent, with its colours and nulls.
     pub cells: String,
     pub changed_arguments: bool,
+    /// The first argument that it changed: its name, and its cells afterwards.
+    pub change: Option<(String, String)>,
     pub shares_rows: bool,
     /// The solution hung or exited, and has to be started again.
     pub was_fatal: bool,
@@ -54,6 +57,7 @@ impl Answer {
             value: Err(instead),
             cells: String::new(),
             changed_arguments: false,
+            change: None,
             shares_rows: false,
             was_fatal,
         }
@@ -71,6 +75,15 @@ impl Answer {
     }
 
     fn read(line: &str, method: Method) -> Option<Self> {
+        let (change, line) =
+            line.split_once('\t').filter(|(start, _)| !start.contains(' ')).unwrap_or(("", line));
+        let is_drawing = |cells: &str| {
+            cells.len() < 4096 && cells.chars().all(|sign| "_.#/abcdefg?".contains(sign))
+        };
+        let change = change
+            .split_once('=')
+            .filter(|(name, cells)| ["board", "piece", "next"].contains(name) && is_drawing(cells));
+        let change = change.map(|(name, cells)| (name.to_owned(), cells.to_owned()));
         let (flags, rest) = line.split_once(' ')?;
         let mut cells = String::new();
         let value = match (flags.trim_start_matches(['c', 's']), method) {
@@ -86,7 +99,7 @@ impl Answer {
             _ => return None,
         };
         let (changed_arguments, shares_rows) = (flags.contains('c'), flags.contains('s'));
-        Some(Self { value, cells, changed_arguments, shares_rows, was_fatal: false })
+        Some(Self { value, cells, changed_arguments, change, shares_rows, was_fatal: false })
     }
 }
 

@@ -7,8 +7,9 @@ use super::Grader;
 use super::case::{Language, Method};
 use super::class::{Account, Code, Selection, Submission};
 use super::marks::challenge::{self, GoodPlay};
-use super::marks::{Marks, MethodResult, Property};
+use super::marks::{Marks, MethodResult, Property, source_causes};
 use super::patch::patched;
+use super::repair::{Repaired, repair};
 use super::solution::Solution;
 
 pub struct Work {
@@ -77,18 +78,73 @@ impl Work {
 
     /// The inner error says why the solution cannot be run.
     fn test(&mut self, code: &Code, grader: &Grader) -> Result<Result<(), String>> {
-        let mut solution = match load(code, &[], grader)? {
-            Ok(solution) => solution,
-            Err(why) => return Ok(Err(why)),
-        };
-        if matches!(code, Code::Java(files) if !files.iter().any(|file| file.implements_logic)) {
-            self.notes.push(
+        let why = match load(code, &[], grader)? {
+            Ok(solution) => {
+                if matches!(code, Code::Java(files) if !files.iter().any(|file| file.implements_logic))
+                {
+                    self.notes.push(
                 "Its class does not say `implements TetrisLogic`, so it was marked by its methods."
                     .into(),
             );
+                }
+                return self.test_methods(code, solution, &[], grader).map(Ok);
+            }
+            Err(why) => why,
+        };
+        let error = |code: &Code| match code {
+            Code::Java(files) => Ok(compile(files, grader)?.err()),
+            Code::Rhai { .. } => Ok(load(code, &[], grader)?.err()),
+        };
+        let may_repair = grader.rubric.separate_methods && error(code)?.is_some();
+        let repaired = if may_repair { repair(code, self.language, error)? } else { None };
+        let Some(Repaired { code, broken }) = repaired else { return Ok(Err(why)) };
+        let mut lost = Method::ALL.to_vec();
+        lost.retain(|method| broken.iter().any(|(name, _)| name == method.name_in(self.language)));
+        let replaced: Vec<_> =
+            lost.iter().copied().filter(|&it| it != Method::ComputeMoveQuality).collect();
+        let solution = match load(&code, &replaced, grader)? {
+            Ok(solution) if lost.len() < Method::ALL.len() => solution,
+            _ => return Ok(Err(why)),
+        };
+        for (name, why) in &broken {
+            let is_graded = lost.iter().any(|method| method.name_in(self.language) == name);
+            let (lead, message) = (
+                if is_graded {
+                    format!("No marks for {name}")
+                } else {
+                    format!("Every call of {name} fails")
+                },
+                why,
+            );
+            self.notes.push(format!("{lead}: {message}"));
         }
+        self.notes.extend(
+            broken
+                .is_empty()
+                .then(|| format!("Its methods were marked one by one, but as a whole {why}")),
+        );
+        self.teacher_notes.push("It does not compile as it was handed in, and the methods that do were marked. `separate_methods: false` in the rubric gives such work no marks.".into());
+        self.test_methods(&code, solution, &lost, grader).map(Ok)
+    }
+
+    /// The `broken` methods did not compile, and earn nothing.
+    fn test_methods(
+        &mut self,
+        code: &Code,
+        mut solution: Solution,
+        broken: &[Method],
+        grader: &Grader,
+    ) -> Result<()> {
         let test = |method, solution: &mut _| {
-            MethodResult::test(method, &grader.suite, &grader.rubric, solution)
+            if broken.contains(&method) {
+                return Ok(MethodResult::untested(method, &grader.rubric));
+            }
+            let mut result = MethodResult::test(method, &grader.suite, &grader.rubric, solution)?;
+            let causes = source_causes(code, method);
+            if !causes.is_empty() && (result.has_wrong_answers() || result.is_constant) {
+                result.causes = causes;
+            }
+            anyhow::Ok(result)
         };
         let first_two = [
             test(Method::IsLegalPosition, &mut solution)?,
@@ -96,7 +152,7 @@ impl Work {
         ];
         let wrong: Vec<_> = first_two
             .iter()
-            .filter(|result| result.has_failures())
+            .filter(|result| result.has_failures() || broken.contains(&result.method))
             .map(|result| result.method)
             .collect();
 
@@ -124,7 +180,20 @@ impl Work {
         drop(with_patch);
         self.results = first_two.into_iter().chain([quality]).collect();
 
-        if solution.has_hung() {
+        let changes_arguments = |result: &&MethodResult| {
+            result
+                .properties
+                .iter()
+                .any(|one| one.property == Property::Unchanged && one.failed.0 > 0)
+        };
+        let changer = self
+            .results
+            .iter()
+            .find(changes_arguments)
+            .map(|result| result.method.name_in(self.language));
+        if !broken.is_empty() {
+            return Ok(());
+        } else if solution.has_hung() {
             self.notes.push("It hangs, so it played no automatic games.".into());
         } else if grader.games.count > 0 {
             // The trials on other sizes may have left something in its static fields.
@@ -134,9 +203,15 @@ impl Work {
             }
             let (mean, note) = grader.games.play(&mut solution)?;
             self.mean = Some(mean);
-            self.notes.extend(note);
+            // A board that one method has changed makes the others give answers that look wrong.
+            let blamed = |name| {
+                format!(
+                    "Its automatic games go wrong, because {name} changes the board that it is given."
+                )
+            };
+            self.notes.extend(note.map(|note| changer.map_or(note, blamed)));
         }
-        Ok(Ok(()))
+        Ok(())
     }
 
     fn credit(
@@ -177,11 +252,7 @@ pub fn load(code: &Code, wrong: &[Method], grader: &Grader) -> Result<Result<Sol
             };
             let files: Vec<_> = files.iter().map(patch).collect();
             let adaptors = grader.adaptors()?;
-            match homework::compile(
-                &files.iter().collect::<Vec<_>>(),
-                &grader.framework,
-                &grader.compiler,
-            )? {
+            match compile(&files, grader)? {
                 Ok(classes) => Solution::java([adaptors, vec![classes]].concat()),
                 Err(why) => return Ok(Err(why)),
             }
@@ -189,4 +260,11 @@ pub fn load(code: &Code, wrong: &[Method], grader: &Grader) -> Result<Result<Sol
     };
     solution.allowance = grader.allowance;
     Ok(solution.load()?.map(|()| solution))
+}
+
+fn compile(
+    files: &[JavaFile],
+    grader: &Grader,
+) -> Result<Result<tetris_entry::program::File, String>> {
+    homework::compile(&files.iter().collect::<Vec<_>>(), &grader.framework, &grader.compiler)
 }

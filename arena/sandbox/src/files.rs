@@ -48,6 +48,7 @@ pub fn restrict(guest: &Guest, folder: &Path, writable: &[&Path]) -> Result<()> 
         readable.extend(RUNTIMES.split_whitespace().map(PathBuf::from));
         readable.extend(settings(&SETTINGS));
         readable.extend(installation::files(program));
+        readable.extend(crate::PACKAGE_LINKS.map(|name| folder.join(name)));
     }
     let own = writable.iter().copied().chain(folder.is_dir().then_some(folder));
     allow_only(&readable, writable)?;

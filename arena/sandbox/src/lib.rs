@@ -112,3 +112,6 @@ pub fn missing_guards() -> Vec<&'static str> {
 pub fn warn_of_missing_guards(host: &dyn Host) {
     missing_guards().into_iter().for_each(|text| host.warn_once(text));
 }
+
+/// The links in a command's folder to its Python and Node.js packages, which it may read.
+pub const PACKAGE_LINKS: [&str; 2] = [".site-packages", "node_modules"];

@@ -5,6 +5,7 @@ pub mod check;
 pub mod close;
 pub mod compare;
 pub mod export;
+pub mod feedback;
 pub mod games;
 pub mod grade;
 pub mod history;

@@ -93,17 +93,28 @@ pub struct BuildFlags {
     #[arg(long, value_name = "BOOL", value_parser = values::boolean, help_heading = "Contestants")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     confine_build: Option<bool>,
+
+    /// The registry packages that entries may ask for: `any`, `none` or names with commas between them [default: any]
+    #[arg(long, value_name = "NAMES", value_parser = values::packages, help_heading = "Contestants")]
+    packages: Option<tetris_entry::Packages>,
 }
 
 impl BuildFlags {
     pub fn overrides(&self) -> BuildOverrides {
-        BuildOverrides { build_files: self.build_files.clone(), confine_build: self.confine_build }
+        BuildOverrides {
+            build_files: self.build_files.clone(),
+            confine_build: self.confine_build,
+            packages: self.packages.clone(),
+        }
     }
 
     /// The flags, as they could be typed again.
     pub fn words(&self) -> Vec<String> {
         let files = self.build_files.iter().map(|path| format!("--build-files={}", path.display()));
-        files.chain(self.confine_build.map(|value| format!("--confine-build={value}"))).collect()
+        files
+            .chain(self.confine_build.map(|value| format!("--confine-build={value}")))
+            .chain(self.packages.iter().map(|value| format!("--packages={value}")))
+            .collect()
     }
 }
 

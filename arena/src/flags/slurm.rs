@@ -15,6 +15,10 @@ pub struct SlurmFlags {
     #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true)]
     sbatch: Vec<String>,
 
+    /// A folder that the nodes can see, for the array's files [default: that of the result file]
+    #[arg(long, value_name = "DIR", requires = "slurm")]
+    slurm_dir: Option<std::path::PathBuf>,
+
     /// Prepare the array, and print its batch script without submitting it
     #[arg(long, requires = "slurm")]
     pub print_script: bool,
@@ -40,6 +44,11 @@ impl SlurmFlags {
             })
         };
         let sbatch = self.sbatch.iter().map(split).collect::<Result<Vec<_>>>()?.concat();
-        Ok(Some(SlurmOptions { shards, sbatch, only_script: self.print_script }))
+        Ok(Some(SlurmOptions {
+            shards,
+            sbatch,
+            only_script: self.print_script,
+            folder: self.slurm_dir.clone(),
+        }))
     }
 }

@@ -160,7 +160,7 @@ def test_a_bad_action_is_refused_and_changes_nothing(action: Any) -> None:
     assert env.step(np.array(0))[4]["pieces"] == 1
 
 
-@pytest.mark.parametrize("seed", [-1, 2**64, 1.5, "1"])
+@pytest.mark.parametrize("seed", [-1, 1.5, "1"])
 def test_a_bad_seed_is_refused(seed: Any) -> None:
     with pytest.raises((TypeError, ValueError), match="seed must be"):
         PlaceEnv().reset(seed=seed)

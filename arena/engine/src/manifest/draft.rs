@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use tetris_common::keys;
 use tetris_common::yaml::{self, HomeOf, KeyLocations, Keys, Map, Pairs};
+use tetris_entry::Packages;
 use tetris_sdk::{Order, Rules};
 
 use super::values::{Cap, Pieces};
@@ -51,6 +52,10 @@ pub struct Draft {
     /// For one contestant in one game
     #[schemars(with = "LimitKeys", default)]
     pub limits: Map<LimitKeys>,
+    /// The registry packages that entries may ask for: `any`, `none` or a list of names [default: any]
+    #[serde(deserialize_with = "read::packages")]
+    #[schemars(with = "Option<forms::Packages>")]
+    pub packages: Option<Packages>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -95,6 +100,9 @@ pub struct EntryDraft {
     #[serde(deserialize_with = "read::paths")]
     #[schemars(with = "Option<forms::Words>")]
     pub build_files: Vec<PathBuf>,
+    /// About a mistake in its `entry.yaml`.
+    #[serde(skip)]
+    pub note: Option<String>,
     /// The pattern that found it, if one did.
     #[serde(skip)]
     pub pattern: Option<PathBuf>,
@@ -185,7 +193,7 @@ pub struct LimitKeys {
 }
 
 impl Keys for Draft {
-    keys!(name, games, seed, ranking, record, contestants, scenarios, limits);
+    keys!(name, games, seed, ranking, record, contestants, scenarios, limits, packages);
     const EXPECTED: &str = "a map of keys such as `games: 10` and `contestants:`";
     const HOME_OF: HomeOf = home_of;
 }

@@ -65,6 +65,7 @@ forms! {
     Text: scalar();
     Words: json!({"type": ["array", "string"], "items": scalar()});
     Boolean: json!({"enum": [true, false, "yes", "no", "on", "off"]});
+    Packages: json!({"type": ["array", "string", "boolean"], "items": {"type": "string"}, "examples": ["any", "none"]});
     Games: count(1, bounds::PLANNED_GAMES);
     Seed: count(0, SEED_LIMIT - 1), json!({"enum": ["random", "sealed"]});
     Ranking: names(values::RANKINGS);

@@ -44,6 +44,11 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// Whether a pattern found this contestant.
+    pub fn is_matched(&self, index: usize) -> bool {
+        self.contestants[index].pattern.is_some()
+    }
+
     /// `message`, shown at the line of this contestant's source, or of its param. It starts with
     /// the contestant's name, and has no `error: ` before it.
     pub fn at_contestant(&self, index: usize, param: Option<&str>, message: &str) -> String {
@@ -137,5 +142,8 @@ fn refuse(file: &Document, Mistake(key, message): Mistake) -> anyhow::Error {
 pub fn entry(argument: &str, build: &BuildOverrides) -> Result<Entry> {
     let mut drafts = packages::open(vec![arguments::contestant(argument)?])?;
     build.overrule(&mut drafts[0]);
-    Ok(resolve::entry(&drafts[0])?)
+    Ok(Entry {
+        packages: build.packages.clone().unwrap_or_default(),
+        ..resolve::entry(&drafts[0])?
+    })
 }

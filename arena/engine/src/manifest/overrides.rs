@@ -40,6 +40,7 @@ pub struct MatchOverrides {
 pub struct BuildOverrides {
     pub build_files: Vec<PathBuf>,
     pub confine_build: Option<bool>,
+    pub packages: Option<tetris_entry::Packages>,
 }
 
 impl BuildOverrides {
@@ -82,6 +83,7 @@ impl MatchOverrides {
 
     pub(super) fn overrule(&self, draft: &mut Draft) -> Result<()> {
         overrule!(draft, self; name, games, seed, ranking, record);
+        overrule!(draft, self.build; packages);
         overrule!(draft.limits.keys, self.limits; memory, startup, grace);
         if draft.scenarios.is_empty() {
             draft.scenarios.push(Default::default());

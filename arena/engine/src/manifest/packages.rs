@@ -88,6 +88,7 @@ pub fn matches(pattern: &Path, limit: usize) -> Result<Vec<PathBuf>, String> {
 /// `matched` is the path, if a pattern found it.
 fn describe(mut draft: EntryDraft, package: Package, matched: Option<&Path>) -> Opened {
     draft.author = draft.author.or(package.author);
+    draft.note = package.note;
     draft.is_received = matched.is_some() || package.is_archive;
     if draft.name.is_some() {
         return (draft, Vec::new());

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer};
 use tetris_common::numbers;
 use tetris_common::yaml::{self, Words};
+use tetris_entry::Packages;
 use tetris_sdk::{Order, Rules};
 
 use super::values::{self, Cap, Parsed, Pieces};
@@ -93,4 +94,12 @@ pub fn pieces<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Pieces>, D::E
         _ => values::piece(text),
     };
     from.deserialize_any(Words { item, join: values::piece_list, whole: values::pieces })
+}
+
+pub fn packages<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Packages>, D::Error> {
+    from.deserialize_any(Words {
+        item: values::name,
+        join: |names| Ok(Packages::Only(names)),
+        whole: values::packages,
+    })
 }

@@ -37,12 +37,13 @@ pub fn manifest(
             one of `builtin`, `path` and `command`";
         return Err(at("contestants", message.into()));
     }
+    let packages = draft.packages.clone().unwrap_or_default();
     let (mut contestants, mut names) = (Vec::new(), Names::new("contestants", file));
     for draft in &draft.contestants {
         let entry = entry(draft)
             .map_err(|Mistake(key, why)| Mistake(key.or(locations.get("contestants")), why))?;
         names.claim(&entry.name, &draft.locations)?;
-        contestants.push(entry);
+        contestants.push(Entry { packages: packages.clone(), ..entry });
     }
 
     let games = draft.games.unwrap_or(DEFAULT_GAMES);
@@ -73,6 +74,7 @@ pub fn manifest(
         contestants,
         scenarios: scenarios(&draft.scenarios, file)?,
         limits: draft.limits.keys.limits(),
+        packages,
     })
 }
 
@@ -148,6 +150,8 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Mistake> {
             _ => Trust::Named,
         },
         build_files: draft.build_files.clone(),
+        packages: Default::default(),
+        note: draft.note.clone(),
         author: draft.author.clone().unwrap_or_else(|| name.clone()),
         name,
         recent_winner: draft.recent_winner.unwrap_or_default(),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tetris_common::numbers;
 use tetris_common::problem::{quoted, suggestion};
 use tetris_common::text::grouped;
+use tetris_entry::Packages;
 use tetris_sdk::{Order, Piece, PieceIndex, Rules};
 
 use super::bounds;
@@ -173,6 +174,17 @@ pub fn command_list(words: Vec<String>) -> Parsed<Vec<String>> {
         return Err("a command starts with its program, as in [python3, bot.py]".into());
     }
     Ok(words)
+}
+
+/// `any`, `none`, a boolean, or names with commas between them.
+pub fn packages(text: &str) -> Parsed<Packages> {
+    match boolean(text) {
+        Ok(true) => Ok(Packages::Any),
+        Ok(false) => Ok(Packages::Only(Vec::new())),
+        Err(_) if is_any(text, &["any", "all"]) => Ok(Packages::Any),
+        Err(_) if is_any(text, &["none"]) => Ok(Packages::Only(Vec::new())),
+        Err(_) => text.split(',').map(name).collect::<Parsed<_>>().map(Packages::Only),
+    }
 }
 
 pub fn param_key(text: &str) -> Parsed<String> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tetris_entry::Trust;
+use tetris_entry::{Packages, Trust};
 use tetris_player::{Budget, Params};
 use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
 
@@ -25,6 +25,8 @@ pub struct Manifest {
     pub contestants: Vec<Entry>,
     pub scenarios: Vec<Scenario>,
     pub limits: Limits,
+    /// Each entry has a copy.
+    pub packages: Packages,
 }
 
 /// A manifest whose seed is drawn and whose contestants are built.
@@ -110,14 +112,27 @@ pub struct Entry {
     pub trust: Trust,
     /// What its build may read besides its own files.
     pub build_files: Vec<PathBuf>,
+    pub packages: Packages,
     pub params: Params,
+    /// About a mistake that did not keep it from playing.
+    pub note: Option<String>,
 }
 
 impl Entry {
     /// An entry of the user's, with every default.
     pub fn new(name: String, source: Source, params: Params) -> Self {
         let (author, trust, build_files) = (name.clone(), Trust::Named, Vec::new());
-        Self { name, author, recent_winner: false, source, trust, build_files, params }
+        Self {
+            name,
+            author,
+            recent_winner: false,
+            source,
+            trust,
+            build_files,
+            packages: Packages::Any,
+            params,
+            note: None,
+        }
     }
 }
 
@@ -147,6 +162,17 @@ pub struct Contestant {
     /// The id of its `Version`.
     pub version: String,
     pub params: Params,
+    /// As for an [`Entry`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// Why its newest entry was refused, if this is its last good version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refused_update: Option<String>,
+}
+
+/// What two spellings of one author's name have in common: all but letter case and spacing.
+pub fn author_key(author: &str) -> String {
+    author.split_whitespace().collect::<String>().to_lowercase()
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -90,6 +90,7 @@ impl Admission<'_> {
 
     /// For a contestant from the command line, where a refusal is simply bad input.
     pub fn admit(&self, entry: &Entry) -> Result<Admitted> {
+        entry.note.iter().for_each(|note| self.host.warn_once(&text::printable(note)));
         self.try_admit(entry)?
             .map_err(|refusal| bad_input!("{}: {refusal}", text::printable(&entry.name)))
     }
@@ -102,9 +103,13 @@ impl Admission<'_> {
                     .ok_or_else(|| bad_input!("{}", crate::manifest::no_builtin(name)))?;
                 Program::builtin(builtin.name, builtin.revision)
             }
-            Source::Path(path) => {
-                tetris_entry::build(path, entry.trust, &entry.build_files, self.build)?
-            }
+            Source::Path(path) => tetris_entry::build(
+                path,
+                entry.trust,
+                &entry.build_files,
+                &entry.packages,
+                self.build,
+            )?,
             Source::Command { words, files, folder } => {
                 tetris_entry::command(words, files, folder)?
             }

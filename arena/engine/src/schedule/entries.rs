@@ -10,6 +10,7 @@ use tetris_common::{Host, Severity, bad_input, host_failure, machine, text};
 use tetris_entry::BuildOptions;
 use tetris_player::Refusal;
 
+use super::last_good::LastRun;
 use super::plan::describe;
 use super::{Admission, Admitted, Plan, arrivals};
 use crate::manifest::Loaded;
@@ -42,6 +43,10 @@ pub fn admit_manifest(
     let admission = Admission { rules: &rules, limits: manifest.limits, build, db, host };
     let decisions = admit_all(admission, &entries)?;
     let (mut versions, mut problems, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+    let admitted: Vec<_> =
+        entries.iter().zip(&decisions).filter(|pair| pair.1.is_ok()).map(|pair| pair.0).collect();
+    let (mut last_run, mut refused_updates) =
+        (LastRun::find(db, &manifest.name, &admitted)?, Vec::new());
     for (index, (entry, decision)) in entries.into_iter().zip(decisions).enumerate() {
         match decision {
             Ok(admitted) => {
@@ -50,7 +55,20 @@ pub fn admit_manifest(
             }
             Err(refusal) => {
                 let param = refusal.param.as_deref();
-                problems.push(loaded.at_contestant(index, param, &refusal.to_string()));
+                let problem = loaded.at_contestant(index, param, &refusal.to_string());
+                if loaded.is_matched(index)
+                    && let Some((entry, version)) = last_run.take(&entry, admission)?
+                {
+                    host.warn(&format!(
+                        "{}\nIts last good version plays instead.",
+                        problem.trim_end()
+                    ));
+                    refused_updates.push((versions.len(), refusal.message));
+                    versions.push(version);
+                    manifest.contestants.push(entry);
+                    continue;
+                }
+                problems.push(problem);
                 let (name, author, source) = (entry.name, entry.author, describe(&entry.source));
                 refused.push(RefusedEntry { name, author, source, reason: refusal.message });
             }
@@ -75,6 +93,9 @@ pub fn admit_manifest(
     }
     let mut plan = Plan::new(&manifest, versions)?;
     (plan.of.refused, plan.matched) = (refused, matched);
+    for (index, reason) in refused_updates {
+        plan.of.contestants[index].refused_update = Some(reason);
+    }
     Ok(plan)
 }
 

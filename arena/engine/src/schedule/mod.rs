@@ -5,6 +5,7 @@ mod admission;
 mod arrivals;
 pub mod cluster;
 mod entries;
+mod last_good;
 mod plan;
 mod run;
 

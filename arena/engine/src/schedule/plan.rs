@@ -42,6 +42,8 @@ impl Plan {
             },
             version: version.id.clone(),
             params: version.params.clone(),
+            note: entry.note.clone(),
+            refused_update: None,
         };
         let of = Match {
             name: manifest.name.clone(),

@@ -146,7 +146,7 @@ fn play_on_slurm(
     fresh: bool,
     scheduler: &Scheduler,
 ) -> Result<ControlFlow<String, bool>> {
-    let cluster = Cluster::open(store, &*scheduler.host)?;
+    let cluster = Cluster::open(store, slurm, &*scheduler.host)?;
     let wanted = plan.begin(store, fresh, None)?;
     let left = count(&wanted);
     scheduler.host.announce(&plan.of.name, left, wanted.len() as u64);

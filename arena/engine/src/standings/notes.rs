@@ -10,7 +10,7 @@ use super::Leaderboard;
 use super::conditions::{Upset, upset};
 use super::lifetime::is_cut_short;
 use crate::model::results::Results;
-use crate::model::spec::{Ranking, Scenario};
+use crate::model::spec::{Contestant, Ranking, Scenario};
 
 /// A scenario decides the total if it has this share of the gaps between first and last.
 const DECIDING_SHARE: f64 = 0.8;
@@ -43,6 +43,16 @@ pub fn find(results: &Results, overall: &Leaderboard<'_>, boards: &[Leaderboard<
     notes.push(("flagged_games", flagged(results, &census)));
     notes.push(("interpreted", interpreted(overall)));
     notes.extend(same_versions(results).map(|text| ("same_version", Some(text))));
+    for Contestant { name, note, refused_update, .. } in &results.of.contestants {
+        notes.push(("entry_description", note.as_ref().map(|note| format!("{name}: {note}"))));
+        let text = |why: &String| {
+            format!(
+                "{name} plays its last good version, because its newest was refused: {}",
+                why.lines().next().unwrap_or_default().trim_end_matches(':')
+            )
+        };
+        notes.push(("last_good_version", refused_update.as_ref().map(text)));
+    }
     notes.into_iter().filter_map(|(kind, text)| Some(Note { kind, text: text? })).collect()
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::{Sample, Standing};
-use crate::model::spec::Ranking;
+use crate::model::spec::{Ranking, author_key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prize {
@@ -63,11 +63,12 @@ pub(super) fn award<'a>(
     ranking: Ranking,
 ) -> Vec<PrizeNote<'a>> {
     let (firsts, others) = rows.split_at(rows.partition_point(|row| row.rank == 1));
-    let authors: HashSet<_> = firsts.iter().map(|row| &row.contestant.author).collect();
-    let reason_to_skip = |row: &Standing<'_>| match authors.contains(&row.contestant.author) {
-        true => Some(PrizeNoteKind::SameAuthor),
-        false => row.contestant.recent_winner.then_some(PrizeNoteKind::RecentWinner),
-    };
+    let authors: HashSet<_> = firsts.iter().map(|row| author_key(&row.contestant.author)).collect();
+    let reason_to_skip =
+        |row: &Standing<'_>| match authors.contains(&author_key(&row.contestant.author)) {
+            true => Some(PrizeNoteKind::SameAuthor),
+            false => row.contestant.recent_winner.then_some(PrizeNoteKind::RecentWinner),
+        };
     let eligible: Vec<_> =
         others.iter().filter(|row| reason_to_skip(row).is_none()).cloned().collect();
     let second_rank = eligible.first().map_or(usize::MAX, |row| row.rank);

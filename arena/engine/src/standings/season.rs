@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::Leaderboard;
+use crate::model::spec::author_key;
 
 /// The points of the authors in the matches that have been added.
 #[derive(Debug)]
 pub struct Season {
     /// For the first rank, the second, and so on.
     points: Vec<u64>,
-    placings: BTreeMap<String, Vec<Placing>>,
+    /// By each author's key, with the first spelling of the name.
+    placings: BTreeMap<String, (String, Vec<Placing>)>,
 }
 
 /// How an author did in one match.
@@ -45,16 +47,22 @@ impl Season {
     /// points nor takes any from other authors.
     pub fn add(&mut self, name: &str, board: &Leaderboard<'_>) {
         let mut seen = HashSet::new();
-        let bests: Vec<_> =
-            board.rows.iter().filter(|row| seen.insert(&row.contestant.author)).collect();
+        let bests: Vec<_> = board
+            .rows
+            .iter()
+            .filter(|row| seen.insert(author_key(&row.contestant.author)))
+            .collect();
         for row in &bests {
             let ahead = bests.partition_point(|other| other.rank < row.rank);
-            self.placings.entry(row.contestant.author.clone()).or_default().push(Placing {
-                of_match: name.into(),
-                contestant: row.contestant.name.clone(),
-                rank: ahead + 1,
-                points: self.points.get(ahead).copied().unwrap_or(0),
-            });
+            let author = &row.contestant.author;
+            self.placings.entry(author_key(author)).or_insert((author.clone(), Vec::new())).1.push(
+                Placing {
+                    of_match: name.into(),
+                    contestant: row.contestant.name.clone(),
+                    rank: ahead + 1,
+                    points: self.points.get(ahead).copied().unwrap_or(0),
+                },
+            );
         }
     }
 
@@ -64,7 +72,7 @@ impl Season {
             let points = matches.iter().map(|placing| placing.points).sum();
             SeasonStanding { rank: 1, author, points, matches }
         };
-        let mut rows: Vec<_> = self.placings.into_iter().map(standing).collect();
+        let mut rows: Vec<_> = self.placings.into_values().map(standing).collect();
         rows.sort_by_key(|row| std::cmp::Reverse(row.points));
         for at in 1..rows.len() {
             let above = &rows[at - 1];

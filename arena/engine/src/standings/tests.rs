@@ -14,6 +14,8 @@ use crate::model::spec::{Limits, Match, RecordMode, Scenario};
 /// The plan's points: a row for each seed of each scenario, with a column a contestant.
 fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
     let contestant = |name: char| Contestant {
+        note: None,
+        refused_update: None,
         name: name.into(),
         author: name.into(),
         recent_winner: false,

@@ -187,7 +187,7 @@ impl Store {
             Some(ErrorCode::DatabaseBusy | ErrorCode::SystemIoFailure) if has_no_locks => {
                 return Err(bad_input!(
                     "cannot use {}: its file system has no locks ({cause}); give --db a file on a \
-                     local disk",
+                     local disk. With --slurm, also give --slurm-dir a folder that the nodes see",
                     self.path.display()
                 ));
             }

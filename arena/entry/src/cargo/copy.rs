@@ -26,6 +26,9 @@ const TARGET: &str = "target";
 pub fn build(tree: &SourceTree, manifest: &str, options: BuildOptions) -> Result<Built> {
     let (toolchain, shown) = (Toolchain::for_tree(tree)?, tree.shown_entry(manifest));
     let project = Project::gather(tree, manifest)?;
+    for name in project.from_registry.iter().filter(|_| project.vendor.is_none()) {
+        tree.reach().packages.require(name, &tree.shown(manifest))?;
+    }
     let key = |what: &str| {
         Key::new([&toolchain.version, &format!("{PROFILE:?}"), what]).for_machine(options)
     };
@@ -61,7 +64,7 @@ impl Build<'_> {
         let tool = Toolchain::own_tool(&sysroot, "cargo").map_or_else(|| CARGO.find(), Ok)?;
         let crates = match &project.vendor {
             Some(vendor) => Some(folder.join(vendor)),
-            None if project.uses_registry => {
+            None if !project.from_registry.is_empty() => {
                 let downloads = registry::download(&tool, project, shown)?;
                 support::write(&[downloads.lock], folder)?;
                 Some(downloads.crates)

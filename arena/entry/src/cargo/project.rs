@@ -28,8 +28,8 @@ pub struct Project {
     pub files: Vec<File>,
     /// The name of the contestant's own manifest.
     pub manifest: String,
-    /// Whether a package depends on a crate from the registry.
-    pub uses_registry: bool,
+    /// The crates that its packages ask the registry for.
+    pub from_registry: Vec<String>,
     /// The folder of the crates that the author has sent along.
     pub vendor: Option<String>,
 }
@@ -46,7 +46,7 @@ struct Gatherer<'a> {
     root: PathBuf,
     reach: Reach,
     packages: BTreeMap<PathBuf, Table>,
-    uses_registry: bool,
+    from_registry: Vec<String>,
 }
 
 impl Project {
@@ -54,7 +54,7 @@ impl Project {
         let root = tidy(&std::path::absolute(tree.root())?);
         let main = folder_of(&root.join(manifest)).to_owned();
         let (reach, packages) = (tree.reach().clone(), BTreeMap::new());
-        let mut gatherer = Gatherer { tree, root, reach, packages, uses_registry: false };
+        let mut gatherer = Gatherer { tree, root, reach, packages, from_registry: Vec::new() };
         let Workspace { folder, mut table } = gatherer.workspace_of(&main)?;
         if !folder.starts_with(&gatherer.root) {
             gatherer.reach = gatherer.reach.with(&folder);
@@ -109,7 +109,7 @@ impl Project {
         Ok(Self {
             files,
             manifest: format!("{member}/{MANIFEST}"),
-            uses_registry: gatherer.uses_registry,
+            from_registry: gatherer.from_registry,
             vendor: vendor.map(|vendor| name(&vendor).display().to_string()),
         })
     }
@@ -226,7 +226,7 @@ impl Gatherer<'_> {
             ));
         }
         let Some(folder) = folder else {
-            self.uses_registry = true;
+            self.from_registry.push(text("package").unwrap_or(name).into());
             return Ok(());
         };
         if !is_sent && !self.reach.covers(&folder.join(MANIFEST)) {

@@ -8,10 +8,11 @@ use tetris_common::{bad_input, host_failure};
 
 use super::project::{ENTRY, LOCK, MANIFEST, Project};
 use crate::cache::{self, Key, Workshop};
+use crate::packages::run_limited;
 use crate::program::File;
 use crate::shortage::write_error;
 use crate::support;
-use crate::tool::{self, Tool};
+use crate::tool::Tool;
 
 const CRATES: &str = "crates";
 /// A package that any working registry can satisfy.
@@ -60,15 +61,11 @@ fn vendor(cargo: &Tool, project: &Path, into: &Path, flags: &[&str]) -> Result<R
     let mut command = cargo.timed_command("/".as_ref());
     command.env("CARGO_TERM_COLOR", "never").env("CARGO_CACHE_RUSTC_INFO", "0");
     command.args(["vendor", "--quiet", "--respect-source-config"]).args(flags);
-    let output = tool::run(command.arg("--manifest-path").arg(project.join(MANIFEST)).arg(into))?;
-    let said = String::from_utf8_lossy(&output.stderr)
-        .replace(&format!("{}/", project.display()), "")
-        .replace(&*project.to_string_lossy(), ".");
-    Ok(if output.status.success() {
-        Ok(())
-    } else {
-        Err(tool::shortened(&said.replace(&format!("{ENTRY}/"), "")))
-    })
+    command.arg("--manifest-path").arg(project.join(MANIFEST)).arg(into);
+    Ok(run_limited(&mut command, into, MANIFEST)?.map_err(|said| {
+        let said = said.replace(&format!("{}/", project.display()), "");
+        said.replace(&*project.to_string_lossy(), ".").replace(&format!("{ENTRY}/"), "")
+    }))
 }
 
 /// The registry itself is tested, because an entry could put any words into Cargo's message.

@@ -61,17 +61,11 @@ impl Frozen {
         Ok(Self { folder: tidy(&std::path::absolute(folder)?), files: BTreeMap::new(), bytes: 0 })
     }
 
-    /// Data is taken byte for byte. A script is cleaned, as interpreters stumble over a BOM or CRLF.
     pub fn add(&mut self, file: &Path) -> Result<()> {
         if self.files.contains_key(&tidy(file)) {
             return Ok(());
         }
-        let bytes = sources::read_bytes(file)?;
-        let is_script = text::decode(&bytes[..bytes.len().min(8)]).starts_with("#!")
-            || file.extension().is_some_and(|ending| ending == "sh" || ending == "java");
-        // A program may carry an archive after its first lines.
-        let cleaned = is_script.then(|| text::decode(&bytes)).filter(|text| !text.contains('\0'));
-        self.insert(file, cleaned.map_or(bytes, String::into_bytes))
+        self.insert(file, cleaned(file, sources::read_bytes(file)?))
     }
 
     /// Replaces any file at this path.
@@ -120,4 +114,13 @@ impl Frozen {
         let files = self.files.into_iter().map(|(path, bytes)| File { name: name(&path), bytes });
         (words, files.collect())
     }
+}
+
+/// Data is taken byte for byte. A script is cleaned, as interpreters stumble over a BOM or CRLF.
+pub fn cleaned(file: &Path, bytes: Vec<u8>) -> Vec<u8> {
+    let is_script = text::decode(&bytes[..bytes.len().min(8)]).starts_with("#!")
+        || file.extension().is_some_and(|ending| ending == "sh" || ending == "java");
+    // A program may carry an archive after its first lines.
+    let cleaned = is_script.then(|| text::decode(&bytes)).filter(|text| !text.contains('\0'));
+    cleaned.map_or(bytes, String::into_bytes)
 }

@@ -1,5 +1,6 @@
 //! Freezes what a `command:` reads, so that it has a version and can be confined to its own files.
 
+mod described;
 mod dotnet;
 mod frozen;
 mod java;
@@ -17,6 +18,8 @@ use super::installed;
 use super::language::{self, Language};
 use super::sources::{file_name, files_under, names_in};
 use crate::program::{Kind, Program};
+
+pub(crate) use described::described;
 
 /// The program that runs `words` with a copy of the files that they and `files` name. Relative
 /// names start at `folder`.

@@ -160,8 +160,7 @@ pub fn compile(
     let compiled = match compiler.compile(&sources)? {
         Ok(compiled) => compiled,
         Err(message) => {
-            let message = message.replace(&format!("package {PACKAGE}; "), "");
-            return Ok(Err(format!("it does not compile:\n{message}")));
+            return Ok(Err(format!("it does not compile:\n{}", without_package(&message))));
         }
     };
 
@@ -184,6 +183,18 @@ pub fn compile(
         .map(|class| format!("{} {}", class.name, BASE64_STANDARD.encode(&class.bytes)));
     let text = [names.join(" ")].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
     Ok(Ok(File { name: "solution.classes".into(), bytes: text.into() }))
+}
+
+/// Takes the package that was put before line 1 out of a quoted line, and moves the caret with it.
+fn without_package(message: &str) -> String {
+    let (added, mut shift) = (format!("package {PACKAGE}; "), 0);
+    let shown = |line| {
+        let rest = str::strip_prefix(line, &added);
+        let shown = rest.or(line.strip_prefix(&" ".repeat(shift))).unwrap_or(line);
+        shift = rest.map_or(0, |_| added.len());
+        shown
+    };
+    message.lines().map(shown).collect::<Vec<_>>().join("\n")
 }
 
 /// The class files that load any solution, and play it or put questions to it.

@@ -91,6 +91,26 @@ impl Interpreter {
         self.sites.iter().any(|site| provides(site, module))
     }
 
+    /// Whether its standard library has this module as a file. A few others are built in.
+    pub fn is_standard(&self, module: &str) -> bool {
+        let program = which::which(&self.word)
+            .and_then(|it| it.canonicalize().or(Ok(it)))
+            .unwrap_or_default();
+        let base = prefix(&program)
+            .and_then(base_python)
+            .and_then(|it| it.canonicalize().ok())
+            .unwrap_or(program);
+        let lib = prefix(&base).unwrap_or(&base).join("lib");
+        let mut folders = names_in(&lib)
+            .into_iter()
+            .filter(|name| name.starts_with("py"))
+            .map(|name| lib.join(name));
+        ["sys", "time", "math", "itertools"].contains(&module)
+            || folders.any(|folder| {
+                provides(&folder, module) || provides(&folder.join("lib-dynload"), module)
+            })
+    }
+
     /// The folders whose content can change how these modules play. A contestant that needs only
     /// the standard library keeps its version when the system's packages change.
     pub fn dependencies(&self, modules: &Modules) -> Vec<PathBuf> {

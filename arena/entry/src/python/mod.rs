@@ -3,6 +3,7 @@
 mod data;
 mod interpreter;
 mod modules;
+pub(super) mod notebook;
 
 use std::path::{Path, PathBuf};
 
@@ -10,25 +11,49 @@ use anyhow::Result;
 
 pub(super) use self::interpreter::Interpreter;
 use self::interpreter::environments_in;
-pub(super) use self::modules::{CLIENT, Modules};
+pub(super) use self::modules::{CLIENT, Modules, is_source};
 use super::sources::{below, folder_of};
 use super::{SourceTree, installed, support};
 use crate::Trust;
+use crate::language::Language;
+use crate::packages::{self, Requirements, SEARCH_PATH};
 use crate::program::{Kind, Program};
 
-/// `main` is the name in `tree` of the file to run.
-pub fn build(tree: &SourceTree, main: &str) -> Result<Program> {
-    let (mut modules, main) = if tree.has_neighbours() {
-        gather_beside(&tree.path(main), tree.origin())?
-    } else {
-        (gather_tree(tree)?, main.to_owned())
+/// The text of a source file, or the code of a notebook.
+pub fn source(tree: &SourceTree, name: &str) -> Result<String> {
+    match Language::by_name(name.as_ref()) {
+        Some(Language::Notebook) => Ok(notebook::read(tree, name)?.source),
+        _ => tree.text(name),
+    }
+}
+
+/// `file` is the name in `tree` of the file to run.
+pub fn build(tree: &SourceTree, file: &str) -> Result<Program> {
+    let is_notebook = Language::by_name(file.as_ref()) == Some(Language::Notebook);
+    let (mut modules, main) = match (tree.has_neighbours(), is_notebook) {
+        (true, false) => gather_beside(&tree.path(file), tree.origin())?,
+        (false, false) => (gather_tree(tree, Modules::default())?, file.to_owned()),
+        (_, true) => gather_notebook(tree, file)?,
     };
     let reached = modules.reached_from(&main);
     let mention = |word| reached.iter().any(|text| text.contains(word));
     let needs_client = mention(CLIENT) || !(mention("stdin") || mention("input("));
 
-    let python = choose_interpreter(tree, &mut modules)?;
-    let mut words = Vec::from_iter(search_path(&modules, &main, needs_client));
+    let (python, has_own_environment) = choose_interpreter(tree, &mut modules)?;
+    let imports: Vec<_> = modules.unresolved().collect();
+    // The list beside a lone file may be another program's, so what is installed comes first.
+    let is_provided = has_own_environment
+        || tree.has_neighbours()
+            && imports.iter().all(|name| python.has(name) || python.is_standard(name));
+    let lock = match is_provided || tree.reach().packages.is_off() {
+        true => None,
+        false => packages::python_lock(
+            &Requirements::find(tree, file)?,
+            &imports,
+            &tree.reach().packages,
+        )?,
+    };
+    let mut words = Vec::from_iter(search_path(&modules, &main, needs_client, lock.is_some()));
     words.extend([python.word.clone(), "-B".into()]);
     match package_of(&modules, &main) {
         _ if needs_client => {
@@ -43,7 +68,7 @@ pub fn build(tree: &SourceTree, main: &str) -> Result<Program> {
     }
     let fingerprint = installed::fingerprint(&python.dependencies(&modules))?;
     let mut files = modules.into_files();
-    files.extend(fingerprint);
+    files.extend(fingerprint.into_iter().chain(lock));
     if needs_client {
         files.extend(support::python_files());
     }
@@ -51,15 +76,26 @@ pub fn build(tree: &SourceTree, main: &str) -> Result<Program> {
 }
 
 /// All of a folder's or an archive's source and data.
-fn gather_tree(tree: &SourceTree) -> Result<Modules> {
-    let mut modules = Modules::default();
+fn gather_tree(tree: &SourceTree, mut modules: Modules) -> Result<Modules> {
     let names = tree.names().iter().map(String::as_str);
-    let code = names.filter(|name| modules::is_source(name) || name.ends_with(".so"));
+    let code = names.filter(|name| is_source(name) || name.ends_with(".so"));
     for name in code.chain(tree.data_names()) {
         modules.insert(name.into(), tree.bytes(name)?)?;
     }
     modules.resolve_among_files();
     Ok(modules)
+}
+
+/// A notebook's code as a file of its own, with what that needs, and that file's name.
+fn gather_notebook(tree: &SourceTree, name: &str) -> Result<(Modules, String)> {
+    let (mut modules, main) = (Modules::default(), format!("{name}.py"));
+    modules.insert(main.clone(), source(tree, name)?.into())?;
+    if !tree.has_neighbours() {
+        return Ok((gather_tree(tree, modules)?, main));
+    }
+    modules.resolve(&[tree.root().into()], |_, _| true)?;
+    data::add_named(&mut modules, tree.root())?;
+    Ok((modules, main))
 }
 
 /// One file with what it imports and the data that it names, and the file's name among them.
@@ -91,8 +127,9 @@ fn top_is(module: &str, package: &Path) -> bool {
 }
 
 /// The Python on `PATH`, or that of an environment in the entry's folder that has what the entry
-/// imports. Modules that the chosen interpreter could not read are added to `modules`.
-fn choose_interpreter(tree: &SourceTree, modules: &mut Modules) -> Result<Interpreter> {
+/// imports, and whether there is such an environment. Modules that the chosen interpreter could not
+/// read are added to `modules`.
+fn choose_interpreter(tree: &SourceTree, modules: &mut Modules) -> Result<(Interpreter, bool)> {
     let is_lone_stranger = tree.is_single_file() && !tree.has_neighbours();
     let top = if tree.root().starts_with(tree.origin()) { tree.origin() } else { tree.root() };
     let folders = tree.root().ancestors().take_while(|folder| folder.starts_with(top));
@@ -125,7 +162,7 @@ fn choose_interpreter(tree: &SourceTree, modules: &mut Modules) -> Result<Interp
             !python.has(name) && may_take(file)
         })?;
     }
-    Ok(python)
+    Ok((python, has_own))
 }
 
 /// The outermost package that holds this file.
@@ -141,10 +178,15 @@ fn folder_of_name(name: &Path) -> &Path {
 }
 
 /// A `PYTHONPATH=` word, if imports may start in other folders than the main file's.
-fn search_path(modules: &Modules, main: &str, needs_client: bool) -> Option<String> {
+fn search_path(
+    modules: &Modules,
+    main: &str,
+    needs_client: bool,
+    has_packages: bool,
+) -> Option<String> {
     let main_folder = folder_of_name(main.as_ref());
     let has_src = modules.sources().any(|(name, _)| name.starts_with("src/"));
-    if main_folder.as_os_str().is_empty() && !has_src {
+    if main_folder.as_os_str().is_empty() && !has_src && !has_packages {
         return None;
     }
     let folders = [
@@ -153,6 +195,7 @@ fn search_path(modules: &Modules, main: &str, needs_client: bool) -> Option<Stri
         (!needs_client).then_some(main_folder),
         Some("".as_ref()),
         has_src.then_some("src".as_ref()),
+        has_packages.then_some(SEARCH_PATH.as_ref()),
     ];
     let folders = folders.into_iter().flatten().map(|folder| Path::new(".").join(folder));
     Some(format!("PYTHONPATH={}", std::env::join_paths(folders).ok()?.display()))

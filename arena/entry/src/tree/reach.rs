@@ -1,4 +1,4 @@
-//! Decides which files outside its own an entry may use.
+//! Decides which files and packages outside its own an entry may use.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use anyhow::Result;
 use tetris_common::text;
 
 use super::junk::is_junk_name;
+use crate::Packages;
 use crate::language::must_exist;
 use crate::shortage::read_error;
 use crate::sources::file_name;
@@ -34,18 +35,25 @@ pub struct Reach {
     pub trust: Trust,
     /// The real paths of the files and folders in `build_files`.
     named: Vec<PathBuf>,
+    pub packages: Packages,
 }
 
 impl Reach {
-    pub const OWN_FILES: Self = Self { trust: Trust::Received, named: Vec::new() };
-    pub const ANYWHERE: Self = Self { trust: Trust::Full, named: Vec::new() };
+    pub const OWN_FILES: Self =
+        Self { trust: Trust::Received, named: Vec::new(), packages: Packages::Any };
+    pub const ANYWHERE: Self =
+        Self { trust: Trust::Full, named: Vec::new(), packages: Packages::Any };
 
-    pub fn new(trust: Trust, build_files: &[PathBuf]) -> Result<Self> {
+    pub fn new(trust: Trust, build_files: &[PathBuf], packages: &Packages) -> Result<Self> {
         let real = |path: &PathBuf| {
             must_exist(path)?;
             path.canonicalize().map_err(|error| read_error(path, &error))
         };
-        Ok(Self { trust, named: build_files.iter().map(real).collect::<Result<_>>()? })
+        Ok(Self {
+            trust,
+            named: build_files.iter().map(real).collect::<Result<_>>()?,
+            packages: packages.clone(),
+        })
     }
 
     /// The same, and this folder too.

@@ -33,7 +33,26 @@ impl Counterexample {
         let returned =
             |cells: &str| ("returned".to_owned(), cells.split('/').map(String::from).collect());
         let sentence = match (property, &answer.value, correct_value(case)) {
-            (Property::Unchanged, ..) => "It changed an argument.".into(),
+            (Property::Unchanged, ..) => match &answer.change {
+                Some((name, after)) => {
+                    let (what, before) = match (name.as_str(), case.piece, case.next) {
+                        ("piece", Some((shape, _)), _) => ("piece", shape.to_string()),
+                        ("next", _, Some(next)) => {
+                            ("next piece", next.shape(Turn::NONE).to_string())
+                        }
+                        _ => ("board", crate::case::drawing(&case.board)),
+                    };
+                    let after = after.replace(|sign| !"._/".contains(sign), "#");
+                    let how = if after == before { "the colours of " } else { "" };
+                    let drawing = |when, cells: &str| {
+                        (format!("{what} {when}"), cells.split('/').map(String::from).collect())
+                    };
+                    drawings.truncate(usize::from(case.piece.is_some()));
+                    drawings.extend([drawing("before", &before), drawing("after", &after)]);
+                    format!("It changed an argument: {how}the {what}.")
+                }
+                None => "It changed an argument.".into(),
+            },
             (Property::NewBoard, ..) => {
                 "It returned a row of the argument, a row of an earlier result, or one row twice."
                     .into()

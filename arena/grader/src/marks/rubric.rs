@@ -15,6 +15,7 @@ use crate::case::Method;
 const MAX_BYTES: u64 = 64 << 10;
 const MAX_MARKS: f64 = 10_000.0;
 const STEP: &str = "step";
+const SEPARATE: &str = "separate_methods";
 const GOOD_PLAY: &str = "good_play_percent";
 
 /// In the order of [`Property::of_method`].
@@ -61,12 +62,14 @@ pub struct Rubric {
     worth: [Vec<Marks>; 3],
     step: Marks,
     good_play_percent: Marks,
+    /// Whether a method that does not compile costs only its own marks.
+    pub separate_methods: bool,
 }
 
 impl Default for Rubric {
     fn default() -> Self {
         let worth = DEFAULT.map(|marks| marks.iter().map(|whole| Marks(100 * whole)).collect());
-        Self { worth, step: Marks(100), good_play_percent: Marks(8000) }
+        Self { worth, step: Marks(100), good_play_percent: Marks(8000), separate_methods: true }
     }
 }
 
@@ -130,6 +133,12 @@ impl Rubric {
                 *marks = number(file, (key, locations.get(key)), &value, range)?;
             }
         }
+        if locations.has(SEPARATE) {
+            let place = locations.get(SEPARATE).and_then(|key| file.place_of_value(key));
+            rubric.separate_methods =
+                tetris_common::numbers::boolean(&written.separate_methods.text)
+                    .map_err(|why| Problem::new(place, format!("{SEPARATE}: {why}")))?;
+        }
         Ok(rubric)
     }
 
@@ -153,8 +162,10 @@ impl Rubric {
             "\n# The marks that a property loses are rounded up to a multiple of this.\n{STEP}: {}\n\n\
              # For a quality that does not order moves by height and ignores the next piece, but plays\n\
              # better than the reference: the percentage that it gets of the marks for that order.\n\
-             {GOOD_PLAY}: {}\n",
-            self.step, self.good_play_percent
+             {GOOD_PLAY}: {}\n\n\
+             # Whether a method that does not compile costs only its own marks. If not, it costs all.\n\
+             {SEPARATE}: {}\n",
+            self.step, self.good_play_percent, self.separate_methods
         );
         text
     }
@@ -168,6 +179,7 @@ struct Written {
     compute_move_quality: Pairs,
     step: Text,
     good_play_percent: Text,
+    separate_methods: Text,
 }
 
 impl Keys for Written {
@@ -176,7 +188,8 @@ impl Keys for Written {
         collapse_rows,
         compute_move_quality,
         step,
-        good_play_percent
+        good_play_percent,
+        separate_methods
     );
     const EXPECTED: &str = "one `key: value` on each line, as `arena grade --print-rubric` shows";
 }

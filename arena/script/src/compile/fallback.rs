@@ -56,7 +56,7 @@ impl Fallbacks {
             all,
             inference,
             surprise: None,
- evaluations: 0,
+            evaluations: 0,
             operands: Vec::new(),
             text: String::new(),
             words: Vec::new(),

@@ -57,7 +57,7 @@ fn every_key_of_the_schema_is_read_and_is_a_flag() {
             }
         }
     }
-    assert_eq!(checked, 27);
+    assert_eq!(checked, 28);
 }
 
 #[test]

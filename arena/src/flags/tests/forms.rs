@@ -33,6 +33,8 @@ fn every_key_has_its_default() {
         record: RecordMode::Ends,
         contestants: vec![Entry {
             trust: tetris_entry::Trust::Named,
+            packages: Default::default(),
+            note: None,
             build_files: Vec::new(),
             name: "lowest".into(),
             author: "lowest".into(),
@@ -42,6 +44,7 @@ fn every_key_has_its_default() {
         }],
         scenarios: vec![Scenario::standard(Rules::Challenge)],
         limits: Limits::default(),
+        packages: Default::default(),
     };
     assert_eq!(read(ONE), expected);
     for empty in ["", "~", "null"] {

@@ -5,11 +5,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use tetris_sdk::{Evaluator, Feature, Turn};
 
-use crate::actions::{self, MOVES, Masks};
+use crate::actions::{MOVES, Masks};
 use crate::afterstates::Afterstates;
 use crate::cells;
 use crate::scenario::{NameOr, Scenario, bad_value, piece_index};
-use crate::slot::{NUMBERS, Slot};
+use crate::slot::{NUMBERS, Saved, Slot};
 
 /// Rust aborts when it cannot allocate, so a batch's size is limited.
 const MAX_GAMES: usize = 1 << 20;
@@ -101,16 +101,12 @@ impl Batch {
             return Err(PyValueError::new_err(message));
         }
         py.detach(|| {
-            let width = self.scenario.setup.width();
             for ((slot, action), reward) in self.slots.iter_mut().zip(actions).zip(rewards) {
-                let action = action as usize;
                 *reward = if slot.game.end().is_some() {
                     slot.restart(&self.scenario);
                     0
-                } else if self.by_ticks {
-                    slot.play(|game| game.tick(MOVES[action]))
                 } else {
-                    slot.play(|game| game.place(actions::to_placement(action, width)))
+                    slot.play(action as usize, self.by_ticks)
                 } as f64;
             }
         });
@@ -191,6 +187,19 @@ impl Batch {
                 output.write(setup, &mut self.evaluator, before, piece);
             }
         });
+        Ok(())
+    }
+
+    fn save(&self) -> Vec<Saved> {
+        self.slots.iter().map(|slot| slot.saved.clone()).collect()
+    }
+
+    fn restore(&mut self, saved: Vec<Saved>) -> PyResult<()> {
+        let slots =
+            saved.into_iter().map(|saved| Slot::restore(&self.scenario, self.by_ticks, saved));
+        let slots =
+            slots.collect::<Option<Vec<_>>>().filter(|slots| slots.len() == self.slots.len());
+        self.slots = slots.ok_or_else(wrong_size)?;
         Ok(())
     }
 

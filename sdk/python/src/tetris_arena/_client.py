@@ -160,7 +160,8 @@ def _report(kind: type[BaseException], error: BaseException, trace: TracebackTyp
     while frame:
         file = os.path.relpath(frame.tb_frame.f_code.co_filename, folder)
         if (
-            os.path.isfile(file)
+            (os.path.isfile(file) or ", cell " in file)
+            and not file.startswith(".site-packages")
             and not file.startswith("..")
             and not os.path.samefile(os.path.dirname(file) or ".", os.path.dirname(__file__))
         ):

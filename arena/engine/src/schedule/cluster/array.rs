@@ -34,6 +34,8 @@ pub struct SlurmOptions {
     pub sbatch: Vec<String>,
     /// Whether to prepare the array without submitting it.
     pub only_script: bool,
+    /// Where `FILE.slurm` lies, if not beside the result file.
+    pub folder: Option<PathBuf>,
 }
 
 /// The job arrays of one result file, whose folders lie in `FILE.slurm`.
@@ -46,8 +48,16 @@ pub struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     /// Takes in the games of arrays that earlier runs left, and waits for any that is still queued.
-    pub fn open(store: &'a Store, host: &'a dyn Host) -> Result<Self> {
-        let mut home = store.path().canonicalize()?.into_os_string();
+    pub fn open(store: &'a Store, options: &SlurmOptions, host: &'a dyn Host) -> Result<Self> {
+        let mut file = store.path().canonicalize()?;
+        if let Some(folder) = &options.folder {
+            let real = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+            let real = real.map_err(|error| {
+                bad_input!("--slurm-dir: cannot use {}: {error}", folder.display())
+            })?;
+            file = real.join(file.file_name().unwrap_or_default());
+        }
+        let mut home = file.into_os_string();
         home.push(".slurm");
         let home = PathBuf::from(home);
         // The folders in it hold the plan, with its seed, and every entry.

@@ -1,4 +1,4 @@
-//! One job array's folder, beside the result file: all that its tasks read and write.
+//! One job array's folder: all that its tasks read and write.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, ErrorKind, Write};
@@ -54,6 +54,16 @@ impl Folder {
                     fs::create_dir_all(&copy)?;
                     for name in &program.files {
                         share(&program.folder.join(name), &copy.join(name))?;
+                    }
+                    for link in tetris_entry::PACKAGE_LINKS {
+                        let files =
+                            walkdir::WalkDir::new(program.folder.join(link)).into_iter().flatten();
+                        for file in files.filter(|file| file.file_type().is_file()) {
+                            share(
+                                file.path(),
+                                &copy.join(file.path().strip_prefix(&program.folder)?),
+                            )?;
+                        }
                     }
                 }
                 program.folder = copy;

@@ -17,6 +17,8 @@ import java.util.Set;
 
 /** Puts the grader's questions to a solution. The grader's `solution.rs` describes the format. */
 public final class Session {
+    private static final String[] ARGUMENTS = {"board", "piece", "next"};
+
     private final Solution solution;
     private final Framework framework;
     private Object[][] lastResult = {};
@@ -93,7 +95,8 @@ public final class Session {
         }
         for (int i = 0; i < grids.length && grids[i] != null; i++) {
             if (!holds(arguments[i], originals[i], grids[i])) {
-                return "c" + answer;
+                boolean isWhole = Solution.flaw(arguments[i], grids[i].length, grids[i][0].length) == null;
+                return (isWhole ? ARGUMENTS[i] + "=" + drawing(arguments[i]) + "\t" : "") + "c" + answer;
             }
         }
         return answer;
@@ -111,16 +114,22 @@ public final class Session {
         }
         lastResult = result;
         boolean isNew = result != board;
-        String signs = framework.showsColours() ? "_.abcdefg?" : "_.########";
-        StringBuilder drawing = new StringBuilder();
         for (Object[] row : result) {
             isNew &= rows.add(row);
+        }
+        return (isNew ? "= " : "s= ") + drawing(result);
+    }
+
+    private String drawing(Object[][] cells) throws ReflectiveOperationException {
+        String signs = framework.showsColours() ? "_.abcdefg?" : "_.########";
+        StringBuilder drawing = new StringBuilder();
+        for (Object[] row : cells) {
             drawing.append('/');
             for (Object cell : row) {
                 drawing.append(signs.charAt(framework.value(cell) - Framework.NULL));
             }
         }
-        return (isNew ? "= " : "s= ") + drawing.substring(1);
+        return drawing.substring(1);
     }
 
     /** Compares what the cells hold: a method may take a cell away if it puts an equal one back. */

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, TypedDict
 
+import numpy as np
+
 from .._native import DEFAULT_MAX_PIECES, Batch
 
-MAX_SEED = 2**63 - 1
+SEED_LIMIT = 2**53
 _MAX_ORDER = 4096
 
 
@@ -24,7 +26,7 @@ class Scenario(TypedDict, total=False):
     max_pieces: int | str | None
 
 
-def integer(name: str, value: Any, low: int, high: int) -> int:
+def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
     """`value` as an int from `low` to `high`."""
     try:
         number = operator.index(value)
@@ -32,9 +34,27 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
         number = None
     if number is None or isinstance(value, bool):
         raise TypeError(f"{name} must be an integer, not {value!r}")
-    if not low <= number <= high:
+    if high is None and number < low:
+        raise ValueError(f"{name} must be at least {low}, not {number}")
+    if high is not None and not low <= number <= high:
         raise ValueError(f"{name} must be from {low} to {high}, not {number}")
     return number
+
+
+def arena_seed(seed: int) -> int:
+    """The seed itself if the arena can play it, or else a hash of it."""
+    if seed < SEED_LIMIT:
+        return seed
+    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) % SEED_LIMIT
+
+
+def merged(config: Any, render_mode: str | None, scenario: Mapping[str, Any]) -> tuple[str | None, dict[str, Any]]:
+    """The render mode and the scenario, from a configuration dictionary and the keywords."""
+    if not isinstance(config, Mapping | None):
+        raise TypeError(f"config must be a dict such as {{'height': 10}}, not {config!r}")
+    keys = {**(config or {}), **scenario}
+    configured = keys.pop("render_mode", None)
+    return render_mode or configured, keys
 
 
 def new_batch(

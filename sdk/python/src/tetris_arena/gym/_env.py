@@ -11,7 +11,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from .. import Afterstates
-from ._arguments import MAX_SEED, Scenario, integer
+from ._arguments import Scenario, integer, merged
 from ._games import END_NAMES, PIECE_LIMIT, RENDER_MODES, Games
 
 if TYPE_CHECKING:
@@ -24,8 +24,9 @@ class _Env(gymnasium.Env[Observation, SupportsIndex]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
     _by_ticks: ClassVar[bool]
 
-    def __init__(self, *, render_mode: str | None = None, **scenario: Unpack[Scenario]) -> None:
-        self._games = Games(1, self._by_ticks, render_mode, scenario)
+    def __init__(self, config: Mapping[str, Any] | None = None, *, render_mode: str | None = None, **scenario: Unpack[Scenario]) -> None:
+        render_mode, keys = merged(config, render_mode, scenario)
+        self._games = Games(1, self._by_ticks, render_mode, keys)
         self._end = 0
         self.render_mode = render_mode
         self.observation_space = self._games.observation_space()
@@ -34,16 +35,13 @@ class _Env(gymnasium.Env[Observation, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Starts the arena's game of this seed. Without one, the last seed given decides it."""
+        """Starts the arena's game of this seed. Without one, `np_random` decides it."""
         if options:
             raise ValueError(f"reset() takes no options, but got {options!r}")
         if seed is not None:
-            seed = integer("seed", seed, 0, MAX_SEED)
+            seed = integer("seed", seed, 0)
         super().reset(seed=seed)
-        if seed is None and not self._games.has_started:
-            seed = int(self.np_random.integers(2**53))
-        self._games.batch.reset([(0, seed)])
-        self._games.has_started = True
+        self._games.reset([(0, seed)], self.np_random)
         return self._observe()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:

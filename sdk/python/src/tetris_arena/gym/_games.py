@@ -1,6 +1,8 @@
 """A batch of games as arrays: what the single and the vector environments share."""
 
-from collections.abc import Mapping
+import copy
+import pickle
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from .. import Afterstates
 from .._native import ENDS, FEATURES, NUMBERS
 from . import _render
-from ._arguments import new_batch
+from ._arguments import SEED_LIMIT, arena_seed, new_batch
 
 RENDER_MODES = ["ansi", "rgb_array"]
 END_NAMES = np.array([None, *ENDS], dtype=object)
@@ -35,10 +37,44 @@ class Games:
             raise ValueError(f"render_mode must be 'ansi' or 'rgb_array', not {render_mode!r}")
         self.batch, self._size = new_batch(count, by_ticks, scenario)
         self.has_started = False
+        self._scenario = copy.deepcopy(dict(scenario))
+        self._generator: tuple[np.random.Generator | None, bytes] = (None, b"")
         self._count = int(count)
         self._by_ticks = by_ticks
         self._shapes = self.batch.shapes
         self._shows_next = bool(self._read()[1]["next_piece"][0] >= 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "batch": self.batch.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.batch = new_batch(self._count, self._by_ticks, self._scenario)[0]
+        self.batch.restore(state["batch"])
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Games":
+        """This is quicker than pickling, which plays the last moves again."""
+        twin = object.__new__(Games)
+        vars(twin).update(vars(self), batch=copy.deepcopy(self.batch), _generator=copy.deepcopy(self._generator, memo))
+        return twin
+
+    def reset(self, seeds: Sequence[tuple[int, int | None]], generator: np.random.Generator) -> None:
+        """Starts the games at these indices.
+
+        A game without a seed goes on with its series of seeds. If the generator has been replaced
+        or used since the last reset, the generator starts a new series instead.
+        """
+        known, state = self._generator
+        is_new = generator is not known or pickle.dumps(generator.bit_generator.state) != state
+
+        def chosen(seed: int | None) -> int | None:
+            if seed is not None:
+                return arena_seed(seed)
+            return int(generator.integers(SEED_LIMIT)) if is_new else None
+
+        self.batch.reset([(index, chosen(seed)) for index, seed in seeds])
+        self._generator = (generator, pickle.dumps(generator.bit_generator.state))
+        self.has_started = True
 
     def observation_space(self) -> spaces.Dict:
         parts: dict[str, spaces.Space[Any]] = {

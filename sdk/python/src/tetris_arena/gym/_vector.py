@@ -13,7 +13,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from .. import Afterstates
-from ._arguments import MAX_SEED, Scenario, integer
+from ._arguments import Scenario, integer
 from ._games import END_NAMES, PIECE_LIMIT, RENDER_MODES, Games, State
 
 if TYPE_CHECKING:
@@ -32,12 +32,18 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         *,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **scenario: Unpack[Scenario],
     ) -> None:
         self._games = Games(num_envs, self._by_ticks, render_mode, scenario)
         self._autoreset_mode = AutoresetMode(autoreset_mode)
         self.num_envs = int(num_envs)
         self._has_ended = np.zeros(self.num_envs, np.bool_)
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._max_steps = None
+        if max_episode_steps is not None:
+            self._max_steps = integer("max_episode_steps", max_episode_steps, 1, 2**63 - 1)
+        self._is_cut = self._has_ended.copy()
         self._all = np.ones(self.num_envs, np.bool_)
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "autoreset_mode": self._autoreset_mode}
@@ -57,14 +63,12 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         `options={"reset_mask": flags}` starts only the games whose flag is set.
         """
         chosen, seeds = self._chosen(options or {}), self._seeds(seed)
+        if not self._games.has_started and not chosen.all():
+            raise ResetNeeded("the first reset() must start every game")
         super().reset(seed=seeds[0])
-        if not self._games.has_started:
-            if not chosen.all():
-                raise ResetNeeded("the first reset() must start every game")
-            drawn = self.np_random.integers(2**53, size=self.num_envs).tolist()
-            seeds = [drawn[index] if one is None else one for index, one in enumerate(seeds)]
-        self._games.batch.reset([(index, seeds[index]) for index in chosen.nonzero()[0].tolist()])
-        self._games.has_started = True
+        indices = chosen.nonzero()[0].tolist()
+        self._games.reset([(index, seeds[index]) for index in indices], self.np_random)
+        self._steps[chosen] = 0
         state = self._observe()
         return state.observation, self._info(state, self._all)
 
@@ -80,8 +84,16 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         if self._autoreset_mode is AutoresetMode.DISABLED and self._has_ended.any():
             raise ResetNeeded("a game has ended; call reset(options={'reset_mask': ended})")
         rewards = self._games.step(np.ascontiguousarray(numbers, np.int64))
+        if self._max_steps is not None:
+            # The native step has started every other game that had ended.
+            self._games.batch.reset([(index, None) for index in self._is_cut.nonzero()[0].tolist()])
+            rewards[self._is_cut] = 0
+            self._steps = np.where(self._has_ended, 0, self._steps + 1)
         state = self._observe()
         ended, truncated = self._has_ended, state.ends == PIECE_LIMIT
+        terminated = (state.ends != 0) & ~truncated
+        if self._max_steps is not None:
+            truncated |= self._steps >= self._max_steps
         info = self._info(state, self._all)
         if self._autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final_obs = np.full(self.num_envs, None)
@@ -90,11 +102,12 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
                 final_obs[index] = {key: rows[index] for key, rows in state.observation.items()}
             final_info = self._info(state, ended)
             self._games.batch.reset([(index, None) for index in indices])
+            self._steps[ended] = 0
             state = self._observe()
             info = self._info(state, self._all)
             info.update(final_obs=final_obs, _final_obs=ended.copy())
             info.update(final_info=final_info, _final_info=ended.copy())
-        return state.observation, rewards, ended & ~truncated, truncated, info
+        return state.observation, rewards, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """`info["action_mask"]` as booleans."""
@@ -113,6 +126,9 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
     def _observe(self) -> State:
         state = self._games.state()
         self._has_ended = state.ends != 0
+        if self._max_steps is not None:
+            self._is_cut = (self._steps >= self._max_steps) & ~self._has_ended
+            self._has_ended |= self._is_cut
         return state
 
     def _info(self, state: State, present: NDArray[np.bool_]) -> dict[str, Any]:
@@ -120,8 +136,8 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         info: dict[str, Any] = dict(state.info)
         for key in state.info:
             info["_" + key] = present.copy()
-        if np.count_nonzero(self._has_ended):
-            info.update(end=END_NAMES.take(state.ends), _end=self._has_ended.copy())
+        if np.count_nonzero(state.ends):
+            info.update(end=END_NAMES.take(state.ends), _end=state.ends != 0)
         return info
 
     def _chosen(self, options: Mapping[str, Any]) -> NDArray[np.bool_]:
@@ -136,11 +152,11 @@ class _VectorEnv(VectorEnv[Observations, ArrayLike, NDArray[Any]]):
         if seed is None:
             return [None] * self.num_envs
         if np.ndim(seed) == 0:
-            first = integer("seed", seed, 0, MAX_SEED - self.num_envs + 1)
+            first = integer("seed", seed, 0)
             return list(range(first, first + self.num_envs))
         if len(seed) != self.num_envs:
             raise ValueError(f"seed must list {self.num_envs} seeds, not {len(seed)}")
-        return [None if one is None else integer("seed", one, 0, MAX_SEED) for one in seed]
+        return [None if one is None else integer("seed", one, 0) for one in seed]
 
 
 class PlaceVectorEnv(_VectorEnv):
