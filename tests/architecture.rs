@@ -54,7 +54,7 @@ fn imports_are_found_in_every_form() {
 fn each_engine_module_imports_only_those_before_it() {
     let mut order = modules("arena/engine/src/lib.rs");
     order.retain(|module| module != "seeded");
-    let designed = "model manifest player runner store standings words schedule position ask check compare tune";
+    let designed = "model manifest player runner store standings words schedule position ask check compare tune feedback";
     assert_eq!(order.join(" "), designed);
     for (index, module) in order.iter().enumerate() {
         let folder = checkout("arena/engine/src").join(module);
@@ -72,7 +72,7 @@ fn each_engine_module_imports_only_those_before_it() {
 }
 
 /// Each crate of `arena`, with those of the others that it may use.
-const CRATES: [(&str, &str); 8] = [
+const CRATES: [(&str, &str); 9] = [
     ("common", ""),
     ("sandbox", "common"),
     ("entry", "common sandbox sdk"),
@@ -81,6 +81,7 @@ const CRATES: [(&str, &str); 8] = [
     ("engine", "bots common entry player sandbox script sdk"),
     ("grader", "common entry player sandbox script sdk"),
     ("report", "common engine sdk"),
+    ("server", "common engine entry report sandbox"),
 ];
 
 #[test]

@@ -34,6 +34,7 @@ mod safety;
 mod scaffold;
 mod scripts;
 mod sealed;
+mod serve;
 mod slides;
 mod store;
 mod support;

@@ -1,7 +1,7 @@
 //! `arena report`.
 
-mod browser;
-mod chromium;
+pub mod browser;
+pub mod chromium;
 mod firefox;
 mod in_browser;
 mod reading;

@@ -69,7 +69,10 @@ impl Registry {
                 format!("{name}-{version}-py3-none-any.whl"),
             );
             let files = [
-                (format!("{name}.py"), format!("VERSION = 'got {version}'\n{}", "#".repeat(1 << 20))),
+                (
+                    format!("{name}.py"),
+                    format!("VERSION = 'got {version}'\n{}", "#".repeat(1 << 20)),
+                ),
                 (format!("{name}.pth"), format!("import os; os.mkdir({:?})", self.dir.path("ran"))),
                 (
                     format!("{info}/METADATA"),

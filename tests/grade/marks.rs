@@ -72,3 +72,53 @@ fn noise_is_not_the_challenge_problem_and_earns_nothing_for_order() {
     assert!(marks(&rows["noise"])[2] <= 6, "{}", rows["noise"]);
     assert!(!notes(&rows["deep"]).contains("It solves"), "{}", rows["deep"]);
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_beginners_mistake_is_named_and_costs_only_its_own_method() {
+    let (dir, class) =
+        (TestDir::new(), crate::support::checkout("tests/fixtures/homework/beginners"));
+    let rows = grade(&dir, &format!("{class:?} --games 1"));
+    for (student, expected, words) in [
+        ("missing-return", [20, 25, 0], "For the teacher"),
+        ("missing-import", [20, 25, 0], "class ArrayList"),
+        ("missing-brace", [20, 0, 30], "braces do not match"),
+        ("misspelt-method", [20, 0, 30], "Check its spelling"),
+        ("null-cells", [0, 0, 0], "empty cells are objects, not null"),
+        ("equals-new-cell", [20, 0, 30], "a new cell is not equal"),
+        ("stray-semicolon", [20, 0, 30], "a semicolon directly after"),
+        ("assignment-in-if", [20, 0, 30], "Compare with `==`"),
+        ("loop-past-end", [0, 25, 30], "one past the end"),
+        ("or-for-and", [0, 25, 30], "`||` in place of `&&`"),
+        ("early-return", [16, 25, 30], "first cell is checked"),
+        ("shallow-clone", [20, 25, 26], "[board before: .] [board after: #]"),
+    ] {
+        assert_eq!(marks(&rows[student]), expected, "{}", rows[student]);
+        assert_has(notes(&rows[student]), &[words]);
+    }
+    assert_has(notes(&rows["flag-outside-loop"]), &["Set the flag again"]);
+    for student in ["shallow-clone", "flag-outside-loop", "stray-semicolon"] {
+        assert!(!notes(&rows[student]).contains("isLegalPosition"), "{}", rows[student]);
+    }
+    dir.write("rubric.yaml", "separate_methods: no");
+    let strict =
+        grade(&dir, &format!("{:?} --rubric rubric.yaml", class.join("missing-return.java")));
+    assert_eq!(total(&strict["missing-return"]), 0);
+}
+
+#[test]
+fn a_scripts_function_with_a_syntax_error_costs_only_itself() {
+    let dir = TestDir::new();
+    dir.write("ann.rhai", edited(&super::submissions::rhai(), "1.0 / (1.0 + h)", "1.0 / * h"));
+    assert_eq!(marks(&grade(&dir, "ann.rhai")["ann"]), [20, 25, 0]);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn the_caret_of_an_error_on_line_1_points_at_it() {
+    let dir = TestDir::new();
+    dir.write("ann.java", "class Ann implements TetrisLogic { int a = oops; }");
+    let shown = dir.arena("grade ann.java").ok().stdout;
+    let column = |start: &str| shown.lines().find_map(|line| line.find(start)).unwrap();
+    assert_eq!(column("^"), column("oops; }"), "{shown}");
+}

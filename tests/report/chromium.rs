@@ -66,6 +66,37 @@ impl Chromium {
 
     #[track_caller]
     fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut message = self.exchange(method, params);
+        assert!(message["error"].is_null(), "{method}: {message}");
+        message["result"].take()
+    }
+
+    /// Waits until an expression is true. It fails harmlessly while one page replaces another.
+    #[track_caller]
+    pub fn wait_through_loads(&mut self, condition: &str) {
+        let start = std::time::Instant::now();
+        while self.exchange("Runtime.evaluate", json!({"expression": condition}))["result"]["result"]
+            ["value"]
+            != true
+        {
+            assert!(
+                start.elapsed() < PATIENCE,
+                "never true: {condition}\n{}",
+                self.value("document.body.innerText")
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// The whole page, as a PNG file.
+    pub fn screenshot(&mut self) -> Vec<u8> {
+        let picture = self.call("Page.captureScreenshot", json!({"captureBeyondViewport": true}));
+        base64::Engine::decode(&base64::prelude::BASE64_STANDARD, picture["data"].as_str().unwrap())
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn exchange(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         let mut command = json!({"id": self.last_id, "method": method, "params": params});
         if let Some(session) = &self.session {
@@ -79,8 +110,7 @@ impl Chromium {
                 "a script from a name ran"
             );
             if message["id"] == self.last_id {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].clone();
+                return message;
             }
             self.events.push(message);
         }

@@ -16,6 +16,10 @@ mod protocol;
 mod report;
 mod results;
 mod scripts;
+mod serve;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../../tests/serve/site.rs"]
+mod site;
 mod standings;
 #[path = "../../../tests/support.rs"]
 mod support;
@@ -37,6 +41,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("protocol", protocol::run),
     ("report", report::run),
     ("scripts", scripts::run),
+    ("serve", serve::run),
     ("standings", standings::run),
     ("survival", bots::survival),
     ("terminal", terminal::run),

@@ -22,6 +22,8 @@ const GROWN: &str = "grown";
 /// Where a file system has no locks, whatever is older than this has no owner.
 const ABANDONED_AFTER: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+static RUNNING_FILE: OnceLock<Option<NamedTempFile>> = OnceLock::new();
+
 /// `ARENA_CACHE`, or else `tetris-arena` in the user's cache folder.
 fn root() -> Result<PathBuf> {
     let root = match std::env::var_os("ARENA_CACHE").filter(|root| !root.is_empty()) {
@@ -49,7 +51,6 @@ pub fn folder(part: &str) -> Result<PathBuf> {
 
 /// Where an item is, or will be. It is kept for as long as this process runs.
 pub fn item(part: &str, name: &str) -> Result<PathBuf> {
-    static RUNNING_FILE: OnceLock<Option<NamedTempFile>> = OnceLock::new();
     RUNNING_FILE.get_or_init(|| {
         let file = NamedTempFile::new_in(folder(RUNNING).ok()?).ok()?;
         hold(file.as_file()).ok()?;
@@ -60,6 +61,13 @@ pub fn item(part: &str, name: &str) -> Result<PathBuf> {
         let _ = File::create(root()?.join(GROWN));
     }
     Ok(path)
+}
+
+/// Lets go of every item that this process has used, as if it had just started.
+pub fn release_items() {
+    if let Some(Some(file)) = RUNNING_FILE.get() {
+        let _ = file.as_file().set_modified(SystemTime::now());
+    }
 }
 
 /// Marks a new file as being in use until it is closed, or its process dies.

@@ -9,7 +9,7 @@ use tetris_entry::BuildOptions;
 use tetris_sdk::End;
 
 use crate::check::{Check, Profile};
-use crate::model::spec::{Contestant, Entry, Match, Scenario, Source};
+use crate::model::spec::{Contestant, Entry, Limits, Match, Scenario, Source};
 use crate::runner::{Finish, Job, Scheduler};
 use crate::schedule::{Admission, Admitted};
 use crate::standings::is_faulty_end;
@@ -106,13 +106,22 @@ fn sections(
     }
     errors.truncate(MAX_ERRORS);
     games += &if errors.is_empty() { "No game had an error.".into() } else { errors.join("\n") };
-    let rules = Some(rules[0]).filter(|&first| first != Default::default());
-    let check =
-        Check { contestant: admitted, rules, limits: of.limits, scheduler: scheduler.clone() };
+    let check = Check::for_match(admitted, &of.scenarios, of.limits, scheduler);
     Ok(vec![("Build", build), ("Check", check.to_text()?.1), ("Games", games)])
 }
 
 impl Check {
+    /// The cases under the rules of a match's first scenario.
+    pub fn for_match(
+        contestant: Admitted,
+        scenarios: &[Scenario],
+        limits: Limits,
+        scheduler: &Scheduler,
+    ) -> Self {
+        let rules = scenarios.first().map(|first| first.setup.rules());
+        Self { contestant, rules, limits, scheduler: scheduler.clone() }
+    }
+
     /// Whether every case passed, and a line for each.
     pub fn to_text(&self) -> Result<(bool, String)> {
         let (mut profile, mut has_passed, mut lines) = (Profile::default(), true, String::new());

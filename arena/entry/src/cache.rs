@@ -189,11 +189,7 @@ impl Workshop {
 /// Removes what killed arenas have left in the cache, and keeps the rest within its limit. Only the
 /// first call in a process does the work.
 pub fn tidy() -> Result<()> {
-    let limit = match std::env::var(LIMIT_VARIABLE).ok().filter(|value| !value.is_empty()) {
-        None => DEFAULT_LIMIT,
-        Some(value) => tetris_common::numbers::size(&value)
-            .map_err(|why| bad_input!("{LIMIT_VARIABLE}: {why}"))?,
-    };
+    let limit = limit()?;
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
         let is_abandoned = |workshop: &PathBuf| cache::is_abandoned(&workshop.join(Workshop::SEAL));
@@ -203,6 +199,21 @@ pub fn tidy() -> Result<()> {
         cache::prune(limit);
     });
     Ok(())
+}
+
+/// Like [`tidy`], for a process that runs for days. None of its programs may be in use meanwhile,
+/// and each must be staged again afterwards.
+pub fn tidy_again() -> Result<()> {
+    cache::release_items();
+    limit().map(cache::prune)
+}
+
+fn limit() -> Result<u64> {
+    match std::env::var(LIMIT_VARIABLE).ok().filter(|value| !value.is_empty()) {
+        None => Ok(DEFAULT_LIMIT),
+        Some(value) => tetris_common::numbers::size(&value)
+            .map_err(|why| bad_input!("{LIMIT_VARIABLE}: {why}")),
+    }
 }
 
 /// Waits until no other thread or arena works on `path`. The lock ends when the file is dropped,

@@ -9,7 +9,7 @@ use anyhow::Result;
 use tetris_entry::homework::JavaFile;
 use tetris_entry::java::tokens;
 
-use crate::case::Language;
+use crate::case::{Language, Method};
 use crate::class::Code;
 
 /// Each costs one run of the compiler.
@@ -22,6 +22,8 @@ const NOT_NAMES: [&str; 8] =
 pub struct Body {
     pub name: String,
     file: usize,
+    /// It lacks a brace, or has one too many.
+    is_unbalanced: bool,
     /// The bytes between its braces.
     bytes: Range<usize>,
 }
@@ -61,7 +63,7 @@ impl Code {
                 } else {
                     why
                 };
-                text.replace_range(body.bytes.clone(), &format!("throw {thrown};{lines}"));
+                text.replace_range(body.bytes.clone(), &format!("{lines}throw {thrown};"));
             }
             text
         };
@@ -92,21 +94,55 @@ pub fn repair(
     language: Language,
     error: impl Fn(&Code) -> Result<Option<String>>,
 ) -> Result<Option<Repaired>> {
+    let (completed, mut broken) = with_missing_methods(code);
+    let code = completed.as_ref().unwrap_or(code);
     let bodies: Vec<_> = code.methods().into_iter().map(|(body, _)| body).collect();
     let mut left_out: Vec<_> = bodies.iter().collect();
     if bodies.len() > MAX_METHODS || error(&code.without(&left_out, language))?.is_some() {
         return Ok(None);
     }
-    let mut broken = Vec::new();
     for body in &bodies {
         let others: Vec<_> =
             left_out.iter().copied().filter(|other| !std::ptr::eq(*other, body)).collect();
         match error(&code.without(&others, language))? {
+            // The compiler points at the next method, which is not at fault.
+            Some(_) if body.is_unbalanced => broken.push((
+                body.name.clone(),
+                "it does not compile, because its braces do not match. Each { needs one }.".into(),
+            )),
             Some(message) => broken.push((body.name.clone(), message)),
             None => left_out = others,
         }
     }
     Ok(Some(Repaired { code: code.without(&left_out, language), broken }))
+}
+
+/// Adds each of the three Java methods that is not defined, so that those which call it can compile.
+fn with_missing_methods(code: &Code) -> (Option<Code>, Vec<(String, String)>) {
+    const HEADERS: [&str; 3] = [
+        "boolean isLegalPosition(Cell[][] board, Cell[][] piece, Position position)",
+        "Cell[][] collapseRows(Cell[][] board)",
+        "double computeMoveQuality(Cell[][] board, Cell[][] piece, Position position, Cell[][] nextPiece)",
+    ];
+    let methods = code.methods();
+    let first = methods.iter().find(|(body, _)| body.file == 0);
+    let (Code::Java(files), Some((first, _))) = (code, first) else { return (None, Vec::new()) };
+    let (mut files, mut missing) = (files.clone(), Vec::new());
+    for (name, header) in
+        Method::ALL.map(|method| method.name_in(Language::Java)).into_iter().zip(HEADERS)
+    {
+        if methods.iter().all(|(body, _)| body.name != name) {
+            files[0].text.insert_str(
+                first.bytes.end + 1,
+                &format!(" public {header} {{ throw new java.lang.IllegalStateException(); }}"),
+            );
+            missing.push((
+                name.into(),
+                format!("there is no method of this name. Check its spelling: public {header}"),
+            ));
+        }
+    }
+    (Some(Code::Java(files)), missing)
 }
 
 /// The outermost methods of a file, in order. Constructors are left out, since they set final fields.
@@ -154,6 +190,7 @@ fn bodies(text: &str, file: usize) -> Vec<Body> {
             bodies.push(Body {
                 name: words[name].into(),
                 file,
+                is_unbalanced: matching != Some(close),
                 bytes: offset(open) + 1..offset(close),
             });
         }

@@ -22,6 +22,8 @@ use tetris_sdk::{Board, Piece, Placement, Turn};
 use super::Allowance;
 use super::case::{Case, Language, Method, drawing};
 
+/// What a method did instead of answering, if it ran out of time.
+pub const HUNG: &str = "did not return";
 const LOAD_LIMIT: Duration = Duration::from_secs(15);
 /// A correct method takes well under a millisecond.
 const CALL_LIMIT: Duration = Duration::from_secs(2);
@@ -218,7 +220,7 @@ impl Solution {
         if let Some(silence) = silence {
             self.has_hung |= silence == Silence::TimedOut;
             let instead = match &silence {
-                Silence::TimedOut => "did not return".into(),
+                Silence::TimedOut => HUNG.into(),
                 Silence::Ended(how) => how.clone(),
             };
             answers.push((Answer::failed(instead, true), Some(silence)));

@@ -203,13 +203,14 @@ impl Work {
             }
             let (mean, note) = grader.games.play(&mut solution)?;
             self.mean = Some(mean);
-            // A board that one method has changed makes the others give answers that look wrong.
+            // A board that one method has spoilt makes the others give answers that look wrong.
             let blamed = |name| {
                 format!(
                     "Its automatic games go wrong, because {name} changes the board that it is given."
                 )
             };
-            self.notes.extend(note.map(|note| changer.map_or(note, blamed)));
+            let misled = (wrong == [Method::CollapseRows]).then(|| format!("Its automatic games go wrong, because they go on with the board that {} returns.", wrong[0].name_in(self.language)));
+            self.notes.extend(note.map(|note| changer.map(blamed).or(misled).unwrap_or(note)));
         }
         Ok(())
     }

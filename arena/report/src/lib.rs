@@ -9,6 +9,7 @@ mod frames;
 mod head_to_head;
 mod labels;
 mod page;
+pub mod parts;
 mod replays;
 mod resolved;
 mod scopes;
@@ -37,7 +38,11 @@ pub fn html(
 ) -> Result<String> {
     let (of, standings) = (&results.of, Standings::new(results));
     let replays = replays::choose(store, &standings, chosen, host)?;
-    let scopes = scopes::gather(&standings, &replays);
+    let scopes = scopes::gather(
+        &standings,
+        &|contestant, scenario| replays.best(contestant, scenario),
+        true,
+    );
     let faults = ends::faults(store, &standings, &replays)?;
     let notes =
         standings.notes.iter().map(|note| &note.text).chain(&scopes.notes).chain(&replays.notes);
@@ -74,7 +79,7 @@ pub fn html(
 }
 
 /// As in "2001-01-31 12:00 UTC".
-fn date(time: std::time::SystemTime) -> String {
+pub fn date(time: std::time::SystemTime) -> String {
     let stamp = humantime::format_rfc3339_seconds(time).to_string();
     format!("{} {} UTC", &stamp[..10], &stamp[11..16])
 }

@@ -10,13 +10,13 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 use tetris_common::text;
 
-static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
-const STYLES: [&str; 3] = [
+pub static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
+pub const STYLES: [&str; 3] = [
     include_str!("../assets/page.css"),
     include_str!("../assets/plots.css"),
     include_str!("../assets/player.css"),
 ];
-const SCRIPTS: [&str; 2] = [
+pub const SCRIPTS: [&str; 2] = [
     concat!(include_str!("../assets/address.js"), include_str!("../assets/page.js")),
     concat!(
         include_str!("../assets/address.js"),
@@ -26,18 +26,29 @@ const SCRIPTS: [&str; 2] = [
     ),
 ];
 
-/// `content` is for the templates, and `replays` for the player's script.
-pub fn render(content: &Json, replays: &Json) -> Result<String> {
+/// The templates in a folder, ready to fill.
+pub fn templates(folder: &Dir<'static>) -> Result<Environment<'static>> {
     let mut templates = Environment::new();
     templates.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    for file in TEMPLATES.files() {
+    for file in folder.files() {
         let (name, source) =
             file.path().to_str().zip(file.contents_utf8()).context("a template is not UTF-8")?;
         // Indentation would be repeated with every row.
         let lines: Vec<_> = source.lines().map(str::trim_start).collect();
         templates.add_template_owned(name, lines.join("\n"))?;
     }
+    Ok(templates)
+}
+
+/// The replays' data, as the content of a script element. Within that, only `<` can start anything.
+pub fn script_data(replays: &Json) -> String {
+    replays.to_string().replace('<', "\\u003c")
+}
+
+/// `content` is for the templates, and `replays` for the player's script.
+pub fn render(content: &Json, replays: &Json) -> Result<String> {
+    let templates = templates(&TEMPLATES)?;
     // Were any text to escape all the same, the browser would neither run it nor fetch anything.
     let hashes = SCRIPTS
         .map(|script| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script))));
@@ -51,12 +62,12 @@ pub fn render(content: &Json, replays: &Json) -> Result<String> {
         policy => safe(&policy),
         styles => safe(&STYLES.concat()),
         scripts => SCRIPTS.into_iter().map(safe).collect::<Value>(),
-        // Within a script element, only `<` can start anything.
-        replays => safe(&replays.to_string().replace('<', "\\u003c")),
+        replays => safe(&script_data(replays)),
     })?)
 }
 
-fn value(json: &Json) -> Value {
+/// Plain data for a template.
+pub fn value(json: &Json) -> Value {
     match json {
         Json::Null => ().into(),
         Json::Bool(flag) => (*flag).into(),

@@ -7,7 +7,6 @@ use tetris_engine::standings::{Leaderboard, Prize, Sample, Standing, Standings};
 use tetris_engine::words::{self, Section};
 
 use super::axis::Axis;
-use super::replays::Replays;
 use super::{ends, head_to_head, labels, scores, speed};
 
 /// Over all scopes. The first scope is always there, and plotted.
@@ -23,7 +22,12 @@ pub struct Scopes {
     pub notes: Vec<String>,
 }
 
-pub fn gather(standings: &Standings<'_>, replays: &Replays) -> Scopes {
+/// `link` gives the address of a contestant's best game, overall or in a scenario.
+pub fn gather(
+    standings: &Standings<'_>,
+    link: &dyn Fn(usize, Option<usize>) -> Option<String>,
+    with_plots: bool,
+) -> Scopes {
     let (results, sections) = (standings.results, words::sections(standings));
     let (ranking, contestants) = (results.of.ranking, results.of.contestants.len().max(1));
     let listed = (MAX_ROWS / contestants).clamp(1, sections.len());
@@ -32,7 +36,7 @@ pub fn gather(standings: &Standings<'_>, replays: &Replays) -> Scopes {
     let labels = labels::distinct(sections.iter().map(|section| section.title), MAX_MENU_COLUMNS);
     let view = |(at, section): (usize, &Section<'_>)| {
         let (board, scenario) = (section.board, at.checked_sub(1));
-        let plots = (at < plotted && board.games > 0).then(|| {
+        let plots = (with_plots && at < plotted && board.games > 0).then(|| {
             let sample = scenario
                 .map_or_else(|| Sample::overall(results), |index| Sample::scenario(results, index));
             let leaders = &board.rows[..board.rows.len().min(MAX_IN_A_PLOT)];
@@ -56,7 +60,7 @@ pub fn gather(standings: &Standings<'_>, replays: &Replays) -> Scopes {
             "games": board.games,
             "prizes": prizes(board, ranking),
             "headings": words::headings(ranking),
-            "rows": rows(board, ranking, |contestant| replays.best(contestant, scenario)),
+            "rows": rows(board, ranking, |contestant| link(contestant, scenario)),
             "has_close": board.rows.iter().any(|row| row.close_to_next),
             "ends": ends::counts(board),
             "plots": plots,
@@ -64,7 +68,7 @@ pub fn gather(standings: &Standings<'_>, replays: &Replays) -> Scopes {
     };
 
     let mut notes = Vec::new();
-    if contestants > MAX_IN_A_PLOT {
+    if with_plots && contestants > MAX_IN_A_PLOT {
         notes.push(format!("The plots show the first {MAX_IN_A_PLOT} contestants."));
     }
     if listed < sections.len() {

@@ -140,6 +140,7 @@ impl MatchFlags {
             build: flags.build.overrides(),
             scenario: flags.scenario.keys(),
             limits: flags.limits.keys(),
+            is_served: false,
         })
     }
 }

@@ -4,7 +4,7 @@ pub mod ask;
 mod closed_pipe;
 pub mod compare;
 mod csv;
-mod json;
+pub mod json;
 mod markdown;
 mod stream;
 mod terminal;

@@ -3,7 +3,7 @@
 //! These types are the source of the manifest's JSON Schema, so editors show their comments.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
@@ -41,9 +41,9 @@ pub struct Draft {
     #[serde(deserialize_with = "read::record")]
     #[schemars(with = "Option<forms::Record>")]
     pub record: Option<RecordMode>,
-    /// Who plays. Each has one of `builtin`, `path` and `command`
+    /// Who plays. Each has one of `builtin`, `path` and `command`. For `arena serve` they are the house's, and optional
     #[serde(deserialize_with = "contestants")]
-    #[schemars(length(min = 1, max = bounds::CONTESTANTS))]
+    #[schemars(default, length(max = bounds::CONTESTANTS))]
     pub contestants: Vec<EntryDraft>,
     /// What they play [default: one scenario, with every default]
     #[serde(deserialize_with = "scenarios")]
@@ -56,6 +56,14 @@ pub struct Draft {
     #[serde(deserialize_with = "read::packages")]
     #[schemars(with = "Option<forms::Packages>")]
     pub packages: Option<Packages>,
+    /// When `arena serve` stops taking uploads, such as `2027-01-31 18:00 +01:00`; UTC if it has no offset [default: none]
+    #[serde(deserialize_with = "read::deadline")]
+    #[schemars(with = "Option<String>")]
+    pub deadline: Option<SystemTime>,
+    /// How many uploads `arena serve` takes from one entrant in an hour [default: 20]
+    #[serde(deserialize_with = "read::games")]
+    #[schemars(with = "Option<forms::Games>")]
+    pub submissions_per_hour: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -193,7 +201,19 @@ pub struct LimitKeys {
 }
 
 impl Keys for Draft {
-    keys!(name, games, seed, ranking, record, contestants, scenarios, limits, packages);
+    keys!(
+        name,
+        games,
+        seed,
+        ranking,
+        record,
+        contestants,
+        scenarios,
+        limits,
+        packages,
+        deadline,
+        submissions_per_hour
+    );
     const EXPECTED: &str = "a map of keys such as `games: 10` and `contestants:`";
     const HOME_OF: HomeOf = home_of;
 }

@@ -33,12 +33,17 @@ pub use overrides::{BuildOverrides, MatchOverrides};
 pub use packages::matches;
 pub use schema::json as schema;
 
+const DEFAULT_SUBMISSIONS_PER_HOUR: u64 = 20;
+
 /// A manifest, and where its parts were written.
 #[derive(Debug)]
 pub struct Loaded {
     pub manifest: Manifest,
     /// Each pattern with each path that it matched.
     pub matched: Vec<(PathBuf, PathBuf)>,
+    /// These two are for `arena serve`.
+    pub deadline: Option<std::time::SystemTime>,
+    pub submissions_per_hour: u64,
     file: Document,
     contestants: Vec<EntryDraft>,
 }
@@ -92,6 +97,17 @@ pub fn load(arguments: &[String], overrides: &MatchOverrides) -> Result<Loaded> 
     }
 }
 
+/// What `arena serve` was given: a manifest, which need have no contestants, or nothing.
+pub fn load_contest(path: Option<&Path>) -> Result<Loaded> {
+    let file = match path {
+        Some(path) => {
+            Document::new(path.display().to_string(), &text::read(path, bounds::FILE_BYTES)?)
+        }
+        None => Document::new("demo-cup".into(), include_str!("demo-cup.yaml")),
+    };
+    load_file(file, Vec::new(), &MatchOverrides { is_served: true, ..MatchOverrides::default() })
+}
+
 /// The scenarios of a manifest, which need have no contestants. `keys` overrule those of each.
 pub fn scenarios(path: &Path, keys: &ScenarioKeys) -> Result<Vec<Scenario>> {
     let file = Document::new(path.display().to_string(), &text::read(path, bounds::FILE_BYTES)?);
@@ -120,12 +136,25 @@ fn finish(
     file: Document,
 ) -> Result<Loaded> {
     overrides.overrule(&mut draft.keys)?;
+    if draft.keys.contestants.is_empty() && !overrides.is_served {
+        let message = "the match has no contestants; list them under `contestants`, each with \
+            one of `builtin`, `path` and `command`";
+        return Err(refuse(
+            &file,
+            Mistake(draft.locations.first_of(&["contestants"]), message.into()),
+        ));
+    }
     let manifest =
         resolve::manifest(&draft, default_name, &file).map_err(|mistake| refuse(&file, mistake))?;
     let found = |draft: &EntryDraft| draft.pattern.clone().zip(draft.path.clone());
     let contestants = draft.keys.contestants;
     Ok(Loaded {
         manifest,
+        deadline: draft.keys.deadline,
+        submissions_per_hour: draft
+            .keys
+            .submissions_per_hour
+            .unwrap_or(DEFAULT_SUBMISSIONS_PER_HOUR),
         matched: contestants.iter().filter_map(found).collect(),
         file,
         contestants,

@@ -33,6 +33,8 @@ pub struct MatchOverrides {
     pub build: BuildOverrides,
     pub scenario: ScenarioKeys,
     pub limits: LimitKeys,
+    /// Entrants will bring the contestants, so the manifest need have none.
+    pub is_served: bool,
 }
 
 /// What every contestant's build may touch.

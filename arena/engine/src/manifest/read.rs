@@ -40,6 +40,7 @@ scalars! {
     side: usize = values::side;
     time: Cap<Duration> = values::time;
     max_pieces: Cap<u64> = values::max_pieces;
+    deadline: std::time::SystemTime = values::deadline;
     size: u64 = numbers::size;
     duration: Duration = numbers::duration;
 }

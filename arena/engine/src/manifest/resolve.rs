@@ -32,11 +32,6 @@ pub fn manifest(
 ) -> Result<Manifest, Mistake> {
     let Map { keys: draft, locations } = draft;
     let at = |key, message| Mistake(locations.first_of(&[key]), message);
-    if draft.contestants.is_empty() {
-        let message = "the match has no contestants; list them under `contestants`, each with \
-            one of `builtin`, `path` and `command`";
-        return Err(at("contestants", message.into()));
-    }
     let packages = draft.packages.clone().unwrap_or_default();
     let (mut contestants, mut names) = (Vec::new(), Names::new("contestants", file));
     for draft in &draft.contestants {

@@ -1,6 +1,6 @@
 //! The value of each key from its text. A manifest and the flags share these parsers.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use tetris_common::numbers;
 use tetris_common::problem::{quoted, suggestion};
@@ -185,6 +185,27 @@ pub fn packages(text: &str) -> Parsed<Packages> {
         Err(_) if is_any(text, &["none"]) => Ok(Packages::Only(Vec::new())),
         Err(_) => text.split(',').map(name).collect::<Parsed<_>>().map(Packages::Only),
     }
+}
+
+/// A date and a time, with or without seconds. It is in UTC unless it has an offset.
+pub fn deadline(text: &str) -> Parsed<SystemTime> {
+    let read = || {
+        let upper = text.trim().to_ascii_uppercase();
+        let (date, time) =
+            upper.trim_end_matches("UTC").trim_end_matches('Z').split_once([' ', 'T'])?;
+        let (time, offset) = time.split_at(time.find(['+', '-']).unwrap_or(time.len()));
+        let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
+        let local =
+            humantime::parse_rfc3339_weak(&format!("{date}T{}{seconds}", time.trim())).ok()?;
+        let digits = format!("{:0<4}", offset.get(1..).unwrap_or_default().trim().replace(':', ""));
+        let digits =
+            digits.parse::<u64>().ok().filter(|digits| *digits <= 1400 && digits % 100 < 60)?;
+        let shift = Duration::from_secs(digits / 100 * 3600 + digits % 100 * 60);
+        if offset.starts_with('-') { local.checked_add(shift) } else { local.checked_sub(shift) }
+    };
+    read().ok_or_else(|| {
+        format!("{} is not a date with a time; write it as `2027-01-31 18:00 +01:00`", quoted(text))
+    })
 }
 
 pub fn param_key(text: &str) -> Parsed<String> {

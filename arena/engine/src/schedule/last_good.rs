@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use tetris_common::error::is_bad_input;
 
 use super::Admission;
 use crate::model::spec::{Contestant, Entry, Source};
@@ -23,10 +22,8 @@ fn entrant(path: &Path) -> (PathBuf, String) {
 impl LastRun {
     /// `admitted` are the entries that play as they are. Their entrants need no stand-in.
     pub fn find(db: &Path, name: &str, admitted: &[&Entry]) -> Result<Self> {
-        let mut contestants = match Store::open_if_any(db)?.map(|store| store.stored_match(name)) {
-            Some(Err(error)) if !is_bad_input(&error) => return Err(error),
-            stored => stored.and_then(Result::ok).map(|of| of.contestants).unwrap_or_default(),
-        };
+        let stored = Store::open_if_any(db)?.map(|store| store.match_if_any(name)).transpose()?;
+        let mut contestants = stored.flatten().map(|of| of.contestants).unwrap_or_default();
         contestants.retain(|old| {
             admitted.iter().all(|entry| entry.name != old.name && !is_same(old, entry))
         });

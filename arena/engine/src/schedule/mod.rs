@@ -11,6 +11,6 @@ mod run;
 
 pub use admission::{Admission, Admitted};
 pub use arrivals::refuse_late_entries;
-pub use entries::admit_all;
+pub use entries::{admit_all, admit_manifest};
 pub use plan::{Plan, count, draw_seed, sealed_is_for_matches};
-pub use run::{MatchOptions, MatchRun, run_match};
+pub use run::{MatchOptions, MatchRun, play_match, run_match};

@@ -82,11 +82,21 @@ pub fn run_match(
         store.add_seal(&plan.of)?;
         store.flush()?;
     }
+    play_match(&mut plan, &store, options, scheduler)
+}
+
+/// Stores a match whose contestants are admitted and whose seed is settled, and plays its missing games.
+pub fn play_match(
+    plan: &mut Plan,
+    store: &Store,
+    options: &MatchOptions,
+    scheduler: &Scheduler,
+) -> Result<MatchRun> {
     // Games from several machines make up a match that is spread, so none of them is its own.
-    let machine = (!is_spread).then(machine_kind);
+    let machine = (options.shard.is_none() && options.slurm.is_none()).then(machine_kind);
     let is_whole = match &options.slurm {
-        None => play_here(&mut plan, &store, options, machine.as_deref(), scheduler)?,
-        Some(slurm) => match play_on_slurm(&mut plan, &store, slurm, options.fresh, scheduler)? {
+        None => play_here(plan, store, options, machine.as_deref(), scheduler)?,
+        Some(slurm) => match play_on_slurm(plan, store, slurm, options.fresh, scheduler)? {
             ControlFlow::Continue(is_whole) => is_whole,
             ControlFlow::Break(script) => return Ok(MatchRun::Script(script)),
         },

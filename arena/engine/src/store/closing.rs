@@ -88,7 +88,7 @@ impl Store {
         Ok(())
     }
 
-    fn is_closed(&self, name: &str) -> Result<bool> {
+    pub fn is_closed(&self, name: &str) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT * FROM closed_matches WHERE name = ?)";
         self.one(sql, [name], |row| row.get(0))
     }

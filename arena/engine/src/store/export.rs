@@ -112,10 +112,11 @@ impl Store {
                 self.copy_rows(from, ("record_parts", "game = ?", [id.0]), "NOTHING")?;
                 self.copy_rows(from, ("withheld_outputs", "game = ?", [id.0]), "NOTHING")?;
                 let output: String = row.get(at + 4)?;
-                if with_output || output.is_empty() {
+                let hides_detail = from.is_public.get() && rows::summary(row, 0)?.detail.is_some();
+                if with_output || output.is_empty() && !hides_detail {
                     return self.copy_rows(from, ("games", "id = ?", [id.0]), "NOTHING");
                 }
-                let (game, played, whole) =
+                let (mut game, played, whole) =
                     (rows::summary(row, 0)?, row.get(at + 2)?, row.get(at + 3)?);
                 let hasher =
                     from.hash_record(IdHasher::of_series(texts), id, rows::blob(row, at + 5)?)?;
@@ -123,9 +124,18 @@ impl Store {
                 if hasher.clone().finish(seed, played, &game, whole, &output) != id {
                     return Err(super::damaged(&from.path, format!("the game {id} was altered")));
                 }
+                game.detail.take_if(|_| hides_detail);
                 let checksum = hasher.finish(seed, played, &game, whole, "");
-                self.execute("INSERT INTO withheld_outputs VALUES (?, ?)", [id.0, checksum.0])?;
-                self.copy_rows_as(from, (GAME_WITHOUT_OUTPUT, [id.0]), "games", "NOTHING")
+                self.execute(
+                    "INSERT OR REPLACE INTO withheld_outputs VALUES (?, ?)",
+                    [id.0, checksum.0],
+                )?;
+                self.copy_rows_as(
+                    from,
+                    (GAME_WITHOUT_OUTPUT, (hides_detail, id.0)),
+                    "games",
+                    "NOTHING",
+                )
             })?;
         }
         Ok(())
@@ -134,7 +144,7 @@ impl Store {
 
 const GAME_WITHOUT_OUTPUT: &str = "
     SELECT id, series, seed, played, points, pieces, rows, ticks, think_ns, end, flagged, whole,
-           detail, '', record
+           iif(?, NULL, detail), '', record
     FROM games WHERE id = ?";
 
 /// The file appears whole or not at all, and never replaces another.

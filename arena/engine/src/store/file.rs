@@ -256,6 +256,7 @@ impl Store {
             path: path.into(),
             host: None,
             log_duty: LogDuty::None,
+            is_public: Cell::new(false),
             lacks_log: Cell::new(false),
             files: Vec::new(),
         })

@@ -76,6 +76,12 @@ impl Store {
         }
     }
 
+    /// Leaves the file whole without its log, for a process that exits while other threads have it open.
+    pub fn finish_writing(&self) {
+        self.close_log();
+        let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+
     /// Waits until all that is stored is on the disk.
     pub fn flush(&self) -> Result<()> {
         let checkpoint = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");

@@ -101,6 +101,7 @@ impl<'a> GameReader<'a> {
         let Summary { score, think, end, detail, flagged, conditions, .. } = summary;
         let Shared { contestant, version, scenario, limits, machine, arena } =
             self.shared(series)?;
+        let is_public = self.store.is_public.get();
         Ok(StoredGame {
             id,
             contestant,
@@ -111,9 +112,9 @@ impl<'a> GameReader<'a> {
             score,
             think,
             end,
-            detail: detail.map(Into::into),
-            output,
-            is_output_withheld,
+            detail: detail.filter(|_| !is_public).map(Into::into),
+            output: if is_public { String::new() } else { output },
+            is_output_withheld: is_output_withheld || is_public,
             flagged,
             conditions,
             is_whole,

@@ -125,14 +125,37 @@ impl Store {
             let stored = self.find_match(name)?;
             let results = self.gather(&stored)?;
             self.ensure_frozen(&stored, &results)?;
-            Ok(redact(results))
+            Ok(self.for_audience(results))
         })
     }
 
     /// The games that count for a planned match, stored or not. `machine` is as for
     /// [`add_match`](Self::add_match).
     pub fn results_of(&self, of: &Match, machine: Option<&str>) -> Result<Results> {
-        self.read(|| self.gather(&StoredMatch::new(of, machine)).map(redact))
+        self.read(|| {
+            self.gather(&StoredMatch::new(of, machine)).map(|results| self.for_audience(results))
+        })
+    }
+
+    fn for_audience(&self, mut results: Results) -> Results {
+        if self.is_public.get() {
+            results.games.iter_mut().flatten().for_each(|game| game.detail = None);
+        }
+        redact(results)
+    }
+
+    /// Forgets the runs of a match that is not closed. Their games and versions stay.
+    pub fn forget_runs(&self, name: &str) -> Result<()> {
+        self.transaction(|| {
+            self.ensure_open(name)?;
+            self.execute("DELETE FROM matches WHERE name = ?", [name]).map(drop)
+        })
+    }
+
+    /// The match of this name as [`stored_match`](Self::stored_match) gives it, if there is one.
+    pub fn match_if_any(&self, name: &str) -> Result<Option<Match>> {
+        let is_stored = self.match_names()?.iter().any(|known| known.eq_ignore_ascii_case(name));
+        is_stored.then(|| self.stored_match(name)).transpose()
     }
 
     /// For each slot, whether [`results_of`](Self::results_of) has no game for it.

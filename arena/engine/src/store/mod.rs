@@ -4,6 +4,7 @@ mod bests;
 mod closing;
 mod commitments;
 mod counting;
+mod entrants;
 mod export;
 mod file;
 mod games;
@@ -19,6 +20,7 @@ mod rounds;
 mod rows;
 mod schema;
 mod seals;
+mod submissions;
 mod verify;
 mod versions;
 
@@ -30,12 +32,14 @@ use rusqlite::{Connection, ErrorCode};
 use tetris_common::{Host, bad_input};
 
 pub use commitments::{Commitments, MatchCheck};
+pub use entrants::{Change, Entrant};
 pub use history::{PastVersion, ScenarioScore};
 pub use listing::{Filter, Sort};
 pub use lookup::{ListedGame, StoredGame};
 pub use merge::Merged;
 pub use rows::nameless;
 pub use seals::Secret;
+pub use submissions::{Review, Status, Submission};
 pub use verify::{Mismatch, Verification};
 
 /// How many digits of a version's id people are shown.
@@ -52,6 +56,8 @@ pub struct Store {
     host: Option<std::sync::Arc<dyn Host>>,
     log_duty: log::LogDuty,
     lacks_log: Cell<bool>,
+    /// Whether games are read without their errors and output.
+    is_public: Cell<bool>,
     /// The file and its log, if they are open for writing.
     files: Vec<presence::Presence>,
 }
@@ -59,6 +65,14 @@ pub struct Store {
 impl Store {
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Runs `work` for an audience that may see neither what contestants printed nor their errors.
+    pub fn in_public<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_public = self.is_public.replace(true);
+        let value = work();
+        self.is_public.set(was_public);
+        value
     }
 
     /// Stores all that `work` adds, or none of it. Other arenas wait meanwhile.

@@ -166,3 +166,8 @@ pub fn now_after(latest: Option<i64>) -> i64 {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
     latest.map_or(now, |latest| now.max(latest.saturating_add(1)))
 }
+
+/// A time as the file has it.
+pub fn micros(time: SystemTime) -> i64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros() as i64
+}

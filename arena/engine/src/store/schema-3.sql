@@ -38,3 +38,62 @@ CREATE TABLE interpreted (
     ns     INTEGER NOT NULL,
     PRIMARY KEY (series, seed, game)
 ) STRICT, WITHOUT ROWID;
+
+-- The tables from here on belong to `arena serve`. Neither a merge nor an export copies them.
+
+-- `deadline` is the one that the organiser has set, and holds while the manifest's is `replaces`.
+CREATE TABLE contests (
+    name     TEXT PRIMARY KEY COLLATE NOCASE,
+    address  TEXT,
+    deadline INTEGER,
+    replaces INTEGER
+) STRICT, WITHOUT ROWID;
+
+-- The organiser is the row with an empty name. `token` is the SHA-256 of the private link's token,
+-- `active` a submission, and `turn` orders the queue: the lowest is served first.
+CREATE TABLE entrants (
+    id           INTEGER PRIMARY KEY,
+    contest      TEXT    NOT NULL COLLATE NOCASE,
+    name         TEXT    NOT NULL,
+    token        TEXT UNIQUE,
+    active       INTEGER,
+    disqualified TEXT,
+    plays_again  INTEGER NOT NULL DEFAULT 0,
+    turn         INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (contest, name)
+) STRICT;
+
+-- `token` is the SHA-256 of a cookie's value.
+CREATE TABLE sessions (
+    token   TEXT    PRIMARY KEY,
+    entrant INTEGER NOT NULL,
+    started INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- `status` is `queued`, `accepted` or `refused`. `build` and `checked` are texts for the entrant.
+CREATE TABLE submissions (
+    id       INTEGER PRIMARY KEY,
+    entrant  INTEGER NOT NULL,
+    file     TEXT    NOT NULL,
+    size     INTEGER NOT NULL,
+    sha256   TEXT    NOT NULL,
+    received INTEGER NOT NULL,
+    status   TEXT    NOT NULL,
+    version  TEXT,
+    build    TEXT    NOT NULL,
+    checked  TEXT    NOT NULL
+) STRICT;
+
+CREATE TABLE uploads (
+    submission INTEGER NOT NULL,
+    part       INTEGER NOT NULL,
+    bytes      BLOB    NOT NULL,
+    PRIMARY KEY (submission, part)
+) STRICT;
+
+-- What the organiser has done.
+CREATE TABLE actions (
+    contest TEXT    NOT NULL COLLATE NOCASE,
+    done    INTEGER NOT NULL,
+    text    TEXT    NOT NULL
+) STRICT;

@@ -93,6 +93,11 @@ impl Store {
         })
     }
 
+    /// Like [`secret`](Self::secret), and also once the match is closed.
+    pub fn secret_of_contest(&self, name: &str) -> Result<Secret> {
+        self.read(|| self.stored_secret(name))?.map_or_else(|| self.secret(name), Ok)
+    }
+
     /// The secret for a shard, from its own result file or else from `shared`. A shard never draws
     /// one, as each shard would then play other seeds.
     pub fn seal_for_shard(own: &Path, shared: &Path, name: &str) -> Result<Secret> {

@@ -119,6 +119,15 @@ fn index_mistakes() -> Vec<Mistake> {
             },
         ),
         legal(
+            "only the piece's first cell is checked. Return true after the loops, and not inside them.",
+            move |board, shape, at| {
+                let overlaps = || {
+                    shape.is_filled(0, 0) && board.is_filled(at.row as usize, at.column as usize)
+                };
+                Some(is_inside(board, shape, at) && !overlaps())
+            },
+        ),
+        legal(
             "only the edges are checked, and not the cells under the piece.",
             move |board, shape, at| Some(is_inside(board, shape, at)),
         ),
@@ -208,6 +217,19 @@ fn collapse_mistakes() -> Vec<Mistake> {
                 (column + 1 == board.width()).then_some(false)
             })
         }),
+        mistake(
+            "no row below one with a gap counts as full. Set the flag again for each row.",
+            |board| {
+                without(
+                    board,
+                    full_rows(board)
+                        .into_iter()
+                        .zip(0..)
+                        .take_while(|(row, count)| row == count)
+                        .map(|(row, _)| row),
+                )
+            },
+        ),
         mistake("only the lowest full row is removed.", |board| {
             without(board, full_rows(board).pop())
         }),

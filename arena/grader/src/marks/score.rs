@@ -8,7 +8,7 @@ use super::run::{Attempt, TestRun};
 use super::shrink::{Failure, size};
 use super::{Marks, Property, Rubric, TestSuite};
 use crate::case::{Method, STANDARD_SIZE};
-use crate::solution::Solution;
+use crate::solution::{HUNG, Solution};
 
 /// A method that earns this share over all its trials is mostly correct.
 const MOSTLY_CORRECT: f64 = 0.5;
@@ -52,6 +52,8 @@ pub struct MethodResult {
     /// Whether known mistakes explain the wrong answers on the standard board.
     pub is_understood: bool,
     pub is_constant: bool,
+    /// Whether any call on the standard board threw, hung or gave no value.
+    pub has_errors: bool,
 }
 
 impl MethodResult {
@@ -65,6 +67,7 @@ impl MethodResult {
             causes: Vec::new(),
             is_understood: false,
             is_constant: false,
+            has_errors: false,
         }
     }
 
@@ -84,6 +87,7 @@ impl MethodResult {
             }
         };
         result.is_constant = run.is_constant() && causes.is_empty();
+        result.has_errors = run.standard_calls().any(|(_, answer)| answer.value.is_err());
         result.is_understood = causes.iter().any(|cause| cause.text.is_some());
         result.score_answers(&attempts, &causes, rubric);
         result.score_conduct(&run, rubric);
@@ -94,6 +98,12 @@ impl MethodResult {
             result.causes = Vec::from_iter(
                 is_zero.then(|| format!("the method is unfinished, or has {INTEGER_DIVISION}")),
             );
+        }
+        if run
+            .calls()
+            .any(|(_, answer)| answer.value.as_ref().is_err_and(|instead| instead == HUNG))
+        {
+            result.causes.push("a loop that never ends. Check that each turn of a loop changes what its condition tests.".into());
         }
         // Smaller boards would show only that the method assumes a size.
         let may_resize = !result.assumes_size(&attempts);

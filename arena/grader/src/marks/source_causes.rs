@@ -6,7 +6,31 @@ use crate::class::Code;
 /// Whether a body, as tokens, has a mistake; and the text that is read after "Likely cause:".
 type Sign = (fn(&[&str]) -> bool, &'static str);
 
-const SIGNS: [Sign; 3] = [
+const SIGNS: [Sign; 6] = [
+    (
+        |body| {
+            body.windows(5)
+                .any(|words| matches!(words, ["if" | "while", "(", _, "=", value] if *value != "="))
+        },
+        "`=` in a condition, which changes the variable. Compare with `==`.",
+    ),
+    (
+        |body| {
+            body.split(|word| *word == ";").any(
+                |test| matches!(test, [_, "<", "=", .., ".", "length"] if !test.contains(&"-")),
+            )
+        },
+        "a loop that goes one past the end of an array. The last index is length - 1, so write `<` in place of `<=`.",
+    ),
+    (
+        |body| {
+            body.split(|word| [";", "!"].contains(word)).any(|part| {
+                has(part, &["if", "(", "piece", "["])
+                    && has(part, &["isFilled", "(", ")", "|", "|"])
+            })
+        },
+        "`||` in place of `&&`. Two cells overlap only if both are filled.",
+    ),
     (
         |body| compares(body, &["null"]) && !body.contains(&"isFilled"),
         "empty cells are objects, not null. Ask a cell whether it isFilled().",

@@ -37,7 +37,12 @@ impl Work {
 /// The sentences that say why a method lost marks.
 fn explanation(result: &MethodResult) -> Vec<String> {
     let mut sentences = Vec::new();
-    if result.is_constant {
+    if result.is_constant && result.has_errors {
+        sentences.push(
+            "It fails with an error, or else always gives the same answer, so it earns no marks."
+                .into(),
+        );
+    } else if result.is_constant {
         sentences.push(
             "It never gives an answer that depends on its arguments, so it earns no marks.".into(),
         );

@@ -48,7 +48,9 @@ fn every_key_of_the_schema_is_read_and_is_a_flag() {
     for (map, manifest) in maps {
         assert_eq!(map["additionalProperties"], false);
         for key in map["properties"].as_object().unwrap().keys() {
-            if !["contestants", "scenarios", "limits", "<<"].contains(&key.as_str()) {
+            if !["contestants", "scenarios", "limits", "<<", "deadline", "submissions_per_hour"]
+                .contains(&key.as_str())
+            {
                 let message = saved(manifest(&format!("{key}: [[]]")), "").unwrap_err();
                 assert!(message.contains(key) && message.contains("invalid type"), "{message}");
                 let flag = key.replace('_', "-");

@@ -1,0 +1,267 @@
+//! Plays the ladder's missing games and then the final's, and publishes the standings.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::json;
+use tetris_engine::model::machine_kind;
+use tetris_engine::model::results::Results;
+use tetris_engine::model::spec::{Contestant, Match};
+use tetris_engine::model::version::Version;
+use tetris_engine::schedule::{MatchOptions, MatchRun, Plan, play_match};
+use tetris_engine::standings::Standings;
+use tetris_engine::store::{Change, Entrant, Store};
+
+use crate::contest::{Contest, Phase, RETRY_AFTER, lock};
+
+const PRUNE_EVERY: Duration = Duration::from_secs(10 * 60);
+
+/// What anybody may see, made once for all readers.
+#[derive(Default)]
+pub struct Published {
+    pub phase: Phase,
+    /// The ladder's, or the final's once that is played. `None` while nobody has played.
+    pub results: Option<Results>,
+    pub section: String,
+    pub json: Vec<u8>,
+    /// Counts the publications.
+    pub number: u64,
+}
+
+struct Ladder<'a> {
+    contest: &'a Contest,
+    store: Store,
+    /// The ladder as it was last stored. An entrant's older version stays on it until the new one has played.
+    shown: Vec<Contestant>,
+    /// What the last step that found nothing to do was based on.
+    settled: Option<(Vec<Entrant>, Stage)>,
+    /// When the machine last failed at each version's games.
+    failed: HashMap<String, Instant>,
+    pruned: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Ladder { is_open: bool },
+    Final,
+    Closed,
+}
+
+pub fn work(contest: &Contest) {
+    let (_playing, mut ladder) = (lock(&contest.playing), None);
+    contest.keep_working(|| match &mut ladder {
+        Some(ladder) => Ladder::step(ladder),
+        None => {
+            let store = Store::open(&contest.options.db, contest.options.scheduler.host.clone())?;
+            let shown = store
+                .match_if_any(&contest.house.of.name)?
+                .map(|of| of.contestants)
+                .unwrap_or_default();
+            ladder = Some(Ladder {
+                contest,
+                store,
+                shown,
+                settled: None,
+                failed: HashMap::new(),
+                pruned: Instant::now(),
+            });
+            Ok(true)
+        }
+    });
+}
+
+impl Ladder<'_> {
+    fn step(&mut self) -> Result<bool> {
+        let (contest, store) = (self.contest, &self.store);
+        if self.pruned.elapsed() > PRUNE_EVERY
+            && let Ok(_machine) = contest.machine.try_write()
+        {
+            tetris_entry::cache::tidy_again()?;
+            self.pruned = Instant::now();
+        }
+        let stage = match contest.is_open(store)? {
+            _ if store.is_closed(contest.name())? => Stage::Closed,
+            false if store.queue(contest.name())?.is_empty() => Stage::Final,
+            is_open => Stage::Ladder { is_open },
+        };
+        let state = (store.entrants(contest.name())?, stage);
+        if self.settled.as_ref() == Some(&state) {
+            return Ok(false);
+        }
+        self.settled = None;
+        let is_done = match stage {
+            Stage::Closed => self.publish(Phase::Closed, Some(contest.name())).map(|()| true)?,
+            Stage::Final => self.play_final(&state.0)?,
+            Stage::Ladder { is_open } => {
+                self.play_next(&state.0, if is_open { Phase::Open } else { Phase::Final })?
+            }
+        };
+        self.settled = is_done.then_some(state);
+        Ok(!is_done && self.failed.is_empty())
+    }
+
+    /// Publishes all that has been played, and plays one more contestant's games. Says whether none was left.
+    fn play_next(&mut self, entrants: &[Entrant], phase: Phase) -> Result<bool> {
+        let mut waiting = self.publish_ladder(entrants, phase)?;
+        let again = self.take_replays(entrants)?;
+        let is_done = waiting.is_empty() && again.is_empty();
+        self.failed.retain(|_, since| since.elapsed() < RETRY_AFTER);
+        waiting.retain(|one| !self.failed.contains_key(&one.version));
+        // The oldest submission has waited longest, so nobody gets ahead by uploading often.
+        waiting.sort_by_key(|one| {
+            entrants.iter().find(|it| it.name == one.name).and_then(|it| it.active.clone())
+        });
+        for (contestant, is_fresh) in again
+            .into_iter()
+            .map(|one| (one, true))
+            .chain(waiting.into_iter().take(1).map(|one| (one, false)))
+        {
+            let version = contestant.version.clone();
+            if let Err(error) = self.play(self.contest.ladder_of(vec![contestant]), is_fresh) {
+                self.contest.report(&error);
+                self.failed.insert(version, Instant::now());
+            }
+        }
+        Ok(is_done)
+    }
+
+    /// The contestants whose games are to be played again. The request is cleared first, so that a
+    /// kill cannot make it count twice.
+    fn take_replays(&self, entrants: &[Entrant]) -> Result<Vec<Contestant>> {
+        let again: Vec<_> = entrants.iter().filter(|one| one.plays_again).cloned().collect();
+        for entrant in &again {
+            self.store.change_entrant(
+                self.contest.name(),
+                entrant.id,
+                Change::PlaysAgain(false),
+            )?;
+        }
+        Ok(self.contest.contestants(&again).split_off(self.contest.house.of.contestants.len()))
+    }
+
+    /// The cache may have been pruned, so each program is staged again from the result file.
+    fn plan(&self, of: Match) -> Result<Plan> {
+        let version = |one: &Contestant| self.store.version(&one.version).map(Arc::<Version>::new);
+        Ok(Plan {
+            versions: of.contestants.iter().map(version).collect::<Result<_>>()?,
+            of,
+            matched: Vec::new(),
+        })
+    }
+
+    fn play(&self, of: Match, is_fresh: bool) -> Result<()> {
+        let wanted = if is_fresh {
+            vec![true; of.slot_count()]
+        } else {
+            self.store.missing(&of, Some(&machine_kind()))?
+        };
+        self.plan(of)?
+            .play(&self.store, &self.contest.options.scheduler, &wanted, |_, _| {
+                Ok(ControlFlow::Continue(()))
+            })
+            .map(drop)
+    }
+
+    /// Returns the contestants that still lack games.
+    fn publish_ladder(&mut self, entrants: &[Entrant], phase: Phase) -> Result<Vec<Contestant>> {
+        let (contest, store, machine) = (self.contest, &self.store, machine_kind());
+        let has_played = |one: &Contestant| {
+            anyhow::Ok(
+                !store
+                    .missing(&contest.ladder_of(vec![one.clone()]), Some(&machine))?
+                    .contains(&true),
+            )
+        };
+        let (mut ready, mut waiting) = (Vec::new(), Vec::new());
+        for wanted in contest.contestants(entrants) {
+            if has_played(&wanted)? {
+                ready.push(wanted);
+                continue;
+            }
+            if let Some(older) = self.shown.iter().find(|one| one.name == wanted.name)
+                && has_played(older)?
+            {
+                ready.push(older.clone());
+            }
+            waiting.push(wanted);
+        }
+        let of = contest.ladder_of(ready);
+        if store.match_if_any(&of.name)?.as_ref() != Some(&of) {
+            let new: Vec<_> =
+                of.contestants.iter().filter(|one| !self.shown.contains(one)).cloned().collect();
+            let new = self.plan(contest.ladder_of(new))?;
+            store.transaction(|| {
+                store.forget_runs(&of.name)?;
+                store.add_contestants(&new.of.contestants, &new.versions)?;
+                if of.contestants.is_empty() {
+                    Ok(())
+                } else {
+                    store.add_match(&of, &[], Some(&machine), &[])
+                }
+            })?;
+        }
+        self.publish(phase, Some(&*of.name).filter(|_| !of.contestants.is_empty()))?;
+        self.shown = of.contestants;
+        Ok(waiting)
+    }
+
+    /// Says whether every game was played.
+    fn play_final(&mut self, entrants: &[Entrant]) -> Result<bool> {
+        let contest = self.contest;
+        let _no_builds = contest.machine.write().unwrap_or_else(PoisonError::into_inner);
+        self.publish_ladder(entrants, Phase::Final)?;
+        let final_of = |contestants| {
+            let mut of = Match { name: contest.name().into(), ..contest.ladder_of(contestants) };
+            contest.secret.apply(&mut of);
+            of
+        };
+        for contestant in self.take_replays(entrants)? {
+            self.play(final_of(vec![contestant]), true)?;
+        }
+        let mut plan = self.plan(final_of(contest.contestants(entrants)))?;
+        if plan.versions.is_empty() {
+            return Ok(true);
+        }
+        let options =
+            MatchOptions { slurm: contest.options.slurm.clone(), ..MatchOptions::default() };
+        let run = play_match(&mut plan, &self.store, &options, &contest.options.scheduler)?;
+        anyhow::ensure!(
+            matches!(run, MatchRun::Played { is_whole: true, .. }),
+            "the final lacks games, which will be tried again"
+        );
+        self.publish(Phase::Played, Some(contest.name())).map(|()| true)
+    }
+
+    fn publish(&self, phase: Phase, name: Option<&str>) -> Result<()> {
+        let contest = self.contest;
+        let results =
+            name.map(|name| self.store.in_public(|| self.store.results(Some(name)))).transpose()?;
+        let (section, json) = match results.as_ref().map(Standings::new) {
+            Some(standings) => {
+                let is_final = matches!(phase, Phase::Played | Phase::Closed);
+                (
+                    tetris_report::parts::standings(
+                        &standings,
+                        is_final,
+                        crate::web::contestant_link,
+                    )?,
+                    (contest.options.standings_json)(&standings)?,
+                )
+            }
+            None => (
+                String::new(),
+                json!({"match": contest.house.of.name, "standings": []}).to_string().into(),
+            ),
+        };
+        let mut published = lock(&contest.published);
+        if (published.phase, &published.json) != (phase, &json) {
+            tracing::info!(?phase, "published the standings");
+            *published =
+                Arc::new(Published { phase, results, section, json, number: published.number + 1 });
+        }
+        Ok(())
+    }
+}
