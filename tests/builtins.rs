@@ -59,8 +59,8 @@ fn a_wrong_param_is_refused_with_what_would_be_right() {
     let dir = TestDir::new();
     dir.arena("run linear --params hole=-4").refused(&["hole", "rows_with_holes"]);
     dir.arena("run dt10 --params holes=inf").refused(&["holes", "a number"]);
-    dir.arena("run champion --params dig_hole=1").refused(&["dig_hole", "dig_holes"]);
-    dir.arena("run champion --params danger_height=high").refused(&["danger_height", "a number"]);
+    dir.arena("run champion --params top_hole=1").refused(&["top_hole", "top_holes"]);
+    dir.arena("run champion --params table_height=high").refused(&["table_height", "a number"]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! The points of `champion` beside `baseline.c` and `dellacherie`, and `learned`, all on AVX2.
+//! The points of `champion` beside `baseline.c` and `careful.c`, and `learned`, all on AVX2.
 
 use serde_json::Value;
 use tetris_sdk::Simd;
 
 use crate::measure::{Reference, figure, median};
-use crate::support::{Ran, TestDir};
+use crate::support::{Ran, TestDir, checkout};
 
 /// The two sides take turns, so that drift in the machine's speed hits both.
 const ROUNDS: u64 = 3;
@@ -14,21 +14,41 @@ pub fn run() {
     let Reference { baseline, .. } = Reference::build(&dir);
     let baseline = format!("{baseline:?} --params danger=12");
     let name = "points of champion over baseline.c with danger=12";
-    points(name, &baseline, "--games 1", "at least 10x");
+    points(name, &baseline, "--games 1", "at least 15x");
     learned_speed();
-    let name = "points of champion over dellacherie";
-    points(
-        &format!("{name}, pentominoes"),
-        "dellacherie",
-        "--pieces pentominoes --games 4",
-        "above 1x",
-    );
-    points(
-        &format!("{name}, 40x60"),
-        "dellacherie",
-        "--width 40 --height 60 --time 250ms --games 1",
-        "above 1x",
-    );
+}
+
+/// Each scenario of `matches/challenge.yaml`. `ARENA_OLD_CHAMPION` names a build of an earlier
+/// release's `plugins/rust-champion`, which then plays too.
+pub fn challenge() {
+    let old = std::env::var("ARENA_OLD_CHAMPION")
+        .map(|path| format!("--path {path:?}"))
+        .unwrap_or_default();
+    let (manifest, careful) =
+        (checkout("matches/challenge.yaml"), checkout("arena/benches/reference/careful.c"));
+    let dir = TestDir::new();
+    let mut command = dir.command(&format!("run {manifest:?} --path {careful:?} {old} --json"));
+    let standings = Ran::of(command.env(Simd::VARIABLE, "avx2")).ok().json();
+    for scenario in standings["scenarios"].as_array().unwrap() {
+        let mean = |row: &Value| row["mean"].as_f64().unwrap();
+        let rows = scenario["standings"].as_array().unwrap();
+        let ours = rows.iter().find(|row| row["contestant"] == "champion").unwrap();
+        let rivals = rows.iter().filter(|row| row["contestant"] != "champion" && mean(row) > 0.0);
+        let against = rivals.map(|row| {
+            format!("{:.1}x {} ({:.0})", mean(ours) / mean(row), row["contestant"], mean(row))
+        });
+        let measured = format!(
+            "{:.0} points, {}; {}",
+            mean(ours),
+            ours["ends"],
+            Vec::from_iter(against).join(", ")
+        );
+        figure(
+            scenario["name"].as_str().unwrap(),
+            measured,
+            "at least 2x, except in the standard game",
+        );
+    }
 }
 
 fn learned_speed() {

@@ -28,6 +28,7 @@ mod tune;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("bots", bots::run),
+    ("challenge", bots::challenge),
     ("clock", clock::run),
     ("cluster", cluster::run),
     ("entries", entries::run),

@@ -1,6 +1,6 @@
 //! Generates the tables of the builtin `champion`.
 //!
-//! `docs/controllers.md` has the command.
+//! `docs/champion.md` has the command.
 
 mod curves;
 #[path = "../common/options.rs"]

@@ -15,6 +15,8 @@ use super::stack::Stack;
 const UNTIMED_MS: u64 = 100;
 /// Nor does more time than this make the search any deeper.
 const MAX_MS: u64 = 20_000;
+/// A piece may take this long even at the very end, so that the time runs out before the room.
+const LAST_WORK: f32 = 50_000.0;
 /// A taller board is no reason to let the stack grow: every row of it costs a point a piece.
 const MAX_ROOM: f32 = 36.0;
 /// The trial games stop after filling the board this often.
@@ -26,6 +28,7 @@ pub struct Effort {
     /// The heights at which the work starts to grow, and at which it is greatest.
     calm: f32,
     full: f32,
+    room: f32,
     least_work: f32,
     /// How many pieces the best play is expected to last, once that has been estimated.
     lifetime: Option<f32>,
@@ -46,6 +49,7 @@ impl Effort {
             params: params.clone(),
             calm: full * params.calm_height,
             full,
+            room: room(setup) as f32,
             least_work: search.least_work(),
             lifetime: None,
             greedy_below: f32::MIN,
@@ -57,8 +61,9 @@ impl Effort {
     fn danger(&self, stack: &Stack) -> f32 {
         let holed_rows =
             if stack.holed_rows == 0 { 0.0 } else { stack.holed_rows.count_ones() as f32 };
-        (stack.base + stack.max_height) as f32 * (1.0 - self.params.hole_danger)
-            + holed_rows * self.params.hole_danger
+        let (height, p) = ((stack.base + stack.max_height) as f32, &self.params);
+        let of_ceiling = self.full - (self.full - self.calm) * (self.room - height) / p.headroom;
+        of_ceiling.max(height * (1.0 - p.hole_danger) + holed_rows * p.hole_danger)
     }
 
     #[inline(always)]
@@ -81,9 +86,13 @@ impl Effort {
         let left = 1e6
             * (if is_timed { time_to_go_ms.min(MAX_MS) } else { UNTIMED_MS } as f32 - 0.9).max(0.0);
         let lifetime = *self.lifetime.get_or_insert_with(|| {
-            lifetime(search, stack.columns.len(), self.full, left, &self.params)
+            let (lifetime, holed_rows) =
+                try_cheapest_drops(search, stack.columns.len(), self.full, left, &self.params);
+            self.calm = (self.calm + self.params.ease / (1.0 + holed_rows * holed_rows / 4.0))
+                .min(0.6 * self.full);
+            lifetime
         });
-        let most = left / self.params.reserve.max(4.0);
+        let most = (left / self.params.reserve.max(4.0)).max(LAST_WORK.min(left / 2.0));
         let danger = ((self.danger(stack) - self.calm) / (self.full - self.calm)).clamp(0.0, 1.0);
         let for_danger =
             self.least_work * (most / self.least_work).powf(danger.powf(self.params.steepness));
@@ -92,13 +101,22 @@ impl Effort {
             / lifetime
                 .max(self.params.outliving * pieces as f32 * (1.0 + pieces as f32 / lifetime));
         self.greedy_below = if even_share < 2.0 * self.least_work { self.calm } else { f32::MIN };
-        for_danger.max(even_share).min(most)
+        let upkeep =
+            self.least_work * (1.0 + self.params.upkeep * (self.danger(stack) - self.calm));
+        for_danger.max(even_share).max(upkeep).min(most)
     }
 }
 
 /// Plays the cheapest drops on an empty board. The more boards of cells that takes to top out, the
-/// more thinking gains, and the gain is geometric.
-fn lifetime(search: &mut Search, width: usize, height: f32, time: f32, params: &Params) -> f32 {
+/// more thinking gains, and the gain is geometric. Returns how many pieces the best play is expected to
+/// last, and the mean number of rows with holes.
+fn try_cheapest_drops(
+    search: &mut Search,
+    width: usize,
+    height: f32,
+    time: f32,
+    params: &Params,
+) -> (f32, f32) {
     let types = search.forms.len();
     let cells = search.forms.iter().map(|forms| forms[0].shape.cells().count()).sum::<usize>()
         as f32
@@ -106,7 +124,9 @@ fn lifetime(search: &mut Search, width: usize, height: f32, time: f32, params: &
     let per_board = (width as f32 * height / cells).max(1.0);
     let (mut rng, mut stack, mut games) = (Rng::new(1), Stack::new(width), 0);
     let pieces = (8.0 * TRIAL_BOARDS * per_board).min(time / 500.0 / search.least_work()) as usize;
+    let mut holed_rows = 0;
     for _ in 0..pieces {
+        holed_rows += stack.holed_rows.count_ones();
         if search.play_greedily(&mut stack, rng.below(types), 0, u16::MAX).is_none()
             || stack.max_height as f32 > height + 4.0
         {
@@ -114,5 +134,7 @@ fn lifetime(search: &mut Search, width: usize, height: f32, time: f32, params: &
         }
     }
     let mean = pieces as f32 / games as f32;
-    if games == 0 { f32::MAX } else { mean * (params.gain * mean / per_board).min(40.0).exp() }
+    let lifetime =
+        if games == 0 { f32::MAX } else { mean * (params.gain * mean / per_board).min(40.0).exp() };
+    (lifetime, holed_rows as f32 / pieces.max(1) as f32)
 }

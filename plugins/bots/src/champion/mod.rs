@@ -31,7 +31,7 @@ use table_play::TablePlay;
 use well::Well;
 
 /// Finding every place where a piece can lock, and judging each, takes about this many nanoseconds
-/// for each column and each column.
+/// for each column, and this many more for each pair of columns.
 const SLIDE_WORK: (f32, f32) = (400.0, 16.0);
 
 /// Plays quickly while the stack is safe, and thinks longer as the risk grows.

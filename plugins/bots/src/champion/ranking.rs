@@ -75,6 +75,8 @@ pub struct Ranking {
     /// The lowest key of each set.
     least: Vec<u16>,
     sets: usize,
+    /// The column at which the first set starts.
+    start: usize,
 }
 
 /// What the tables need to know of the whole stack.
@@ -88,12 +90,20 @@ struct Summary {
 impl Ranking {
     pub fn new(width: usize) -> Self {
         let sets = 4 * width.div_ceil(LANES);
-        Self { keys: vec![[NO_KEY; LANES]; sets], least: vec![NO_KEY; sets], sets: 0 }
+        Self { keys: vec![[NO_KEY; LANES]; sets], least: vec![NO_KEY; sets], sets: 0, start: 0 }
     }
 
-    /// Ranks the drops that the pilot can reach. The columns from `width` on count as a wall.
+    /// Ranks the drops that the pilot can reach. The columns from `width` on count as a wall. If
+    /// `is_local`, it ranks only the 32 around the lowest column.
     #[inline(always)]
-    pub fn fill<B: Bytes>(&mut self, costs: &Costs, stack: &Stack, forms: &[Form], width: usize) {
+    pub fn fill<B: Bytes>(
+        &mut self,
+        costs: &Costs,
+        stack: &Stack,
+        forms: &[Form],
+        width: usize,
+        is_local: bool,
+    ) {
         self.sets = 0;
         if stack.max_height > MAX_HEIGHT {
             return;
@@ -105,7 +115,15 @@ impl Ranking {
             reach.end = reach.end.min((width + 1).saturating_sub(form.shape.width()));
             widest = widest.max(form.shape.width());
         }
-        for first in (0..width).step_by(LANES) {
+        let mut columns = 0..width;
+        if is_local && width > LANES {
+            let start = lowest_column::<B>(stack, summary.lowest)
+                .saturating_sub(LANES / 2)
+                .min(width - LANES);
+            columns = start..start + LANES;
+        }
+        self.start = columns.start;
+        for first in columns.step_by(LANES) {
             let window = Window::<B>::new(costs, stack, &summary, first, widest, width);
             for (index, form) in forms.iter().enumerate() {
                 let lanes = B::load(&LANE_NUMBERS);
@@ -145,7 +163,7 @@ impl Ranking {
         if key == NO_KEY {
             return None;
         }
-        let column = set / 4 * LANES + usize::from(key) % LANES;
+        let column = self.start + set / 4 * LANES + usize::from(key) % LANES;
         let spot = Spot {
             form: (set % 4) as u8,
             column: column as u8,
@@ -157,7 +175,7 @@ impl Ranking {
     /// Takes the drop that `peek` has just given.
     #[inline(always)]
     pub fn take(&mut self, spot: Spot) {
-        let set = usize::from(spot.column) / LANES * 4 + usize::from(spot.form);
+        let set = (usize::from(spot.column) - self.start) / LANES * 4 + usize::from(spot.form);
         for key in &mut self.keys[set] {
             *key = if *key == self.least[set] { NO_KEY } else { *key };
         }
@@ -177,12 +195,7 @@ fn least(keys: &Keys) -> u16 {
 #[inline(always)]
 fn summary(stack: &Stack, width: usize) -> Summary {
     const BYTES: u64 = u64::MAX / 255;
-    let mut lowest = u8::MAX;
-    // The walls are high, so whole vectors can be read unless a column is left out.
-    let count = if width == stack.columns.len() { width.next_multiple_of(LANES) } else { width };
-    for &height in &stack.heights()[LEFT..][..count] {
-        lowest = lowest.min(height);
-    }
+    let lowest = stack.lowest(width);
     // The first product gives each of eight bits a byte, and the second adds each byte to those above it.
     let whole = !stack.holed_rows >> lowest << 1;
     let mut halves = [whole & 255, whole >> 8 & 255];
@@ -194,6 +207,17 @@ fn summary(stack: &Stack, width: usize) -> Summary {
         | u128::from(halves[0]))
     .to_le_bytes();
     Summary { lowest, highest_hole: bit_length(stack.holed_rows) as u8, whole_rows }
+}
+
+#[inline(always)]
+fn lowest_column<B: Bytes>(stack: &Stack, lowest: u8) -> usize {
+    let mut first = 0;
+    loop {
+        match B::load(&stack.heights()[LEFT + first..]).sub(B::splat(lowest)).zeros() {
+            0 if first + LANES < stack.columns.len() => first += LANES,
+            found => return first + found.trailing_zeros() as usize,
+        }
+    }
 }
 
 /// The columns that a form gets to before the stack is in its way.

@@ -54,6 +54,7 @@ pub struct Search {
 }
 
 /// Plays the cheapest drop, if it costs no more than this. The last `spared` columns are left alone.
+/// With a limit on the cost, only the drops near the lowest column are tried.
 pub struct Greedy<'a> {
     pub search: &'a mut Search,
     pub stack: &'a mut Stack,
@@ -69,7 +70,13 @@ impl Task for Greedy<'_> {
     fn run<B: Bytes>(self) -> Option<Spot> {
         let Self { search: Search { forms, costs, ranking, .. }, stack, piece, spared, max_cost } =
             self;
-        ranking.fill::<B>(costs, stack, &forms[piece], stack.columns.len() - spared);
+        ranking.fill::<B>(
+            costs,
+            stack,
+            &forms[piece],
+            stack.columns.len() - spared,
+            max_cost < u16::MAX,
+        );
         let (spot, cost) = ranking.peek(stack, &forms[piece])?;
         if cost > max_cost {
             return None;
@@ -98,7 +105,7 @@ impl Task for Judge<'_> {
         let (forms, mut limit) = (&forms[piece], f32::INFINITY);
         choices.clear();
         if spots.is_none() {
-            ranking.fill::<B>(costs, stack, forms, stack.columns.len());
+            ranking.fill::<B>(costs, stack, forms, stack.columns.len(), false);
         }
         for index in 0..count {
             let spot = match spots {

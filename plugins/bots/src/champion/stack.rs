@@ -119,6 +119,21 @@ impl Stack {
         &self.bytes[self.bytes.len() / 2..]
     }
 
+    /// The least height among the first `width` columns.
+    #[inline(always)]
+    pub fn lowest(&self, width: usize) -> u8 {
+        const FROM_END: [[u8; LANES]; 2] = [[0; LANES], [u8::MAX; LANES]];
+        let mut lowest = [u8::MAX; LANES];
+        for first in (0..width).step_by(LANES) {
+            let past = &FROM_END.as_flattened()[LANES - (width - first).min(LANES)..][..LANES];
+            let heights = &self.heights()[LEFT + first..][..LANES];
+            for lane in 0..LANES {
+                lowest[lane] = lowest[lane].min(heights[lane] | past[lane]);
+            }
+        }
+        lowest.into_iter().fold(u8::MAX, u8::min)
+    }
+
     /// Where a piece comes to rest if it falls from above.
     #[inline(always)]
     pub fn level(&self, form: &Form, column: usize) -> u8 {

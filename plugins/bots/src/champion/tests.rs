@@ -18,7 +18,7 @@ impl Task for All<'_> {
     fn run<B: Bytes>(self) -> Self::Output {
         let (Self(costs, stack, forms), mut all) = (self, Vec::new());
         let mut ranking = Ranking::new(stack.columns.len());
-        ranking.fill::<B>(costs, stack, forms, stack.columns.len());
+        ranking.fill::<B>(costs, stack, forms, stack.columns.len(), false);
         while let Some(drop) = ranking.peek(stack, forms) {
             ranking.take(drop.0);
             all.push(drop);

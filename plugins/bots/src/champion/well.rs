@@ -13,7 +13,7 @@ pub struct Well {
 }
 
 impl Well {
-    /// `None` if bars come more rarely than the rows beside the well fill up.
+    /// `None` unless bars come at least twice as often as the well needs them.
     pub fn new(setup: &Setup, forms: &[Vec<Form>], max_height: f32) -> Option<Self> {
         let is_bar = |form: &Form| {
             form.shape.width() == 1
@@ -29,7 +29,7 @@ impl Well {
             bars.iter().flatten().map(|bar| usize::from(bar.1) * setup.width()).sum();
         let added: usize = forms.iter().map(|forms| forms[0].shape.cells().count()).sum();
         let pays =
-            setup.rules().rewards_multiple_rows() && setup.width() > 7 && 4 * cleared >= 5 * added;
+            setup.rules().rewards_multiple_rows() && setup.width() > 7 && cleared > 2 * added;
         (pays && max_height >= 5.0).then_some(Self { bars, max_height: max_height as usize })
     }
 
@@ -42,8 +42,12 @@ impl Well {
     #[inline(always)]
     pub fn spot(&self, stack: &Stack, piece: usize) -> Option<Spot> {
         let (form, height) = self.bars[piece]?;
-        let (&level, others) = stack.heights()[LEFT..][..stack.columns.len()].split_last()?;
-        let is_ready = others.iter().copied().min()? >= level + height;
-        is_ready.then_some(Spot { form, column: others.len() as u8, level })
+        let column = stack.columns.len() - 1;
+        let level = stack.heights()[LEFT + column];
+        (stack.lowest(column) >= level + height).then_some(Spot {
+            form,
+            column: column as u8,
+            level,
+        })
     }
 }
