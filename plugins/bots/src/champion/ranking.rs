@@ -133,17 +133,16 @@ impl Ranking {
                 );
                 let past_end = lanes.add(B::splat(1)).sub(B::splat(end.min(LANES) as u8));
                 let unused = B::splat(start.min(LANES) as u8).sub(lanes).add(past_end);
-                let keys = B::keys(
-                    match form.shape.width() {
-                        1 => window.costs::<1>(costs, &summary, form),
-                        2 => window.costs::<2>(costs, &summary, form),
-                        3 => window.costs::<3>(costs, &summary, form),
-                        4 => window.costs::<4>(costs, &summary, form),
-                        5 => window.costs::<5>(costs, &summary, form),
-                        _ => window.costs::<7>(costs, &summary, form),
-                    },
-                    unused,
-                );
+                let (parts, level) = match form.shape.width() {
+                    1 => window.costs::<1>(costs, &summary, form),
+                    2 => window.costs::<2>(costs, &summary, form),
+                    3 => window.costs::<3>(costs, &summary, form),
+                    4 => window.costs::<4>(costs, &summary, form),
+                    5 => window.costs::<5>(costs, &summary, form),
+                    _ => window.costs::<7>(costs, &summary, form),
+                };
+                let highest = form.highest_level.saturating_sub(stack.base).min(255) as u8;
+                let keys = B::keys(parts, unused.add(level.sub(B::splat(highest))));
                 (self.keys[self.sets + index], self.least[self.sets + index]) =
                     (keys, least(&keys));
             }
@@ -334,9 +333,14 @@ impl<B: Bytes> Window<B> {
         window
     }
 
-    /// The four costs of [`Bytes::keys`], for a form that is no wider than `WIDTH`.
+    /// The four costs of [`Bytes::keys`], and the level, for a form that is no wider than `WIDTH`.
     #[inline(always)]
-    fn costs<const WIDTH: usize>(&self, costs: &Costs, summary: &Summary, form: &Form) -> [B; 4] {
+    fn costs<const WIDTH: usize>(
+        &self,
+        costs: &Costs,
+        summary: &Summary,
+        form: &Form,
+    ) -> ([B; 4], B) {
         let (zero, most, lowest) = (B::splat(0), B::splat(15), B::splat(summary.lowest));
         let mut level = zero;
         for offset in 0..WIDTH {
@@ -367,6 +371,14 @@ impl<B: Bytes> Window<B> {
         let (above, beyond) = (level.sub(lowest), level.sub(lowest).sub(most));
         let height =
             above.min(most).look_up(&costs.level).add(beyond).add(beyond).add(beyond).add(beyond);
-        [new, self.old[WIDTH], holes, height.add(B::splat(costs.shape_height[form.shape.height()]))]
+        (
+            [
+                new,
+                self.old[WIDTH],
+                holes,
+                height.add(B::splat(costs.shape_height[form.shape.height()])),
+            ],
+            level,
+        )
     }
 }

@@ -23,6 +23,8 @@ pub struct Form {
     /// For each column, the highest level at which it can pass there.
     pub ceilings: Vec<u8>,
     pub lowest_ceiling: usize,
+    /// At a higher level it tops out.
+    pub highest_level: usize,
 }
 
 /// Where a piece locks. `level` is the number of rows beneath it.
@@ -57,6 +59,11 @@ pub fn forms(setup: &Setup, piece: &Piece) -> Vec<Form> {
             (ceiling as u8, form.lowest_ceiling.min(ceiling));
     }
     for form in &mut forms {
+        form.highest_level = setup.height().saturating_sub(form.shape.height());
+        if !setup.rules().is_played_by_ticks() {
+            // The piece starts in its column, so nothing is in its way.
+            form.lowest_ceiling = usize::MAX;
+        }
         form.start = centre.min(form.columns.end.saturating_sub(1)).max(form.columns.start);
     }
     forms
@@ -91,6 +98,7 @@ impl Form {
             start,
             ceilings,
             lowest_ceiling: usize::MAX,
+            highest_level: 0,
         }
     }
 

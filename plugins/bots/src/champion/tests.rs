@@ -39,7 +39,7 @@ fn the_ranking_lists_the_boards_drops_on_any_processor_and_the_stack_follows_the
     for width in [7, 8, 10, 31, 32, 33, 70, 256] {
         let pieces =
             [any_piece(&mut rng), any_piece(&mut rng)].into_iter().chain(Piece::tetrominoes());
-        let setup = Setup::new(Rules::Research, width, 30, pieces.collect()).unwrap();
+        let setup = Setup::new(Rules::Research, width, 12, pieces.collect()).unwrap();
         let forms: Vec<_> =
             setup.pieces().iter().map(|piece| shapes::forms(&setup, piece)).collect();
         let costs = Costs::new(&Params::default(), &forms);
@@ -56,7 +56,7 @@ fn the_ranking_lists_the_boards_drops_on_any_processor_and_the_stack_follows_the
                 (
                     form.turns,
                     Position::new(
-                        30 - i32::from(spot.level) - form.shape.height() as i32,
+                        12 - i32::from(spot.level) - form.shape.height() as i32,
                         spot.column.into(),
                     ),
                 )
@@ -66,7 +66,7 @@ fn the_ranking_lists_the_boards_drops_on_any_processor_and_the_stack_follows_the
                 .filter(|it| !it.tops_out());
             let safe: Vec<_> = safe.map(|it| (it.placement.turns, it.landing)).collect();
             assert!(fast.iter().all(|drop| safe.contains(&place(drop.0))));
-            assert!(fast.len() == safe.len() || board.max_height() > 23);
+            assert_eq!(fast.len(), safe.len());
             let Some(&(spot, _)) = fast.first() else { break };
             let form = &forms[index][usize::from(spot.form)];
             let rows = board.drop_piece(&form.shape, place(spot).1);
