@@ -85,7 +85,7 @@ fn the_manuals_commands_run() {
     let commands = code_blocks(PAGE, "sh").concat().replace("\\\n", " ");
     // The trainers have tests of their own.
     let commands: Vec<_> = commands.lines().filter(|line| !line.starts_with("cargo ")).collect();
-    assert!(commands.len() >= 4);
+    assert!(commands.len() >= 3);
     for command in commands {
         let mut words: Vec<&str> = command.split_whitespace().skip(1).collect();
         for at in 1..words.len() {

@@ -79,6 +79,10 @@ fn the_final_is_sealed_until_it_is_closed_and_its_export_verifies() {
         &site.get("/rules", "").expect(200).text(),
         &[sealed["commitment"].as_str().unwrap()],
     );
+    assert_eq!(
+        (&sealed["standings"][0]["author"], &sealed["prizes"]),
+        (&json!("the house"), &json!({"first": ["ann"], "second": []}))
+    );
     site.get("/export.db", "").expect(404);
     assert_has(
         &site.get(&format!("/submissions/{}", receipt["id"]), &tokens[0]).expect(200).text(),

@@ -117,7 +117,7 @@ fn a_scripts_function_with_a_syntax_error_costs_only_itself() {
 #[ignore = "needs a JDK"]
 fn the_caret_of_an_error_on_line_1_points_at_it() {
     let dir = TestDir::new();
-    dir.write("ann.java", "class Ann implements TetrisLogic { int a = oops; }");
+    dir.write("ann.java", "abstract class Ann implements TetrisLogic { int a = oops; }");
     let shown = dir.arena("grade ann.java").ok().stdout;
     let column = |start: &str| shown.lines().find_map(|line| line.find(start)).unwrap();
     assert_eq!(column("^"), column("oops; }"), "{shown}");

@@ -218,7 +218,7 @@ pub fn prizes(board: &Leaderboard<'_>) -> [(&'static str, String); 2] {
         |prize| board.winners(prize).map(credit).reduce(|all, one| format!("{all}, {one}"));
     let nobody = || "nobody: it needs another author who is not a recent winner".to_owned();
     [
-        ("First prize", winners(Prize::First).unwrap_or_default()),
+        ("First prize", winners(Prize::First).unwrap_or_else(|| "nobody".into())),
         ("Second prize", winners(Prize::Second).unwrap_or_else(nobody)),
     ]
 }

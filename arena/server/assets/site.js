@@ -3,7 +3,9 @@
 const POLL_MILLISECONDS = 1500;
 
 /** What the server last sent for each live part, by its id. */
-const sent = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
+const sent = new Map(
+  [...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]),
+);
 
 /**
  * Shows times in the reader's own zone.
@@ -11,7 +13,14 @@ const sent = new Map([...document.querySelectorAll("[data-live]")].map((part) =>
  */
 function localise(part) {
   for (const time of part.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", {
+      year: "numeric",
+      month: "short",
+      day: "numeric",
+      hour: "2-digit",
+      minute: "2-digit",
+      timeZoneName: "short",
+    });
   }
 }
 
@@ -25,11 +34,16 @@ function replace(part, fresh) {
   const focused = stops().find((one) => one === document.activeElement);
   const index = focused ? stops().indexOf(focused) : -1;
   const link = focused?.getAttribute("href");
-  const scrolled = [...part.querySelectorAll(".scroller")].map((one) => [one.scrollLeft, one.scrollTop]);
+  const scrolled = [...part.querySelectorAll(".scroller")].map((one) => [
+    one.scrollLeft,
+    one.scrollTop,
+  ]);
   sent.set(part.id, fresh.innerHTML);
   part.replaceChildren(...fresh.childNodes);
   localise(part);
-  part.querySelectorAll(".scroller").forEach((one, at) => one.scrollTo(scrolled[at]?.[0] ?? 0, scrolled[at]?.[1] ?? 0));
+  part
+    .querySelectorAll(".scroller")
+    .forEach((one, at) => one.scrollTo(scrolled[at]?.[0] ?? 0, scrolled[at]?.[1] ?? 0));
   const again = stops().find((one) => link && one.getAttribute("href") === link) ?? stops()[index];
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 }
@@ -38,7 +52,8 @@ async function refresh() {
   const answer = await fetch(location.pathname + location.search);
   if (!answer.ok) return;
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-  const state = (/** @type {Document} */ of) => of.querySelector("[data-reloads]")?.getAttribute("data-reloads");
+  const state = (/** @type {Document} */ of) =>
+    of.querySelector("[data-reloads]")?.getAttribute("data-reloads");
   if (state(page) !== state(document)) return location.reload();
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);

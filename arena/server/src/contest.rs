@@ -96,7 +96,11 @@ impl Contest {
         store.flush()?;
         let build = BuildOptions { portable: options.slurm.is_some(), ..BuildOptions::default() };
         let mut house = admit_manifest(loaded, build, db, false, &*scheduler.host)?;
-        house.of.contestants.iter_mut().for_each(|one| one.author = HOUSE.into());
+        house
+            .of
+            .contestants
+            .iter_mut()
+            .for_each(|one| (one.author, one.is_house) = (HOUSE.into(), true));
         house.of.seed = if let Seed::Fixed(seed) = loaded.manifest.seed { seed } else { 1 };
         (house.of.name, house.of.seed_is_drawn) = (format!("{name}-ladder"), false);
         store.add_contestants(&house.of.contestants, &house.versions)?;
@@ -231,5 +235,6 @@ pub fn contestant(name: &str, submission: i64, version: &str) -> Contestant {
         params: Vec::new(),
         note: None,
         refused_update: None,
+        is_house: false,
     }
 }

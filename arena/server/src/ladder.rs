@@ -212,6 +212,9 @@ impl Ladder<'_> {
     fn play_final(&mut self, entrants: &[Entrant]) -> Result<bool> {
         let contest = self.contest;
         let _no_builds = contest.machine.write().unwrap_or_else(PoisonError::into_inner);
+        for late in self.publish_ladder(entrants, Phase::Final)? {
+            self.play(contest.ladder_of(vec![late]), false)?;
+        }
         self.publish_ladder(entrants, Phase::Final)?;
         let final_of = |contestants| {
             let mut of = Match { name: contest.name().into(), ..contest.ladder_of(contestants) };

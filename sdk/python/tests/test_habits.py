@@ -24,7 +24,7 @@ def test_a_pickled_environment_plays_on_alike(name: str) -> None:
         for _ in range(50):
             action = rng.choice(info["action_mask"].nonzero()[0])
             results = [one.reset() if "end" in info else one.step(action) for one in (env, twin)]
-            assert data_equivalence(*results, exact=True)
+            assert data_equivalence(results[0], results[1], exact=True)
             info = results[0][-1]
 
 
@@ -32,7 +32,9 @@ def test_a_pickled_environment_plays_on_alike(name: str) -> None:
 def test_a_step_limit_acts_as_gymnasiums_own(mode: AutoresetMode) -> None:
     keys: dict[str, Any] = {"num_envs": 4, "height": 8, "max_episode_steps": 5}
     native = gymnasium.make_vec(PLACE, autoreset_mode=mode, **keys)
-    plain = gymnasium.make_vec(PLACE, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **keys)
+    plain = gymnasium.make_vec(
+        PLACE, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **keys
+    )
     assert data_equivalence(native.reset(seed=1)[0], plain.reset(seed=1)[0])
     rng, cut = np.random.default_rng(1), 0
     for _ in range(40):
@@ -72,7 +74,9 @@ def test_the_standard_vector_wrappers_work_also_under_spawn(mode: str) -> None:
     options = {"context": "spawn"} if mode == "async" else None
     envs = gymnasium.make_vec(PLACE, 2, vectorization_mode=mode, vector_kwargs=options, height=4)
     envs = wrappers.NormalizeObservation(wrappers.FlattenObservation(envs))
-    envs = wrappers.NormalizeReward(wrappers.ClipReward(wrappers.RecordEpisodeStatistics(envs), 0, 1))
+    envs = wrappers.NormalizeReward(
+        wrappers.ClipReward(wrappers.RecordEpisodeStatistics(envs), 0, 1)
+    )
     listed: Any = wrappers.DictInfoToList(envs)
     listed.reset(seed=2**64)
     infos = [info for _ in range(10) for info in listed.step(np.array([0, 0]))[4]]

@@ -168,6 +168,9 @@ pub struct Contestant {
     /// Why its newest entry was refused, if this is its last good version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub refused_update: Option<String>,
+    /// It is the organiser's own in a served contest, so it takes no prize.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_house: bool,
 }
 
 /// What two spellings of one author's name have in common: all but letter case and spacing.

@@ -44,6 +44,7 @@ impl Plan {
             params: version.params.clone(),
             note: entry.note.clone(),
             refused_update: None,
+            is_house: false,
         };
         let of = Match {
             name: manifest.name.clone(),

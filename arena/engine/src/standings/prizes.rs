@@ -62,7 +62,9 @@ pub(super) fn award<'a>(
     sample: &Sample,
     ranking: Ranking,
 ) -> Vec<PrizeNote<'a>> {
-    let (firsts, others) = rows.split_at(rows.partition_point(|row| row.rank == 1));
+    let entered: Vec<_> = rows.iter().filter(|row| !row.contestant.is_house).cloned().collect();
+    let first_rank = entered.first().map_or(0, |row| row.rank);
+    let (firsts, others) = entered.split_at(entered.partition_point(|row| row.rank == first_rank));
     let authors: HashSet<_> = firsts.iter().map(|row| author_key(&row.contestant.author)).collect();
     let reason_to_skip =
         |row: &Standing<'_>| match authors.contains(&author_key(&row.contestant.author)) {
@@ -93,10 +95,13 @@ pub(super) fn award<'a>(
     notes.extend(skipped.filter_map(|row| Some(note(Prize::Second, reason_to_skip(row)?, row))));
     notes.extend(doubt(Prize::Second, seconds, behind));
 
-    for row in rows {
+    for row in rows.iter_mut().filter(|row| !row.contestant.is_house) {
         let is_second = seconds.iter().any(|second| second.index == row.index);
-        row.prize =
-            if row.rank == 1 { Some(Prize::First) } else { is_second.then_some(Prize::Second) };
+        row.prize = if row.rank == first_rank {
+            Some(Prize::First)
+        } else {
+            is_second.then_some(Prize::Second)
+        };
     }
     notes
 }

@@ -16,6 +16,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
     let contestant = |name: char| Contestant {
         note: None,
         refused_update: None,
+        is_house: false,
         name: name.into(),
         author: name.into(),
         recent_winner: false,

@@ -63,6 +63,7 @@ pub async fn home(State(site): State<Site>, visitor: Visitor) -> Answer {
             "deadline": contest.deadline(store)?.map(page::moment),
             "queue": Value::from_iter(waiting),
             "queued": queue.len(),
+ "is_closed": store.is_closed(name)?,
             "entrants": Value::from_iter(entrants.iter().map(row)),
             "log": Value::from_iter(store.actions(name)?.into_iter().map(dated)),
             "trouble": lock(&contest.trouble).clone().map(dated),

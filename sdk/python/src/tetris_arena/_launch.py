@@ -28,7 +28,9 @@ def _run(file: str) -> None:
     if file.lower().endswith(".ipynb.py"):
         names["display"] = print
         cells = (cell.split(b"\n", 1) for cell in (b"\n" + parts[0][1]).split(b"\n# %% cell ")[1:])
-        parts = [(f"{parts[0][0][:-3]}, cell {cell[0].decode()}", cell[-1]) for cell in cells if cell[1:]]
+        parts = [
+            (f"{parts[0][0][:-3]}, cell {cell[0].decode()}", cell[-1]) for cell in cells if cell[1:]
+        ]
     for name, text in parts:
         exec(compile(text, name, "exec", dont_inherit=True), names)
     play()

@@ -48,7 +48,9 @@ def arena_seed(seed: int) -> int:
     return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) % SEED_LIMIT
 
 
-def merged(config: Any, render_mode: str | None, scenario: Mapping[str, Any]) -> tuple[str | None, dict[str, Any]]:
+def merged(
+    config: Any, render_mode: str | None, scenario: Mapping[str, Any]
+) -> tuple[str | None, dict[str, Any]]:
     """The render mode and the scenario, from a configuration dictionary and the keywords."""
     if not isinstance(config, Mapping | None):
         raise TypeError(f"config must be a dict such as {{'height': 10}}, not {config!r}")

@@ -24,7 +24,13 @@ class _Env(gymnasium.Env[Observation, SupportsIndex]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
     _by_ticks: ClassVar[bool]
 
-    def __init__(self, config: Mapping[str, Any] | None = None, *, render_mode: str | None = None, **scenario: Unpack[Scenario]) -> None:
+    def __init__(
+        self,
+        config: Mapping[str, Any] | None = None,
+        *,
+        render_mode: str | None = None,
+        **scenario: Unpack[Scenario],
+    ) -> None:
         render_mode, keys = merged(config, render_mode, scenario)
         self._games = Games(1, self._by_ticks, render_mode, keys)
         self._end = 0

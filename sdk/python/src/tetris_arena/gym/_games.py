@@ -55,10 +55,16 @@ class Games:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Games":
         """This is quicker than pickling, which plays the last moves again."""
         twin = object.__new__(Games)
-        vars(twin).update(vars(self), batch=copy.deepcopy(self.batch), _generator=copy.deepcopy(self._generator, memo))
+        vars(twin).update(
+            vars(self),
+            batch=copy.deepcopy(self.batch),
+            _generator=copy.deepcopy(self._generator, memo),
+        )
         return twin
 
-    def reset(self, seeds: Sequence[tuple[int, int | None]], generator: np.random.Generator) -> None:
+    def reset(
+        self, seeds: Sequence[tuple[int, int | None]], generator: np.random.Generator
+    ) -> None:
         """Starts the games at these indices.
 
         A game without a seed goes on with its series of seeds. If the generator has been replaced
