@@ -55,7 +55,7 @@ macro_rules! arrays {
     )*};
 }
 
-arrays!([u16; 8], [u32; 8], [u64; 4]);
+arrays!([u16; 8], [u64; 4]);
 
 /// One piece to measure.
 pub(super) struct Strips<'a> {
@@ -95,10 +95,10 @@ struct Columns<W> {
 }
 
 impl Strips<'_> {
+    #[inline(never)]
     pub(super) fn run_portably(&mut self) -> usize {
         match self.rows {
             ..=16 => self.run::<[u16; 8]>(),
-            17..=32 => self.run::<[u32; 8]>(),
             _ => self.run::<[u64; 4]>(),
         }
     }
@@ -121,11 +121,17 @@ impl Strips<'_> {
             }
             for done in (0..length).step_by(V::COUNT) {
                 let (column, index) = (placement.column + done, first + done);
+                // Each width is a copy of the code, so only the lanes that are used most get several.
                 let filling = match shape.width() {
-                    1 => self.measure::<V, 1>(&columns, &before, shape, column, index),
-                    2 => self.measure::<V, 2>(&columns, &before, shape, column, index),
-                    3 => self.measure::<V, 3>(&columns, &before, shape, column, index),
-                    4 => self.measure::<V, 4>(&columns, &before, shape, column, index),
+                    ..=2 if V::COUNT == LANES => {
+                        self.measure::<V, 2>(&columns, &before, shape, column, index)
+                    }
+                    3 if V::COUNT == LANES => {
+                        self.measure::<V, 3>(&columns, &before, shape, column, index)
+                    }
+                    ..=4 if V::COUNT > 4 => {
+                        self.measure::<V, 4>(&columns, &before, shape, column, index)
+                    }
                     _ => self.measure::<V, 7>(&columns, &before, shape, column, index),
                 };
                 if !filling.is_zero() {

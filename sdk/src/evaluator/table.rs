@@ -5,7 +5,7 @@ use crate::{Board, Placement, Position, Shape};
 /// Placements are stored this many together: as many as the widest vector has lanes.
 pub(super) const GROUP: usize = 32;
 /// Up to this width, a lane holds the whole board. Wider boards are measured in strips.
-pub(super) const NARROW: usize = 16;
+pub(super) const NARROW: usize = 24;
 /// Higher than a lane has bits, and still far from overflowing the narrowest.
 const SKY: u16 = 100;
 

@@ -80,7 +80,7 @@ impl CpuFeatures {
             match work.rows {
                 ..=16 => strips::<Avx2>(work),
                 17..=32 => strips::<Tall>(work),
-                _ => strips::<[u64; 4]>(work),
+                _ => work.run_portably(),
             }
         }
     }
