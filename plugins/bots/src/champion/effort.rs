@@ -92,7 +92,9 @@ impl Effort {
                 .min(0.6 * self.full);
             lifetime
         });
-        let most = (left / self.params.reserve.max(4.0)).max(LAST_WORK.min(left / 2.0));
+        // The longer a game has gone, the more often it will be in danger again.
+        let reserve = self.params.reserve + self.params.reserve_per_piece * pieces as f32;
+        let most = (left / reserve.max(4.0)).max(LAST_WORK.min(left / 2.0));
         let danger = ((self.danger(stack) - self.calm) / (self.full - self.calm)).clamp(0.0, 1.0);
         let for_danger =
             self.least_work * (most / self.least_work).powf(danger.powf(self.params.steepness));
