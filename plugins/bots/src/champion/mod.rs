@@ -4,6 +4,7 @@ mod bytes;
 mod effort;
 mod params;
 mod ranking;
+mod recovery;
 mod routes;
 mod search;
 mod shapes;
@@ -23,6 +24,7 @@ use bytes::Cpu;
 use effort::Effort;
 use params::Params;
 pub(crate) use params::default_params;
+use recovery::Recovery;
 use routes::Routes;
 use search::Search;
 use shapes::Spot;
@@ -46,6 +48,7 @@ pub struct Champion {
 struct State {
     setup: Setup,
     table_play: Option<TablePlay>,
+    recovery: Option<Recovery>,
     search: Search,
     effort: Effort,
     well: Option<Well>,
@@ -66,10 +69,12 @@ impl RawPlayer for Champion {
     fn init(&mut self, setup: &Setup) {
         let (params, room, stack) = (&self.params, effort::room(setup), Stack::new(setup.width()));
         let search = Search::new(setup, params, room, Cpu::new(Simd::current()));
+        let table_play = TablePlay::new(setup, params.table_height);
         self.routes = Routes::new(setup);
         self.game = Some(State {
             setup: setup.clone(),
-            table_play: TablePlay::new(setup, params.table_height),
+            recovery: table_play.is_some().then(|| Recovery::new(setup)),
+            table_play,
             effort: Effort::new(setup, params, &search),
             well: Well::new(setup, &search.forms, params.well_height * room.min(36) as f32),
             calm_cost: params.calm_cost as u16,
@@ -121,14 +126,24 @@ impl Champion {
     #[inline(never)]
     fn plan_without_tables(&mut self, call: &Call) -> Move {
         let game = self.game.as_mut().expect("init comes first");
-        if !game.is_current
-            || game.table_play.as_ref().is_some_and(|play| play.takes(game.stack.max_height))
-        {
-            game.read(call);
-            if game.table_play.as_mut().is_some_and(|play| play.resume(&game.board)) {
-                game.is_current = false;
+        if let (Some(play), Some(recovery)) = (&mut game.table_play, &mut game.recovery) {
+            call.cells.read_into(&mut game.board);
+            game.is_current = false;
+            if play.resume(&game.board) {
                 return self.plan_piece(call);
             }
+            let (height, next) = (game.board.max_height(), call.next_piece.unwrap_or(call.piece));
+            if height as f32 <= self.params.recovery_height
+                && let Some(goal) = recovery.choose(&game.setup, &game.board, [call.piece, next])
+            {
+                if !self.routes.start_direct(&game.setup, call.piece, goal, height) {
+                    self.routes.steer(&game.board, game.setup.piece(call.piece), goal);
+                }
+                return self.routes.next_move().unwrap_or_default();
+            }
+        }
+        if !game.is_current {
+            game.read(call);
         }
         game.pieces += 1;
         game.plan(call, &mut self.routes);

@@ -33,7 +33,9 @@ macro_rules! params {
 // The costs and the weights are the output of the example `train-search`, as `docs/champion.md` describes.
 params! {
     /// The highest stack that the tables of the standard game play.
-    table_height = 7.0,
+    table_height = 8.0,
+    /// Above the tables, a standard game looks two pieces ahead up to this height.
+    recovery_height = 11.0,
     /// If positive, the nanoseconds of work for every piece.
     work = 0.0,
     /// The danger at which the work is greatest, as a share of the room.
@@ -48,7 +50,7 @@ params! {
     headroom = 8.0,
     /// For each row of danger, the work grows by at least this many rankings.
     upkeep = 5.0,
-    steepness = 2.0,
+    steepness = 1.6,
     /// The greatest work is the time that is left, divided by this.
     reserve = 250.0,
     /// This is added to `reserve` for each piece that has been played.

@@ -45,13 +45,9 @@ impl TablePlay {
         })
     }
 
-    pub(super) fn takes(&self, height: usize) -> bool {
-        height <= self.max_height.into()
-    }
-
     /// Continues from this board, if it is low enough.
     pub(super) fn resume(&mut self, board: &Board) -> bool {
-        self.is_current = self.takes(board.max_height());
+        self.is_current = board.max_height() <= self.max_height.into();
         if self.is_current {
             self.field = field_of(board);
         }
