@@ -229,6 +229,9 @@ fn a_roster_is_read_as_it_was_saved_and_nobody_is_invited_twice() {
         )
     );
     dir.arena("invite cup.yaml cy Lowest").refused(&["`Lowest`", "the house"]);
+    dir.write("class.csv", "# Exported today\n\nName;Email\nDi;di@example.org\n");
+    let rows = dir.arena("invite cup.yaml --roster class.csv --json").ok().json();
+    assert_eq!((rows.as_array().unwrap().len(), &rows[0]["entrant"]), (1, &json!("Di")));
     dir.write("class.csv", "1,2\n3,4");
     dir.arena("invite cup.yaml --roster class.csv").refused(&["class.csv, line 1", "`name`"]);
 }

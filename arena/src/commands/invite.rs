@@ -82,7 +82,7 @@ pub fn run(Args { manifest, mut names, roster, renew, url, db, format }: Args) -
 
 fn read_roster(path: &Path) -> Result<Vec<String>> {
     let text = text::read(path, MAX_ROSTER_BYTES)?;
-    let first = text.lines().next().unwrap_or_default();
+    let first = text.lines().find(|line| line.contains([';', '\t', ','])).unwrap_or_default();
     let delimiter = [b';', b'\t', b',']
         .into_iter()
         .max_by_key(|&sign| first.matches(char::from(sign)).count())
@@ -97,12 +97,14 @@ fn read_roster(path: &Path) -> Result<Vec<String>> {
         .into_records()
         .collect::<Result<Vec<_>, _>>()
         .map_err(|error| bad_input!("{}: {error}", path.display()))?;
-    let headings: Vec<_> = rows
-        .iter()
-        .take(1)
-        .flatten()
-        .map(|one| one.to_lowercase().replace([' ', '_', '-'], ""))
-        .collect();
+    let plain = |heading: &str| heading.to_lowercase().replace([' ', '_', '-'], "");
+    // A title or a comment above the headings has a single cell.
+    let is_headings = |row: &csv::StringRecord| {
+        row.iter().filter(|cell| !cell.is_empty()).count() > 1
+            || row == &rows[0] && row.iter().any(|cell| HEADINGS.contains(&plain(cell).as_str()))
+    };
+    let rows = &rows[rows.iter().position(is_headings).unwrap_or(0)..];
+    let headings: Vec<_> = rows.iter().take(1).flatten().map(plain).collect();
     let column = |wanted: &[&str]| {
         wanted.iter().find_map(|name| headings.iter().position(|one| one == name))
     };
@@ -114,8 +116,9 @@ fn read_roster(path: &Path) -> Result<Vec<String>> {
         _ if headings.len() == 1 => (vec![0], 0),
         _ => {
             return Err(bad_input!(
-                "{}, line 1: no column has the heading `name`; add one, or put one name on each line",
-                path.display()
+                "{}, line {}: no column has the heading `name`; add one, or put one name on each line",
+                path.display(),
+                rows.first().and_then(|row| row.position()).map_or(1, |at| at.line())
             ));
         }
     };
