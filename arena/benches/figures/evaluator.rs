@@ -22,6 +22,9 @@ pub fn run() {
         let starter = format!("{:?}", dir.path(language));
         compare(&name, [&starter, "dellacherie"], "--games 2 --max-pieces 200000", target);
     }
+    let sides = ["dellacherie --width 256 --height 256", "dellacherie"];
+    let name = "thinking time of dellacherie on 256x256 over 10x20";
+    compare(name, sides, "--games 1 --max-pieces 20000", "at most 21x");
 }
 
 /// Reports the first side's thinking time per piece over the second side's.
