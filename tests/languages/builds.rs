@@ -165,7 +165,7 @@ fn what_cannot_be_built_is_refused_with_the_cause() {
         ("headless.c", &["gone.h"]),
         ("flood.c", &["flood.c:1:", "more lines"]),
         ("tpyo.c", &["tpyo.c"]),
-        ("notes.txt", &["notes.txt is not a library", ".rhai", "`command`"]),
+        ("notes.txt", &["notes.txt is not a library", ".rhai", "`command: "]),
         ("empty", &["holds no contestant"]),
         ("two", &["holds no contestant", "Found a.c, b.rhai"]),
         ("/dev/null", &["/dev/null"]),

@@ -55,25 +55,36 @@ pub fn work(contest: &Contest) {
     contest.keep_working(|| match &mut ladder {
         Some(ladder) => Ladder::step(ladder),
         None => {
-            let store = Store::open(&contest.options.db, contest.options.scheduler.host.clone())?;
-            let shown = store
-                .match_if_any(&contest.house.of.name)?
-                .map(|of| of.contestants)
-                .unwrap_or_default();
-            ladder = Some(Ladder {
-                contest,
-                store,
-                shown,
-                settled: None,
-                failed: HashMap::new(),
-                pruned: Instant::now(),
-            });
+            ladder = Some(Ladder::open(contest)?);
             Ok(true)
         }
     });
 }
 
-impl Ladder<'_> {
+/// Publishes what the result file holds, so that the first reader after a start has standings.
+pub fn publish_stored(contest: &Contest) -> Result<()> {
+    let mut ladder = Ladder::open(contest)?;
+    if ladder.store.is_closed(contest.name())? {
+        return ladder.publish(Phase::Closed, Some(contest.name()));
+    }
+    let phase = if contest.is_open(&ladder.store)? { Phase::Open } else { Phase::Final };
+    ladder.publish_ladder(&ladder.store.entrants(contest.name())?, phase).map(drop)
+}
+
+impl<'a> Ladder<'a> {
+    fn open(contest: &'a Contest) -> Result<Self> {
+        let store = Store::open(&contest.options.db, contest.options.scheduler.host.clone())?;
+        let stored = store.match_if_any(&contest.house.of.name)?;
+        Ok(Self {
+            contest,
+            store,
+            shown: stored.map(|of| of.contestants).unwrap_or_default(),
+            settled: None,
+            failed: HashMap::new(),
+            pruned: Instant::now(),
+        })
+    }
+
     fn step(&mut self) -> Result<bool> {
         let (contest, store) = (self.contest, &self.store);
         if self.pruned.elapsed() > PRUNE_EVERY

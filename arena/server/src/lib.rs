@@ -43,6 +43,7 @@ impl Server {
             store.set_contest_address(contest.name(), &contest.options.address)?;
             store.set_organiser(contest.name(), &tokens::hash(&token))
         })?;
+        ladder::publish_stored(&contest)?;
         Ok(Self {
             organiser_link: link(&contest.options.address, &token),
             contest: Arc::new(contest),
