@@ -70,7 +70,8 @@ fn history_keeps_the_clocks_apart_and_untimed_games_together() {
     let dir = dir();
     dir.games("old-clock.yaml --games 4");
     let history = dir.listed("history lowest");
-    assert_eq!(column(&history, "scenario"), ["timed", "timed", "untimed"]);
+    assert_eq!(column(&history, "scenario"), ["timed", "timed-2", "untimed"]);
+    assert_eq!(dir.listed("history lowest --scenario timed"), history[..2]);
     assert_eq!(column(&history, "games"), [3, 4, 4]);
     let is_old = |row: &Value| row["settings"].as_str().unwrap().contains("0.1.0");
     assert_eq!(history.iter().map(is_old).collect::<Vec<_>>(), [true, false, false]);

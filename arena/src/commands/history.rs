@@ -1,6 +1,6 @@
 //! `arena history`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -41,10 +41,17 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open_existing(&args.db.path)?;
     let mut versions = store.history(&args.contestant)?;
+    // A scenario answers to the name that it was played under, and to the one that is shown.
+    let is_asked = |score: &ScenarioScore| {
+        args.scenario.as_ref().is_some_and(|name| score.scenario.name.eq_ignore_ascii_case(name))
+    };
+    let scores = versions.iter().flat_map(|past| &past.scores);
+    let asked: HashSet<_> =
+        scores.filter(|it| is_asked(it)).map(|it| it.settings.clone()).collect();
     name_scenarios(&mut versions);
     if let Some(name) = &args.scenario {
         versions.retain_mut(|past| {
-            past.scores.retain(|score| score.scenario.name.eq_ignore_ascii_case(name));
+            past.scores.retain(|score| is_asked(score) || asked.contains(&score.settings));
             !past.scores.is_empty()
         });
         if versions.is_empty() {
