@@ -50,15 +50,20 @@ impl Generator {
         let mut g =
             Self { rng, variables, names: 0, loops: 0, uses_runtime, is_reckless, has_effects };
         g.variables.extend(["board", "after"].map(|name| (name.into(), Sort::Board, false)));
+        // The compiler has no instructions for `to_binary`, so Rhai evaluates it.
+        let fallback = (seed % 8 == 7).then(|| {
+            format!("let {} = to_binary(position.column).len;\n", g.declare(Sort::Int, false))
+        });
+        let fallback = fallback.unwrap_or_default();
         if !is_place {
-            let body = g.block(3, true);
+            let body = fallback + &g.block(3, true);
             return format!(
                 "{PRELUDE}fn compute_move_quality(board, piece, position, next_piece) {{
                 let after = board.after(piece, position);\n{body}\n}}"
             );
         }
         g.variables.push(("c".into(), Sort::Candidate, false));
-        let body = g.block(3, true);
+        let body = fallback + &g.block(3, true);
         let answer = g.pick(&[
             "best",
             "[best.turns, best.column]",
