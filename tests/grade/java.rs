@@ -96,7 +96,7 @@ fn a_broken_class_loses_only_its_own_marks() {
         ("fine", [20, 25, 30], ""),
         ("recurses", [20, 25, 0], "StackOverflowError"),
         ("starter", [0, 0, 0], "should return false"),
-        ("syntax", [0, 0, 0], "syntax.java:52: error: ';' expected"),
+        ("syntax", [20, 25, 0], "syntax.java:52: error: ';' expected"),
         ("throws", [20, 25, 0], "(throws.java, line 48)"),
         ("unrelated", [0, 0, 0], "implements TetrisLogic"),
     ] {
