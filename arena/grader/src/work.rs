@@ -61,23 +61,22 @@ impl Work {
             teacher_notes: Vec::new(),
         };
         let failure = match code {
-            Ok(code) => work.test(&code, grader)?.err(),
+            Ok(code) => work.test(&code, &changed_copies, grader)?.err(),
             Err(why) => Some(why),
         };
         if let Some(why) = failure {
             work.notes.push(format!("No marks: {why}"));
-            if work.has_solution && !changed_copies.is_empty() {
-                work.teacher_notes.push(format!(
-                    "Its own {} was ignored. If that is the course's version, name it with --framework.",
-                    changed_copies.join(", ")
-                ));
-            }
         }
         Ok(work)
     }
 
     /// The inner error says why the solution cannot be run.
-    fn test(&mut self, code: &Code, grader: &Grader) -> Result<Result<(), String>> {
+    fn test(
+        &mut self,
+        code: &Code,
+        changed_copies: &[String],
+        grader: &Grader,
+    ) -> Result<Result<(), String>> {
         let why = match load(code, &[], grader)? {
             Ok(solution) => {
                 if matches!(code, Code::Java(files) if !files.iter().any(|file| file.implements_logic))
@@ -91,6 +90,12 @@ impl Work {
             }
             Err(why) => why,
         };
+        if !changed_copies.is_empty() {
+            self.teacher_notes.push(format!(
+                "Its own {} was ignored. If that is the course's version, name it with --framework.",
+                changed_copies.join(", ")
+            ));
+        }
         let error = |code: &Code| match code {
             Code::Java(files) => Ok(compile(files, grader)?.err()),
             Code::Rhai { .. } => Ok(load(code, &[], grader)?.err()),
