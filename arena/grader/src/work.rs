@@ -21,7 +21,6 @@ pub struct Work {
     /// Each file, and what was done with it.
     pub files: Vec<(String, &'static str)>,
     pub language: Language,
-    pub has_solution: bool,
     /// One for each method.
     pub results: Vec<MethodResult>,
     pub mean: Option<f64>,
@@ -52,7 +51,6 @@ impl Work {
             } else {
                 Language::Java
             },
-            has_solution: code.is_ok(),
             results: Method::ALL
                 .map(|method| MethodResult::untested(method, &grader.rubric))
                 .into(),

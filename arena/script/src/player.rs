@@ -97,7 +97,9 @@ impl ScriptPlayer {
     }
 
     fn give_up(&mut self, reason: Unsupported) {
-        self.compiled.take().map(Compiled::discard);
+        if let Some(compiled) = self.compiled.take() {
+            compiled.discard();
+        }
         self.reason = Some(reason);
     }
 

@@ -56,14 +56,14 @@ impl Generator {
         });
         let fallback = fallback.unwrap_or_default();
         if !is_place {
-            let body = fallback + &g.block(3, true);
+            let body = format!("{fallback}{}", g.block(3, true));
             return format!(
                 "{PRELUDE}fn compute_move_quality(board, piece, position, next_piece) {{
                 let after = board.after(piece, position);\n{body}\n}}"
             );
         }
         g.variables.push(("c".into(), Sort::Candidate, false));
-        let body = fallback + &g.block(3, true);
+        let body = format!("{fallback}{}", g.block(3, true));
         let answer = g.pick(&[
             "best",
             "[best.turns, best.column]",
