@@ -115,10 +115,10 @@ impl Champion {
     /// Chooses the new piece's placement and route, and returns the route's first move.
     #[inline(never)]
     fn plan_piece(&mut self, call: &Call) -> Move {
-        let first = self
-            .game
-            .as_mut()
-            .and_then(|game| game.table_play.as_mut()?.plan(call, &game.setup, &mut self.routes));
+        let first = self.game.as_mut().and_then(|game| {
+            game.pieces += 1;
+            game.table_play.as_mut()?.plan(call, &game.setup, &mut self.routes)
+        });
         first.unwrap_or_else(|| self.plan_without_tables(call))
     }
 
@@ -130,7 +130,8 @@ impl Champion {
             call.cells.read_into(&mut game.board);
             game.is_current = false;
             if play.resume(&game.board) {
-                return self.plan_piece(call);
+                let first = play.plan(call, &game.setup, &mut self.routes);
+                return first.expect("the tables have just resumed");
             }
             let (height, next) = (game.board.max_height(), call.next_piece.unwrap_or(call.piece));
             if height as f32 <= self.params.recovery_height
@@ -145,7 +146,6 @@ impl Champion {
         if !game.is_current {
             game.read(call);
         }
-        game.pieces += 1;
         game.plan(call, &mut self.routes);
         self.routes.next_move().unwrap_or_default()
     }
