@@ -82,7 +82,8 @@ fn the_controls_stay_put_and_back_returns_to_the_same_place(brand: Brand) {
     let at_end = browser.value(bottom);
     assert_eq!(browser.value(&format!("{bottom} <= innerHeight + 1")), true);
     click(&mut browser, "#to-start");
-    assert_eq!(browser.value(bottom), at_end);
+    // Firefox may round the scroll position when the page changes its height.
+    assert_eq!(browser.value(&format!("Math.abs({bottom} - {at_end}) < 2")), true);
 
     browser.value("history.back()");
     browser.wait_for("location.hash === ''");
