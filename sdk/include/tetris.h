@@ -1,12 +1,12 @@
 /* Tetris Arena's contestant interface, ABI version 1.
  *
  * InitTetris, Tetris and TermTetris are the prototype of MacTech's Programmer's Challenge of
- * January 2001. A contestant defines InitTetris, TermTetris, and Tetris or PlaceTetris or both.
- * The other functions are optional.
+ * January 2001. A contestant defines InitTetris, TermTetris, and at least one of Tetris,
+ * PlaceTetris and VersusTetris. The other functions are optional.
  *
  * One game is these calls, all from one thread:
  *   ConnectTetris;  ConfigureTetris, once per param;  InitTetris;
- *   Tetris or PlaceTetris, many times;  TermTetris.
+ *   Tetris, PlaceTetris or VersusTetris, many times;  TermTetris.
  *
  * The arrays hold signed chars: compile with -fsigned-char where char is unsigned. */
 #ifndef TETRIS_H
@@ -115,6 +115,44 @@ typedef struct TetrisHost {
 /* Receives the host, off the clock. The pointer lasts until TermTetris returns. Tetris Arena calls
  * this from version 0.2.0; other hosts may not. */
 void ConnectTetris(const TetrisHost *host);
+
+/* The two-player game has its own coordinates: x counts from the left, and y from the bottom.
+ * Pieces are numbered 0 to 6, in the order I, O, T, S, Z, J, L. */
+typedef struct VersusField {
+    unsigned long long columns[10]; /* bit y of columns[x] is set if that cell is filled */
+    int combo;                      /* how many moves in a row have just cleared rows */
+    int backToBack;                 /* whether the last clear was a spin or had four rows */
+    int pending;                    /* rows of garbage that rise unless the move clears a row */
+} VersusField;
+
+/* A legal move. Its features are as in TetrisBatch, before any garbage rises. */
+typedef struct VersusCandidate {
+    short piece;
+    short orientation; /* clockwise quarter turns from north */
+    short x, y;        /* of the piece's centre */
+    short spin;        /* 0 for none, 1 for mini, 2 for full */
+    short holds;       /* whether the piece comes from holding */
+    short attack;      /* rows of garbage, before any cancel your own */
+    short topsOut;     /* whether the piece locks so high that it loses the game */
+    float landingHeight;
+    int erodedCells, rowTransitions, columnTransitions, holes, wells, holeDepth, rowsWithHoles;
+    int diversity, maxHeight, aggregateHeight, bumpiness, rowsCleared;
+} VersusCandidate;
+
+typedef struct VersusView {
+    VersusField own, opponent;
+    short piece;
+    short hold;     /* -1 if it is empty */
+    short queue[5]; /* -1 past the end, where another front end shows fewer */
+    short bag;      /* bit p is set if piece p can follow the queue */
+    long timeToGo;  /* for this move, in milliseconds */
+    int count;      /* at least 1 */
+    const VersusCandidate *candidates;
+} VersusView;
+
+/* The index of the candidate to play in a turn of `versus`. The view lasts for this call. A
+ * contestant without this function plays versus through PlaceTetris, and never holds. */
+int VersusTetris(const VersusView *view);
 
 /* The ABI version that the contestant was built for. Without this function it is 1. */
 int TetrisAbiVersion(void);

@@ -27,6 +27,8 @@ pub enum End {
     Crashed,
     /// The contestant had to be stopped.
     Hung,
+    /// In [versus](crate::versus), the opponent lost.
+    Won,
 }
 
 impl End {
@@ -38,6 +40,7 @@ impl End {
         Self::IllegalPlacement,
         Self::Crashed,
         Self::Hung,
+        Self::Won,
     ];
 
     /// The name that results use.
@@ -49,6 +52,7 @@ impl End {
             Self::IllegalPlacement => "illegal_placement",
             Self::Crashed => "crashed",
             Self::Hung => "hung",
+            Self::Won => "won",
         }
     }
 }

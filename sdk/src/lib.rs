@@ -8,6 +8,7 @@
 //! | [`PlacePlayer`] | a [`Placement`], once per piece | all |
 //! | [`ReachPlayer`] | a [`Candidate`], which may slide under an overhang | all |
 //! | [`QualityPlayer`] | a rating of one candidate | all |
+//! | [`versus::VersusPlayer`] | a [`versus::Move`], with hold and spins | the two-player game |
 //!
 //! [`Features`] describes the board that a move leaves. An [`Evaluator`] rates all of a piece's
 //! placements by them at once, and [`Linear`] is a whole contestant made of one. A
@@ -58,6 +59,7 @@ mod reachable;
 mod rules;
 mod simd;
 mod strip;
+pub mod versus;
 mod view;
 
 pub use board::{Board, BoardError};

@@ -8,6 +8,8 @@
 
 #[path = "../src/champion/bytes.rs"]
 mod bytes;
+#[path = "../src/params.rs"]
+mod macros;
 #[path = "../src/champion/params.rs"]
 mod params;
 #[path = "../src/champion/ranking.rs"]
@@ -21,6 +23,7 @@ mod stack;
 #[path = "../src/champion/value.rs"]
 mod value;
 
+use macros::params;
 use params::Params;
 use search::Search;
 use stack::Stack;

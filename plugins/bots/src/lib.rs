@@ -8,11 +8,15 @@ mod champion;
 mod learned;
 mod lookahead;
 mod lowest;
+mod params;
 mod published;
 mod random;
+mod versus;
 
 use tetris_sdk::abi::Table;
 use tetris_sdk::{Linear, table};
+
+use self::params::params;
 
 pub use champion::Champion;
 pub use learned::Learned;
@@ -20,6 +24,7 @@ pub use lookahead::Lookahead;
 pub use lowest::Lowest;
 pub use published::{Bcts, Dellacherie, Dt10, Dt20};
 pub use random::Random;
+pub use versus::VersusChampion;
 
 /// A contestant that a manifest names with `builtin:`.
 #[derive(Clone, Copy, Debug)]
@@ -114,4 +119,19 @@ pub const BUILTINS: &[Builtin] = &[
 /// The builtin of this name, in any letter case.
 pub fn find(name: &str) -> Option<&'static Builtin> {
     BUILTINS.iter().find(|builtin| builtin.name.eq_ignore_ascii_case(name))
+}
+
+/// The builtins that play `versus` with hold and spins. Each has the name and the revision of one
+/// of [`BUILTINS`]. The others play it by their placements.
+pub const VERSUS_BUILTINS: &[Builtin] = &[Builtin {
+    table: || table!(versus: VersusChampion),
+    numeric_params: versus::default_params,
+    ..BUILTINS[BUILTINS.len() - 1]
+}];
+
+impl Builtin {
+    /// What plays for this builtin under the rules `versus`.
+    pub fn in_versus(&'static self) -> &'static Self {
+        VERSUS_BUILTINS.iter().find(|own| own.name == self.name).unwrap_or(self)
+    }
 }

@@ -8,7 +8,7 @@ use std::cell::UnsafeCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_short};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{CPiece, CPlacement, Call, RULES_KEY, RawPlayer, Table, UNTIMED};
+use super::{CPiece, CPlacement, CView, Call, RULES_KEY, RawPlayer, Table, UNTIMED};
 use crate::{Cells, Piece, PieceIndex, Rules, Setup, Simd, UnknownName};
 
 /// The state of the game in progress.
@@ -105,6 +105,11 @@ pub unsafe extern "C" fn configure<H: Home>(key: *const c_char, value: *const c_
         if key == RULES_KEY {
             // This key opens a game, and the thread's last game may have crashed with no TermTetris.
             (state.rules, state.player) = (value.parse(), None);
+            if value == crate::versus::NAME
+                && state.player.get_or_insert_default().versus_player().is_some()
+            {
+                state.rules = Ok(Rules::Homework);
+            }
             // Asking the processor is slow in a virtual machine, so do it before the clock starts.
             Simd::current();
             if state.known_rules().is_none() {
@@ -189,6 +194,18 @@ pub unsafe extern "C" fn rate<H: Home>(
     unsafe { answer::<H, _>(cells, [piece, next], [0, UNTIMED], ask) }.flatten().unwrap_or(f64::NAN)
 }
 
+pub unsafe extern "C" fn versus<H: Home>(view: *const CView) -> c_int {
+    // SAFETY: the host passes a whole view.
+    let view = unsafe { *view }.to_view();
+    let work = |state: &mut State<H::Player>| {
+        let player = state.player.as_mut().and_then(RawPlayer::versus_player);
+        let played = view.legal(player.expect("InitTetris must succeed first").versus(&view))?;
+        view.moves().iter().position(|&one| one == played)
+    };
+    // SAFETY: the caller's contract is this function's.
+    unsafe { enter::<H, _>(work) }.flatten().map_or(-1, |index| index as c_int)
+}
+
 pub unsafe extern "C" fn term<H: Home>() {
     let work = |state: &mut State<H::Player>| {
         (state.error, state.rules) = (None, Ok(Rules::Challenge));
@@ -205,7 +222,9 @@ pub unsafe extern "C" fn error<H: Home>() -> *const c_char {
         .unwrap_or_default()
 }
 
-pub fn table<H: Home>(has_tetris: bool, has_place: bool) -> Table {
+pub fn table<H: Home>(level: &str) -> Table {
+    let has_tetris = matches!(level, "tick" | "reach" | "raw");
+    let has_place = !matches!(level, "tick" | "versus");
     Table {
         init: init::<H>,
         tetris: has_tetris.then_some(tetris::<H>),
@@ -215,5 +234,6 @@ pub fn table<H: Home>(has_tetris: bool, has_place: bool) -> Table {
         error: Some(error::<H>),
         rate: has_place.then_some(rate::<H>),
         connect: None,
+        versus: (level == "versus").then_some(versus::<H>),
     }
 }

@@ -2,8 +2,9 @@
 
 /// Exports a player as the C symbols of `tetris.h`. Use it once, in a `cdylib` crate.
 ///
-/// The level is `tick`, `place`, `reach`, `quality` or [`raw`](crate::abi::RawPlayer). The type implements
+/// The level is `tick`, `place`, `reach`, `quality`, [`raw`](crate::abi::RawPlayer) or `versus`. The type implements
 /// that level's trait, and `Default`. A panic ends the game `crashed`, with the panic's message.
+/// A library that plays both games names two players: `export!(place: Solo, versus: Fighter)`.
 ///
 /// ```
 /// use tetris_sdk::{Move, TickPlayer, View};
@@ -21,6 +22,16 @@
 /// ```
 #[macro_export]
 macro_rules! export {
+    ($level:ident: $solo:ty, versus: $player:ty) => {
+        const _: () = {
+            type __Both = $crate::abi::internal::VersusLevel<$crate::__level!($level, $solo), $player>;
+            static __SLOT: $crate::abi::internal::Slot<__Both> = $crate::abi::internal::Slot::empty();
+            $crate::__home!(raw, __Both, |work| work(&__SLOT));
+            $crate::__symbols!(common);
+            $crate::__symbols!($level);
+            $crate::__symbols!(versus);
+        };
+    };
     ($level:ident: $player:ty) => {
         const _: () = {
             static __SLOT: $crate::abi::internal::Slot<$crate::__level!($level, $player)> =
@@ -42,11 +53,7 @@ macro_rules! table {
                 const { $crate::abi::internal::Slot::empty() };
         }
         $crate::__home!($level, $player, |work| __SLOT.with(work));
-        let level = ::core::stringify!($level);
-        $crate::abi::internal::table::<__Home>(
-            level != "place" && level != "quality",
-            level != "tick",
-        )
+        $crate::abi::internal::table::<__Home>(::core::stringify!($level))
     }};
 }
 
@@ -57,6 +64,7 @@ macro_rules! __level {
     (place, $player:ty) => { $crate::abi::internal::PlaceLevel<$player> };
     (quality, $player:ty) => { $crate::abi::internal::PlaceLevel<$crate::abi::internal::BatchChooser<$player>> };
     (reach, $player:ty) => { $crate::abi::internal::ReachLevel<$player> };
+    (versus, $player:ty) => { $crate::abi::internal::VersusLevel<$crate::abi::internal::NoSolo, $player> };
     (raw, $player:ty) => { $player };
 }
 
@@ -113,6 +121,9 @@ macro_rules! __symbols {
             next: ::core::ffi::c_short,
             placement: $crate::abi::CPlacement
         ) -> f64);
+    };
+    (versus) => {
+        $crate::__symbols!(VersusTetris = versus(view: *const $crate::abi::CView) -> ::core::ffi::c_int);
     };
     (quality) => {
         $crate::__symbols!(place);

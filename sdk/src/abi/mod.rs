@@ -6,10 +6,12 @@ mod entry;
 mod export;
 mod host;
 mod levels;
+mod versus;
 
 use std::ffi::{c_char, c_int, c_long, c_short};
 
 pub use host::{CBatch, CHost, Host};
+pub use versus::{CCandidate, CField, CView};
 
 use crate::player::preparation;
 use crate::{Cells, Move, PieceIndex, Placement, Setup, Turn};
@@ -19,6 +21,7 @@ use crate::{Cells, Move, PieceIndex, Placement, Setup, Turn};
 pub mod internal {
     pub use super::entry::*;
     pub use super::levels::*;
+    pub use super::versus::{NoSolo, VersusLevel};
     pub use crate::batch_chooser::BatchChooser;
 }
 
@@ -88,6 +91,8 @@ pub struct Table {
     pub rate: Option<unsafe extern "C" fn(*const Cells, c_short, c_short, CPlacement) -> f64>,
     /// `ConnectTetris`.
     pub connect: Option<unsafe extern "C" fn(*const CHost)>,
+    /// `VersusTetris`.
+    pub versus: Option<unsafe extern "C" fn(*const CView) -> c_int>,
 }
 
 impl Table {
@@ -105,6 +110,7 @@ impl Table {
             error: None,
             rate: None,
             connect: None,
+            versus: None,
         }
     }
 }
@@ -161,6 +167,12 @@ pub trait RawPlayer {
     /// `RateTetris`; see [`PlacePlayer::rate`](crate::PlacePlayer::rate).
     fn rate(&mut self, call: &Call, placement: Placement) -> Option<f64> {
         let _ = (call, placement);
+        None
+    }
+
+    /// Readies the player for a versus game, if it can play one.
+    #[doc(hidden)]
+    fn versus_player(&mut self) -> Option<&mut dyn crate::versus::VersusPlayer> {
         None
     }
 }

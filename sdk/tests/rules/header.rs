@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_long, c_short};
 use std::mem::offset_of;
 use std::process::Command;
 
-use tetris_sdk::abi::{self, CBatch, CHost, CPiece, CPlacement, Table};
+use tetris_sdk::abi::{self, CBatch, CCandidate, CField, CHost, CPiece, CPlacement, CView, Table};
 use tetris_sdk::{Cells, Feature, Move};
 
 /// How a Rust type is written in C. The match is by type, so a change on the Rust side shows.
@@ -31,6 +31,7 @@ in_c! {
     CPlacement => "Placement",
     *const CHost => "const TetrisHost *",
     *const CBatch => "const TetrisBatch *",
+    *const CView => "const VersusView *",
     *const c_char => "const char *",
     *const CPiece => "const char (*)[7][7]",
     *const Cells => "const char (*)[256]",
@@ -99,6 +100,13 @@ fn sizes_and_values_are_the_same() {
         ("offsetof(TetrisBatch, stride)", offset_of!(CBatch, stride)),
         ("offsetof(TetrisBatch, placements)", offset_of!(CBatch, placements)),
         ("offsetof(TetrisBatch, heights)", offset_of!(CBatch, heights)),
+        ("sizeof(VersusView)", size_of::<CView>()),
+        ("offsetof(VersusView, bag)", offset_of!(CView, bag)),
+        ("offsetof(VersusView, candidates)", offset_of!(CView, candidates)),
+        ("offsetof(VersusField, pending)", offset_of!(CField, pending)),
+        ("sizeof(VersusCandidate)", size_of::<CCandidate>()),
+        ("offsetof(VersusCandidate, attack)", offset_of!(CCandidate, attack)),
+        ("offsetof(VersusCandidate, erodedCells)", offset_of!(CCandidate, counts)),
         ("kNoMove", Move::None as usize),
         ("kMoveLeft", Move::Left as usize),
         ("kMoveRight", Move::Right as usize),
@@ -136,6 +144,7 @@ fn signatures_are_the_same() {
         has_type("RateTetris", &field_in_c(|table: Table| table.rate)),
         has_type("ConnectTetris", &field_in_c(|table: Table| table.connect)),
         has_type("*((TetrisHost *)0)->measure", &field_in_c(|host: CHost| host.measure)),
+        has_type("VersusTetris", &field_in_c(|table: Table| table.versus)),
         has_type("TetrisAbiVersion", "int (*)(void)"),
     ])
     .unwrap();

@@ -9,4 +9,5 @@ mod pieces;
 mod plain;
 mod plugin;
 mod reach;
+mod versus;
 mod worked;

@@ -1,37 +1,7 @@
 //! The champion's params.
 
-use tetris_sdk::Weights;
-
-macro_rules! params {
-    ($($(#[$doc:meta])* $name:ident = $default:literal,)*) => {
-        #[derive(Clone, Debug)]
-        pub struct Params {
-            $($(#[$doc])* pub $name: f32,)*
-        }
-
-        impl Default for Params {
-            fn default() -> Self {
-                Self { $($name: $default,)* }
-            }
-        }
-
-        impl Params {
-            pub fn by_name(&mut self, name: &str) -> Option<&mut f32> {
-                match name {
-                    $(stringify!($name) => Some(&mut self.$name),)*
-                    _ => None,
-                }
-            }
-        }
-
-        pub(crate) fn default_params() -> Vec<(&'static str, f64)> {
-            vec![$((stringify!($name), $default),)*]
-        }
-    };
-}
-
 // The costs and the weights are the output of the example `train-search`, as `docs/champion.md` describes.
-params! {
+crate::params! {
     /// The highest stack that the tables of the standard game play.
     table_height = 8.0,
     /// Above the tables, a standard game looks two pieces ahead up to this height.
@@ -122,16 +92,4 @@ params! {
     fit_twice = 3.35,
     max_height = -0.04,
     crowding = -1.22,
-}
-
-impl Params {
-    pub fn configure(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let unknown = || {
-            let names: Vec<_> = default_params().into_iter().map(|(name, _)| name).collect();
-            format!("the params are {}", names.join(", "))
-        };
-        let param = self.by_name(&key.to_ascii_lowercase()).ok_or_else(unknown)?;
-        *param = Weights::parse_weight(value)?.clamp(-1e9, 1e9);
-        Ok(())
-    }
 }

@@ -3,7 +3,7 @@
 //! The network estimates the risk of topping out. On dangerous boards, close choices are settled by
 //! looking at every piece that may come next.
 
-mod model;
+pub(crate) mod model;
 #[cfg(test)]
 mod tests;
 
