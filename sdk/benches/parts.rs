@@ -6,7 +6,7 @@ use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_m
 use tetris_sdk::reach::Reach;
 use tetris_sdk::{
     Cells, Evaluator, Feature, Features, Game, Linear, Order, Piece, PieceIndex, PlacePlayer,
-    Placement, Rules, Setup, Weights,
+    Placement, Rules, Setup, Weights, versus,
 };
 
 fn dt10() -> Weights {
@@ -145,5 +145,23 @@ fn board(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, evaluator, growth, referee, board);
+/// All moves of one piece, on boards with holes and overhangs.
+fn versus_moves(criterion: &mut Criterion) {
+    let mut views = Vec::new();
+    for seed in 0..100 {
+        let mut game = versus::Game::new(seed);
+        while !game.is_over() {
+            let view = game.view(0);
+            let lowest = view.choose(|it| -it.features.landing_height);
+            game.turn([Some(lowest); 2]);
+            views.push(view);
+        }
+    }
+    criterion.bench_function("versus moves", |bencher| {
+        let mut views = views.iter().cycle();
+        bencher.iter(|| views.next().map(|view| view.field.board.moves(view.piece)));
+    });
+}
+
+criterion_group!(benches, evaluator, growth, referee, board, versus_moves);
 criterion_main!(benches);

@@ -118,7 +118,7 @@ impl Check {
         limits: Limits,
         scheduler: &Scheduler,
     ) -> Self {
-        let rules = scenarios.first().map(|first| first.setup.rules());
+        let rules = scenarios.first().map(|first| first.rules());
         Self { contestant, rules, limits, scheduler: scheduler.clone() }
     }
 

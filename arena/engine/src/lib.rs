@@ -30,6 +30,8 @@ pub mod tune;
 
 pub mod feedback;
 
+pub mod tbp;
+
 #[cfg(test)]
 #[path = "../../common/src/seeded.rs"]
 mod seeded;

@@ -1,18 +1,21 @@
 //! The wording that the terminal, Markdown and the report share. Users' text is not yet escaped here.
 
-use tetris_common::table::Cell;
+use tetris_common::table::{Cell, Table};
 use tetris_common::text::{counted, grouped};
 use tetris_sdk::{Order, Piece};
 
 use crate::model::spec::{Contestant, Match, Ranking, RefusedEntry, Scenario, Seal};
 use crate::standings::{
     Faults, Leaderboard, Lifetime, Prize, PrizeNote, PrizeNoteKind, Standing, Standings, Tally,
+    VersusStanding,
 };
+use crate::store::SHORT_HASH;
 
 pub const CLOSE_MARK: &str = "≈";
 pub const CLOSE_LEGEND: &str = "not significantly ahead of the next, game for game";
 pub const NOTHING_TO_RANK: &str = "There is no game yet that every contestant has played.";
 pub const LIFETIMES: &str = "Mean lifetime in rows, allowing for unfinished games";
+pub const CROSS_TABLE: &str = "Wins, draws and losses of each row against each column";
 const MAX_PRIZE_NOTES: usize = 5;
 const MAX_REASON_LINES: usize = 12;
 const MAX_FAULTS: usize = 10;
@@ -22,10 +25,11 @@ const MAX_DETAIL_CHARACTERS: usize = 300;
 pub fn plan(of: &Match) -> String {
     let mut parts = vec![counted(of.contestants.len() as u64, "contestant")];
     parts.push(match of.scenarios.len() {
+        1 if of.is_versus() => format!("{} in each pairing", counted(of.games, "game")),
         1 => format!("{} each", counted(of.games, "game")),
         count => format!("{} in each of {count} scenarios", counted(of.games, "game")),
     });
-    parts.push(match of.games {
+    parts.push(match of.games.div_ceil(of.games_per_seed()) {
         _ if of.is_sealed() => "sealed seeds".into(),
         1 => format!("seed {}", of.seed),
         games => format!("seeds {} to {}", of.seed, of.seed + games.saturating_sub(1)),
@@ -54,7 +58,8 @@ pub fn seal(of: &Match) -> Option<(&'static str, String)> {
 
 /// As in "seed 7". While the seeds are secret it is "sealed seed #1", for the match's first.
 pub fn seed(of: &Match, game: u64) -> String {
-    of.seed_of(game).map_or(format!("sealed seed #{}", game + 1), |seed| format!("seed {seed}"))
+    of.seed_of(game)
+        .map_or(format!("sealed seed #{}", of.seed_number(game) + 1), |seed| format!("seed {seed}"))
 }
 
 /// The name that a manifest has for the scenario's pieces, if any.
@@ -68,7 +73,7 @@ pub fn settings(scenario: &Scenario) -> String {
     let setup = &scenario.setup;
     let own_pieces = || counted(setup.pieces().len() as u64, "piece type");
     let mut parts = vec![
-        setup.rules().to_string(),
+        scenario.rules().to_string(),
         format!("{}x{}", setup.width(), setup.height()),
         piece_set(scenario).map_or_else(own_pieces, str::to_owned),
     ];
@@ -77,6 +82,12 @@ pub fn settings(scenario: &Scenario) -> String {
         Order::List(_) => parts.push("listed order".into()),
         _ => {}
     }
+    if scenario.is_versus {
+        parts.truncate(1);
+    }
+    parts.extend(
+        scenario.seat.as_ref().map(|seat| format!("against {:.SHORT_HASH$}", seat.opponent)),
+    );
     parts.extend(scenario.time.map(|time| humantime::format_duration(time).to_string()));
     parts.extend(
         scenario.time_per_piece.map(|time| format!("{} a piece", humantime::format_duration(time))),
@@ -112,6 +123,17 @@ pub fn headings(ranking: Ranking) -> &'static [&'static str] {
     match ranking {
         Ranking::Total => &["total", "mean", "±95%", "per piece"],
         Ranking::Relative => &["total", "mean", "share %", "±95%", "per piece"],
+        Ranking::Rating => &[
+            "rating",
+            "±95%",
+            "games",
+            "wins",
+            "draws",
+            "losses",
+            "forfeits",
+            "attack/piece",
+            "per piece",
+        ],
     }
 }
 
@@ -120,17 +142,43 @@ pub fn figures(board: &Leaderboard<'_>, row: &Standing<'_>, ranking: Ranking) ->
     let number = |value: Option<f64>, decimals| {
         value.map_or(Cell::Empty, |value| Cell::Number(value, decimals))
     };
+    let time = row.tally.think_per_piece().map(short_time).into();
+    if let Some(VersusStanding { rating, record, attack_per_piece, .. }) = &row.versus {
+        let counts = [record.games, record.wins, record.draws, record.losses, record.forfeits];
+        let rating = [rating.mean, rating.ci95].map(|value| number(value, 0));
+        return rating
+            .into_iter()
+            .chain(counts.map(Cell::Count))
+            .chain([number(*attack_per_piece, 2), time])
+            .collect();
+    }
     let percent = |share: Option<f64>| number(share.map(|share| share * 100.0), 1);
     // Decimals are noise beside a mean of five digits.
     let is_large = board.rows.first().is_some_and(|first| first.points.bounds()[1] >= 10_000.0);
     let decimals = usize::from(!is_large);
     let mut cells = vec![Cell::Count(row.tally.points), number(row.points.mean, decimals)];
     match ranking {
-        Ranking::Total => cells.push(number(row.points.ci95, decimals)),
+        Ranking::Total | Ranking::Rating => cells.push(number(row.points.ci95, decimals)),
         Ranking::Relative => cells.extend([percent(row.share.mean), percent(row.share.ci95)]),
     }
-    cells.push(row.tally.think_per_piece().map(short_time).into());
+    cells.push(time);
     cells
+}
+
+/// The results of the `most` leaders against each other, whose columns are headed by their places.
+/// `None` unless the match is versus.
+pub fn cross_table(board: &Leaderboard<'_>, most: usize) -> Option<Table> {
+    let rows = &board.rows[..board.rows.len().min(most)];
+    let places = (1..=rows.len()).map(|place| place.to_string());
+    let mut table = Table::new(["#".into(), "contestant".into()].into_iter().chain(places));
+    for (at, row) in rows.iter().enumerate() {
+        let against = &row.versus.as_ref()?.against;
+        let cells = rows.iter().map(|other| against[other.index]).map(|it| {
+            (it.games > 0).then(|| format!("{}-{}-{}", it.wins, it.draws, it.losses)).into()
+        });
+        table.row([(at + 1).into(), cut(&row.contestant.name, 24).into()].into_iter().chain(cells));
+    }
+    Some(table)
 }
 
 /// Microseconds, with two or three digits and a unit.
@@ -145,7 +193,7 @@ fn short_time(micros: f64) -> String {
 
 /// A name for a scenario that was given none: what sets it apart from the standard one.
 pub fn scenario_label(scenario: &Scenario) -> String {
-    let standard = Scenario::standard(Default::default());
+    let standard = Scenario::standard(tetris_player::RuleSet::default());
     let (own, usual) = (settings(scenario), settings(&standard));
     let parts = own.split(", ").filter(|part| usual.split(", ").all(|it| it != *part));
     let label =
@@ -227,8 +275,10 @@ pub fn prizes(board: &Leaderboard<'_>) -> [(&'static str, String); 2] {
 pub fn faults(standings: &Standings<'_>) -> Vec<(String, Option<String>)> {
     let (of, all) = (&standings.results.of, Faults::find(standings.results));
     let entry = |&Faults { count, first, slot }: &Faults<'_>| {
+        let opponent = slot.opponent.map(|at| format!(", against {}", of.contestants[at].name));
+        let opponent = opponent.unwrap_or_default();
         let line = format!(
-            "{}: {} {}{} {}, {}, game {}",
+            "{}: {} {}{} {}, {}{opponent}, game {}",
             of.contestants[slot.contestant].name,
             grouped(count),
             first.end,

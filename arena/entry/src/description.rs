@@ -8,9 +8,10 @@ use tetris_common::text;
 use tetris_common::yaml::with_plain_spaces;
 
 use super::tree::{Reach, SourceTree, is_archive};
+use crate::program::Protocol;
 
 const FILE_NAMES: [&str; 2] = ["entry.yaml", "entry.yml"];
-const KEYS: [&str; 4] = ["name", "author", "main", "command"];
+const KEYS: [&str; 5] = ["name", "author", "main", "command", "protocol"];
 const EXAMPLE: &str = "write lines such as `name: Stacker` and `author: Ada Lovelace`, with quotes around a value that has `:` or `@`";
 const MAX_BYTES: usize = 4096;
 const MAX_CHARACTERS: usize = 200;
@@ -24,6 +25,8 @@ pub struct Description {
     pub main: Option<String>,
     /// A program that speaks the protocol, and its arguments.
     pub command: Option<Vec<String>>,
+    /// What that program speaks.
+    pub protocol: Protocol,
     /// What was ignored, and the fix. A mistake here does not keep an entry from playing.
     pub note: Option<String>,
 }
@@ -91,6 +94,12 @@ impl Description {
             "name" => &mut self.name,
             "author" | "authors" => &mut self.author,
             "main" => &mut self.main,
+            "protocol" => {
+                let typed = line(value).unwrap_or_default();
+                let found = Protocol::NAMES.iter().find(|it| it.0.eq_ignore_ascii_case(&typed));
+                self.protocol = found.ok_or("`protocol` must be `tbp` or `arena`")?.1;
+                return Ok(());
+            }
             "command" => {
                 let words = match value {
                     Value::Sequence(items) => items.iter().map(line).collect(),

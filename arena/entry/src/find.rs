@@ -158,7 +158,7 @@ fn python_evidence(name: &str, text: &str) -> Option<Evidence> {
     let defines = |function| text.lines().any(|line| line.starts_with(&format!("def {function}(")));
     if has(&["tetris_arena"]) && has(&["play", "("]) && !has(&["def", "play"]) {
         Some(Evidence::Starts)
-    } else if ["place", "tetris", "compute_move_quality"].into_iter().any(defines) {
+    } else if ["place", "tetris", "versus", "compute_move_quality"].into_iter().any(defines) {
         Some(Evidence::Defines)
     } else {
         let is_program = name.ends_with("__main__.py") || has(&["stdin"]) || has(&["input", "("]);
@@ -173,7 +173,7 @@ const RUST_LIKE: Syntax =
 fn rhai_evidence(text: &str) -> Option<Evidence> {
     let words = tokens::split(text, &RUST_LIKE);
     let defines = |function| tokens::contains(&words, &["fn", function]);
-    let functions = ["place", "tetris", "weights", "compute_move_quality"];
+    let functions = ["place", "tetris", "versus", "weights", "compute_move_quality"];
     functions.into_iter().any(defines).then_some(Evidence::Defines)
 }
 

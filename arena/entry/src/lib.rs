@@ -87,7 +87,7 @@ pub fn build(
     let tree = open(path, &Reach::new(trust, build_files, packages)?)?;
     let description = Description::from_tree(&tree)?;
     if let Some(words) = &description.command {
-        return command::described(&tree, words);
+        return command::described(&tree, words, description.protocol);
     }
     let main = find::main_file(&tree, &description);
     // A hand-in has the course's classes beside its own, so no one file stands out.

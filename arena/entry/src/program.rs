@@ -28,7 +28,35 @@ pub enum Kind {
     /// These words, run in the program's folder.
     Command {
         words: Vec<String>,
+        /// The default is left out, so that it is no part of a program's hash.
+        #[serde(default, skip_serializing_if = "Protocol::is_default")]
+        protocol: Protocol,
     },
+}
+
+impl Kind {
+    /// A command that speaks the arena's own protocol.
+    pub fn command(words: Vec<String>) -> Self {
+        Self::Command { words, protocol: Protocol::Arena }
+    }
+}
+
+/// What a command speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    #[default]
+    Arena,
+    /// The Tetris Bot Protocol.
+    Tbp,
+}
+
+impl Protocol {
+    pub const NAMES: &[(&str, Self)] = &[("arena", Self::Arena), ("tbp", Self::Tbp)];
+
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// One of a program's files.

@@ -53,7 +53,7 @@ pub fn python_files() -> Vec<File> {
             }),*]
         };
     }
-    modules!["__init__.py", "_client.py", "_game.py", "_launch.py", "_view.py"]
+    modules!["__init__.py", "_client.py", "_game.py", "_launch.py", "_versus.py", "_view.py"]
 }
 
 /// The package `arena`.

@@ -3,14 +3,16 @@
 
 mod clock;
 pub mod homework;
+mod rule_set;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tetris_common::error::{HostFailure, is_bad_input};
-use tetris_sdk::{Candidate, Game, Lock, Move, Placement};
+use tetris_sdk::{Candidate, End, Game, Lock, Move, Placement, versus};
 
 pub use clock::{Budget, Charge, Clock, Counter, Waits};
+pub use rule_set::RuleSet;
 
 /// Keys and values as they were typed, in that order.
 pub type Params = Vec<(String, String)>;
@@ -26,10 +28,29 @@ pub trait Player {
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault>;
 
     /// Asked only if it has the ability.
-    fn tick(&mut self, game: &Game, clock: &mut Clock) -> Result<Move, Fault>;
+    fn tick(&mut self, _game: &Game, _clock: &mut Clock) -> Result<Move, Fault> {
+        unreachable!("only abilities are asked for")
+    }
 
     /// Asked only if it has the ability.
-    fn place(&mut self, game: &Game, clock: &mut Clock) -> Result<Answer, Fault>;
+    fn place(&mut self, _game: &Game, _clock: &mut Clock) -> Result<Answer, Fault> {
+        unreachable!("only abilities are asked for")
+    }
+
+    /// Asked only if it has the ability. The move need not be legal.
+    fn versus(
+        &mut self,
+        _view: &versus::View,
+        _clock: &mut Clock,
+    ) -> Result<versus::Move, Forfeit> {
+        unreachable!("only abilities are asked for")
+    }
+
+    /// Off the clock: `game` has a board that the contestant's own moves may not have made.
+    fn replaced(&mut self, _game: &Game) {}
+
+    /// Stops or continues whatever the contestant runs between calls.
+    fn set_paused(&mut self, _is_paused: bool) {}
 
     /// Off the clock: a piece has locked, and `game` has moved on to the next.
     fn locked(&mut self, _lock: &Lock, _game: &Game) {}
@@ -92,6 +113,7 @@ pub struct Hotspot {
 pub struct Abilities {
     pub tick: bool,
     pub place: bool,
+    pub versus: bool,
     /// For a `weights()` script: the features that it weights. Params of these names overrule them.
     pub weights: Option<Vec<(String, f64)>>,
     /// For a script: the params that it reads, each with its default if it has one. `None` if
@@ -105,6 +127,28 @@ pub struct Abilities {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault(pub String);
 
+/// Why a contestant has no move in a versus game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Forfeit(pub End, pub String);
+
+impl Forfeit {
+    /// The move that an answer names by its index among the candidates.
+    pub fn unless_listed(view: &versus::View, index: i64) -> Result<versus::Move, Self> {
+        let moves = view.moves();
+        moves.get(index as usize).copied().ok_or_else(|| {
+            let last = moves.len().saturating_sub(1);
+            let reason = format!("its answer is not one of the candidates 0 to {last}");
+            Self(End::IllegalPlacement, reason)
+        })
+    }
+}
+
+impl From<Fault> for Forfeit {
+    fn from(Fault(detail): Fault) -> Self {
+        Self(End::Crashed, detail)
+    }
+}
+
 /// Why a contestant cannot play at all.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
@@ -114,6 +158,8 @@ pub struct Refusal {
     pub param: Option<String>,
     /// The last lines that it printed. They are shown to the user, and never stored.
     pub output: Vec<String>,
+    /// It was loaded for a solo game, and only plays versus.
+    pub is_versus_only: bool,
 }
 
 impl std::fmt::Display for Refusal {
@@ -128,7 +174,13 @@ impl std::fmt::Display for Refusal {
 
 impl Refusal {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), param: None, output: Vec::new() }
+        Self { message: message.into(), param: None, output: Vec::new(), is_versus_only: false }
+    }
+
+    pub fn versus_only() -> Self {
+        let message =
+            "it only plays the two-player game; use --rules versus (`rules: versus` in a scenario)";
+        Self { is_versus_only: true, ..Self::new(message) }
     }
 
     pub fn of_param(key: &str, reason: &str) -> Self {

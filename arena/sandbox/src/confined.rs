@@ -7,8 +7,8 @@ use std::process::{Child, ChildStdin, ChildStdout, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process};
-use tetris_common::{bad_input, host_failure};
+use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
+use tetris_common::{bad_input, host_failure, usage};
 
 use super::environment::assignment;
 use super::keeper::{self, MAX_TASKS, ROLE};
@@ -20,6 +20,8 @@ pub struct Confined {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
     keeper: Child,
+    /// The command's process group, once it has been looked up.
+    group: Option<Pid>,
     memory: u64,
     _scratch: Scratch,
 }
@@ -101,7 +103,7 @@ impl Confined {
             host_failure!("cannot start a command in {}: {error}", folder.display())
         })?;
         let (stdin, stdout) = (keeper.stdin.take(), keeper.stdout.take());
-        let mut confined = Self { stdin, stdout, keeper, memory, _scratch: scratch };
+        let mut confined = Self { stdin, stdout, keeper, group: None, memory, _scratch: scratch };
         confined.wait_for_start()?;
         Ok(confined)
     }
@@ -124,6 +126,18 @@ impl Confined {
     /// The process id of the command's parent.
     pub fn keeper_id(&self) -> u32 {
         self.keeper.id()
+    }
+
+    /// Stops or continues the command and all that it has started, where there is a `/proc`.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.group = self.group.or_else(|| {
+            let (child, _) = usage::process_tree(self.keeper.id()).nth(1)?;
+            getpgid(Some(Pid::from_raw(child as i32)?)).ok()
+        });
+        // Once the keeper has ended, the number may be another group's.
+        if let (Some(group), Ok(None)) = (self.group, self.keeper.try_wait()) {
+            let _ = kill_process_group(group, if is_paused { Signal::STOP } else { Signal::CONT });
+        }
     }
 
     /// How the command ended; `None` if it still runs after `patience`.

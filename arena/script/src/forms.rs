@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tetris_sdk::Rules;
+use tetris_player::RuleSet;
 
 /// A function that the arena calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,7 @@ impl fmt::Display for Function {
 
 pub const TETRIS: Function = Function { name: "tetris", parameters: &["game"] };
 pub const PLACE: Function = Function { name: "place", parameters: &["game"] };
+pub const VERSUS: Function = Function { name: "versus", parameters: &["game"] };
 pub const QUALITY: Function = Function {
     name: "compute_move_quality",
     parameters: &["board", "piece", "position", "next_piece"],
@@ -30,7 +31,7 @@ pub const IS_LEGAL_POSITION: Function =
     Function { name: "is_legal_position", parameters: &["board", "piece", "position"] };
 pub const COLLAPSE_ROWS: Function = Function { name: "collapse_rows", parameters: &["board"] };
 
-pub const FORMS: [Function; 4] = [TETRIS, PLACE, QUALITY, WEIGHTS];
+pub const FORMS: [Function; 5] = [TETRIS, PLACE, QUALITY, WEIGHTS, VERSUS];
 
 /// Which of a script's functions play a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,7 @@ pub enum Form {
     Quality,
     /// A student's three functions, under the rules that they describe.
     Homework,
+    Versus,
 }
 
 impl Form {
@@ -47,6 +49,7 @@ impl Form {
         match self {
             Self::Tick => TETRIS,
             Self::Place => PLACE,
+            Self::Versus => VERSUS,
             Self::Quality | Self::Homework => QUALITY,
         }
     }
@@ -55,7 +58,7 @@ impl Form {
 /// What a script is loaded for.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    pub rules: Rules,
+    pub rules: RuleSet,
     /// `limits.memory`, which a runner also enforces on the whole process.
     pub memory: u64,
     /// Whether to leave the script to the interpreter even if it could be compiled.

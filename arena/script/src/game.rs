@@ -16,7 +16,7 @@ pub const A_PLACEMENT: &str =
     "one of game.candidates, or a placement such as #{ turns: 1, column: 0 }";
 
 /// What a script is told of the game, beside its setup and its board.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Moment {
     pub piece: PieceIndex,
     pub next_piece: Option<PieceIndex>,
@@ -24,6 +24,8 @@ pub struct Moment {
     pub is_new_piece: bool,
     pub points: u64,
     pub time_to_go_ms: u64,
+    /// The argument of `versus`.
+    pub versus: Option<Rc<Dynamic>>,
 }
 
 impl Moment {
@@ -36,6 +38,7 @@ impl Moment {
             is_new_piece: view.is_new_piece(),
             points: view.points(),
             time_to_go_ms,
+            versus: None,
         }
     }
 }
@@ -46,6 +49,8 @@ pub enum Reply {
     Placement(Answer),
     /// With the board that the student's functions leave.
     Homework(Placement, Box<Board>),
+    /// The index of a versus candidate.
+    Candidate(i64),
 }
 
 /// The SDK's `View`, without its borrows.

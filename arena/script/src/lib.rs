@@ -24,14 +24,15 @@ mod source;
 mod tests;
 mod trace;
 mod values;
+mod versus;
 
 use rhai::Map;
 use tetris_player::homework::Logic;
-use tetris_player::{Abilities, Params, Player, Refusal};
+use tetris_player::{Abilities, Params, Player, Refusal, RuleSet};
 use tetris_sdk::{Feature, Weights};
 
 use self::engine::Api;
-use self::forms::{COLLAPSE_ROWS, FORMS, INIT, IS_LEGAL_POSITION, QUALITY, WEIGHTS};
+use self::forms::{COLLAPSE_ROWS, FORMS, INIT, IS_LEGAL_POSITION, QUALITY, VERSUS, WEIGHTS};
 use self::homework::Homework;
 use self::instance::Instance;
 use self::player::ScriptPlayer;
@@ -78,7 +79,8 @@ pub fn load(
 /// Runs the top level, with the functions that suit the script's form.
 fn start(name: &str, source: &str, params: &Params, options: Options) -> Result<Instance, Refusal> {
     let source = ScriptSource::parse(name, source)?;
-    let Some(form) = FORMS.into_iter().find(|&form| source.defines(form)) else {
+    let first = (options.rules == RuleSet::Versus).then_some(VERSUS);
+    let Some(form) = first.into_iter().chain(FORMS).find(|&form| source.defines(form)) else {
         return Err(no_form(&source));
     };
     let api = if form == WEIGHTS {
@@ -89,7 +91,7 @@ fn start(name: &str, source: &str, params: &Params, options: Options) -> Result<
     } else if let Some((position, fix)) = source.misdeclared(INIT) {
         return Err(source.refusal(position, &fix));
     } else {
-        Api::Whole(options.rules)
+        Api::Whole(options.rules.solo())
     };
     Instance::start(source, params, api, options.memory)
 }

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use rhai::Dynamic;
-use tetris_player::{Abilities, Answer, Clock, Fault, Hotspot, Player, homework};
-use tetris_sdk::{Board, Game, Lock, Move, Placement, View};
+use tetris_player::{Abilities, Answer, Clock, Fault, Forfeit, Hotspot, Player, RuleSet, homework};
+use tetris_sdk::{Board, Game, Lock, Move, Placement, View, versus};
 
 use super::board::ScriptBoard;
 use super::compile::{Compiled, Recovery, Unsupported};
@@ -13,7 +13,7 @@ use super::game::{self, Moment, Reply, ScriptGame};
 use super::homework::{Homework, quality};
 use super::instance::Instance;
 use super::output;
-use crate::forms::{Form, INIT, Options, PLACE, QUALITY, RATE, TETRIS};
+use crate::forms::{Form, INIT, Options, PLACE, QUALITY, RATE, TETRIS, VERSUS};
 
 /// Compiled code is given up once the interpreter has repeated this many calls, and most of them.
 const MAX_REPEATED_CALLS: u64 = 200;
@@ -34,6 +34,8 @@ pub struct ScriptPlayer {
     board: Option<ScriptBoard>,
     /// The board as a student's functions have left it. The referee keeps the true one.
     students_board: Option<Board>,
+    /// In versus, whose `game` has all that changes, this stands in for the solo game.
+    first_position: Option<Game>,
 }
 
 impl ScriptPlayer {
@@ -41,12 +43,17 @@ impl ScriptPlayer {
         let (source, is_homework) = (script.source(), script.api == Api::Homework);
         let chooser = match is_homework {
             // The other rule sets move pieces in ways that a student's functions do not describe.
-            true if options.rules.starts_on_board() => Form::Homework,
+            true if options.rules == tetris_sdk::Rules::Homework.into() => Form::Homework,
             false if source.defines(PLACE) => Form::Place,
             _ => Form::Quality,
         };
-        let by_ticks = !is_homework && source.defines(TETRIS) && options.rules.is_played_by_ticks();
-        let form = if by_ticks { Form::Tick } else { chooser };
+        let by_ticks =
+            !is_homework && source.defines(TETRIS) && options.rules.solo().is_played_by_ticks();
+        let form = match options.rules {
+            RuleSet::Versus if source.defines(VERSUS) => Form::Versus,
+            _ if by_ticks => Form::Tick,
+            _ => chooser,
+        };
         Self {
             may_compile: !options.interpret && source.defines(form.function()),
             script,
@@ -58,6 +65,7 @@ impl ScriptPlayer {
             repeated_calls: 0,
             board: None,
             students_board: None,
+            first_position: None,
         }
     }
 
@@ -68,7 +76,17 @@ impl ScriptPlayer {
     #[inline(always)]
     fn answer(&mut self, form: Form, game: &Game, clock: &mut Clock) -> Result<Reply, Fault> {
         let view = game.view();
-        let moment = Moment::new(&view, clock.to_go_ms());
+        self.answer_at(form, &view, Moment::new(&view, clock.to_go_ms()), clock)
+    }
+
+    #[inline(always)]
+    fn answer_at(
+        &mut self,
+        form: Form,
+        view: &View,
+        moment: Moment,
+        clock: &mut Clock,
+    ) -> Result<Reply, Fault> {
         output::begin_call();
         self.calls += 1;
         // Only the attempts are on the clock. Compiling, and undoing an attempt, are the arena's work.
@@ -93,7 +111,7 @@ impl ScriptPlayer {
                 }
             }
         }
-        self.answer_slowly(form, &view, moment, clock)
+        self.answer_slowly(form, view, moment, clock)
     }
 
     fn give_up(&mut self, reason: Unsupported) {
@@ -135,7 +153,7 @@ impl ScriptPlayer {
     fn interpret(&mut self, form: Form, view: &View, moment: Moment) -> Result<Reply, Fault> {
         let board = self.board(view);
         let (script, game) =
-            (&mut self.script, || [ScriptGame::value(view.setup(), board.clone(), moment)]);
+            (&mut self.script, || [ScriptGame::value(view.setup(), board.clone(), moment.clone())]);
         match form {
             Form::Tick => {
                 script.call(TETRIS, game(), game::A_MOVE, game::read_move).map(Reply::Move)
@@ -143,6 +161,11 @@ impl ScriptPlayer {
             Form::Place => script
                 .call(PLACE, game(), game::A_PLACEMENT, game::read_placement)
                 .map(Reply::Placement),
+            Form::Versus => {
+                let game = moment.versus.as_deref().cloned().unwrap_or_default();
+                let (wanted, read) = (crate::versus::A_CANDIDATE, crate::versus::read_candidate);
+                script.call(VERSUS, [game], wanted, read).map(Reply::Candidate)
+            }
             Form::Homework => {
                 let mut board = self.students_board.as_ref().unwrap_or(view.board()).clone();
                 let placement = homework::play_piece(
@@ -183,12 +206,14 @@ impl Player for ScriptPlayer {
     fn abilities(&self) -> Abilities {
         let source = self.script.source();
         let tick = source.defines(TETRIS) && self.script.api != Api::Homework;
-        Abilities { tick, place: source.defines(self.chooser.function()), ..Abilities::default() }
+        let (place, versus) = (source.defines(self.chooser.function()), source.defines(VERSUS));
+        Abilities { tick, place, versus, ..Abilities::default() }
     }
 
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
         let (view, script) = (game.view(), &mut self.script);
         (self.board, self.students_board) = (None, None);
+        self.first_position = (self.form == Form::Versus).then(|| game.clone());
         if let Some(mut compiled) = self.compiled.take() {
             script.state = compiled.state();
             compiled.discard();
@@ -221,8 +246,23 @@ impl Player for ScriptPlayer {
                 self.students_board = Some(*board);
                 Ok(placement.into())
             }
-            Reply::Move(_) => unreachable!("only `tetris` answers with a move"),
+            Reply::Move(_) | Reply::Candidate(_) => unreachable!("other functions give these"),
         }
+    }
+
+    fn versus(&mut self, view: &versus::View, clock: &mut Clock) -> Result<versus::Move, Forfeit> {
+        let moment = Moment { versus: Some(crate::versus::game(view).into()), ..Moment::default() };
+        let solo = self.first_position.take().expect("`init` comes first");
+        let reply = self.answer_at(Form::Versus, &solo.view(), moment, clock);
+        self.first_position = Some(solo);
+        let Reply::Candidate(index) = reply? else {
+            unreachable!("`versus` answers with a candidate")
+        };
+        Forfeit::unless_listed(view, index)
+    }
+
+    fn replaced(&mut self, _: &Game) {
+        self.board = None;
     }
 
     fn locked(&mut self, _: &Lock, _: &Game) {

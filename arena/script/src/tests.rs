@@ -9,7 +9,7 @@ const MEMORY: u64 = 1 << 30;
 
 fn load_with(source: &str, params: &[(&str, &str)]) -> Result<Loaded, Refusal> {
     let params = params.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-    let options = Options { rules: Rules::Homework, memory: MEMORY, interpret: false };
+    let options = Options { rules: Rules::Homework.into(), memory: MEMORY, interpret: false };
     load("bot.rhai", source, &params, options).map(|(loaded, _)| loaded)
 }
 
@@ -403,7 +403,7 @@ fn endless_nesting_is_stopped_at_its_line() {
 #[test]
 fn a_script_reports_the_params_that_it_reads() {
     let read = |code: &str| {
-        let options = Options { rules: Rules::Research, memory: MEMORY, interpret: true };
+        let options = Options { rules: Rules::Research.into(), memory: MEMORY, interpret: true };
         let source = format!("const D = 2.5; fn place(game) {{ {code} }}");
         let params = load("bot.rhai", &source, &Params::new(), options).unwrap().1.params?;
         let show = |(key, default): &(String, Option<String>)| {

@@ -24,8 +24,10 @@
 macro_rules! export {
     ($level:ident: $solo:ty, versus: $player:ty) => {
         const _: () = {
-            type __Both = $crate::abi::internal::VersusLevel<$crate::__level!($level, $solo), $player>;
-            static __SLOT: $crate::abi::internal::Slot<__Both> = $crate::abi::internal::Slot::empty();
+            type __Both =
+                $crate::abi::internal::VersusLevel<$crate::__level!($level, $solo), $player>;
+            static __SLOT: $crate::abi::internal::Slot<__Both> =
+                $crate::abi::internal::Slot::empty();
             $crate::__home!(raw, __Both, |work| work(&__SLOT));
             $crate::__symbols!(common);
             $crate::__symbols!($level);

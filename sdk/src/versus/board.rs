@@ -59,7 +59,8 @@ impl Board {
     pub fn turn(&self, from: Location, is_clockwise: bool) -> Option<Move> {
         let orientation = from.orientation.turned(is_clockwise);
         let kicks = from.piece.kicks(from.orientation, orientation).into_iter();
-        let mut tries = kicks.map(|(x, y)| Location { orientation, ..from.moved(x, y) }).enumerate();
+        let mut tries =
+            kicks.map(|(x, y)| Location { orientation, ..from.moved(x, y) }).enumerate();
         let (kick, location) = tries.find(|&(_, location)| self.fits(location))?;
         Some(Move { location, spin: self.spin(location, kick == 4) })
     }

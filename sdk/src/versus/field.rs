@@ -53,7 +53,8 @@ impl Field {
         if full == 0 {
             self.combo = 0;
             let is_hidden = |y: i8| y >= VISIBLE_HEIGHT as i8;
-            let tops_out = is_hidden(location.y) && location.cells().iter().all(|it| is_hidden(it.1));
+            let tops_out =
+                is_hidden(location.y) && location.cells().iter().all(|it| is_hidden(it.1));
             return Clear { tops_out, ..Clear::default() };
         }
         let rows = full.count_ones();

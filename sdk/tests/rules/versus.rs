@@ -100,7 +100,8 @@ fn combos_back_to_back_and_an_empty_board_add_to_an_attack() {
     let attacks: Vec<_> = (0..10).map(|_| field.play(bar).attack).collect();
     assert_eq!(attacks, [4, 5, 6, 6, 7, 7, 8, 8, 9, 10]);
 
-    let mut field = Field { board: drawn(&["#.........", "....######"]), combo: 30, back_to_back: true };
+    let mut field =
+        Field { board: drawn(&["#.........", "....######"]), combo: 30, back_to_back: true };
     assert_eq!(field.play(at(Piece::I, Orientation::North, 1, 0, Spin::None)).attack, 5);
     assert_eq!((field.combo, field.back_to_back), (31, false));
     field.play(at(Piece::O, Orientation::North, 4, 0, Spin::None));
@@ -111,7 +112,10 @@ fn combos_back_to_back_and_an_empty_board_add_to_an_attack() {
 fn the_first_hold_uses_two_pieces_and_the_bag_follows_the_queue() {
     let mut game = Game::new(1);
     let view = game.view(0);
-    assert_eq!((view.piece, &view.queue[..2], &view.bag[..]), (Piece::I, &[Piece::T, Piece::L][..], &[Piece::S][..]));
+    assert_eq!(
+        (view.piece, &view.queue[..2], &view.bag[..]),
+        (Piece::I, &[Piece::T, Piece::L][..], &[Piece::S][..])
+    );
     let moves = view.moves();
     game.turn([moves.last().copied(), moves.first().copied()]);
     let [held, plain] = [0, 1].map(|seat| game.view(seat));
@@ -130,7 +134,9 @@ fn attacks_cancel_wait_and_rise_and_games_end_as_the_rules_say() {
                 Some(view.choose(|it| {
                     let after = it.features;
                     let flaws = 8 * after.holes + after.row_transitions + after.column_transitions;
-                    f64::from(6 * it.attack) - f64::from(flaws) - after.landing_height * rng.below(3) as f64
+                    f64::from(6 * it.attack)
+                        - f64::from(flaws)
+                        - after.landing_height * rng.below(3) as f64
                 }))
             }));
             let locks = locks.map(Option::unwrap);
@@ -142,7 +148,8 @@ fn attacks_cancel_wait_and_rise_and_games_end_as_the_rules_say() {
                 assert_eq!(game.view(seat).pending, left - rising + locks[1 - seat].sent);
                 cancelled.set(cancelled.get() + before.pending - left);
                 risen.set(risen.get() + rising.saturating_sub(1));
-                moved.set(moved.get() + lock.garbage.windows(2).filter(|it| it[0] != it[1]).count());
+                moved
+                    .set(moved.get() + lock.garbage.windows(2).filter(|it| it[0] != it[1]).count());
             }
         }
         let ends = [0, 1].map(|seat| game.end(seat).unwrap());
@@ -160,6 +167,9 @@ fn two_who_lose_in_one_turn_draw() {
         let highest = game.view(0).choose(|it| it.features.landing_height);
         game.turn([Some(highest); 2]);
     }
-    assert_eq!((game.winner(), game.end(0), game.end(1)), (None, Some(End::ToppedOut), Some(End::ToppedOut)));
+    assert_eq!(
+        (game.winner(), game.end(0), game.end(1)),
+        (None, Some(End::ToppedOut), Some(End::ToppedOut))
+    );
     assert!(game.turns() < 15);
 }

@@ -84,6 +84,8 @@ impl Question {
             limits: self.limits,
             record: RecordMode::Ends,
             is_sealed: false,
+            opponent: None,
+            seat: 0,
         }
     }
 }

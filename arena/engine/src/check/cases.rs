@@ -4,7 +4,7 @@ use crate::manifest::ScenarioKeys;
 use crate::manifest::values;
 use crate::model::spec::Scenario;
 use anyhow::Result;
-use tetris_sdk::Rules;
+use tetris_player::RuleSet;
 
 /// One cell, cells that do not touch, a piece far from its centre of turning, and a ring that fills
 /// the whole box.
@@ -35,24 +35,40 @@ pub struct Case {
 }
 
 impl Case {
-    fn new(name: &'static str, rules: Rules, flags: &[&[&'static str]]) -> Self {
+    fn new(name: &'static str, rules: RuleSet, flags: &[&[&'static str]]) -> Self {
         Self { name, flags: [&["--rules", rules.name()], &flags.concat()[..]].concat() }
     }
 
     /// The awkward boards, pieces and clock under one rule set.
-    pub fn awkward(rules: Rules) -> impl Iterator<Item = Self> {
+    pub fn awkward(rules: RuleSet) -> impl Iterator<Item = Self> {
         let tiny_budget = Self::new("tiny budget", rules, &[&["--time", "1ms"]]);
         let case = move |&(name, flags)| Self::new(name, rules, &[flags, SHORT_GAME]);
         AWKWARD.iter().map(case).chain([tiny_budget])
     }
 
+    /// A game against a builtin that sends little garbage, and one against a builtin that sends much.
+    pub fn versus() -> [Self; 2] {
+        [("versus", "dellacherie"), ("garbage", "champion")].map(|(name, opponent)| {
+            Self::new(name, RuleSet::Versus, &[&["--builtin", opponent, "--max-pieces", "60"]])
+        })
+    }
+
+    pub fn opponent(&self) -> Option<&'static str> {
+        self.flags
+            .as_chunks()
+            .0
+            .iter()
+            .find(|[flag, _]| *flag == "--builtin")
+            .map(|[_, name]| *name)
+    }
+
     /// A game of another rule set, on a board so low that it will most likely fill up.
-    pub fn under(rules: Rules) -> Self {
+    pub fn under(rules: RuleSet) -> Self {
         Self::new(rules.name(), rules, &[&["--height", "6"], SHORT_GAME])
     }
 
     /// The game that is played twice. With no clock, the contestant is shown the same both times.
-    pub fn repeated(rules: Rules) -> Self {
+    pub fn repeated(rules: RuleSet) -> Self {
         Self::new("deterministic", rules, &[&["--time", "none", "--max-pieces", "50"]])
     }
 
@@ -70,10 +86,11 @@ impl Case {
                 "--max-pieces" => {
                     values::max_pieces(text).map(|value| keys.max_pieces = Some(value))
                 }
+                "--builtin" => Ok(()),
                 _ => Err(format!("{flag} is not a flag of a scenario")),
             }
             .map_err(anyhow::Error::msg)?;
         }
-        keys.scenario(Rules::default())
+        keys.scenario(RuleSet::default())
     }
 }

@@ -9,12 +9,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use tetris_common::text::counted;
-use tetris_player::Hotspot;
-use tetris_sdk::Rules;
+use tetris_player::{Hotspot, RuleSet};
+use tetris_sdk::{End, Rules};
 
 use crate::model::outcome::Outcome;
 use crate::model::record::Replay;
 use crate::model::spec::{Limits, RecordMode};
+use crate::model::version::Version;
+use crate::model::versus;
 use crate::runner::{Finish, Job, Scheduler};
 use crate::schedule::Admitted;
 use crate::standings::{is_faulty_end, notable_share};
@@ -22,6 +24,8 @@ use crate::standings::{is_faulty_end, notable_share};
 pub use self::cases::Case;
 
 pub const SEED: u64 = 1;
+/// Bots give up a versus game that is lost, which is no fault from this height on.
+const HOPELESS_HEIGHT: u32 = 16;
 
 /// How a case went.
 #[derive(Debug)]
@@ -80,7 +84,7 @@ impl Finding {
 pub struct Check {
     pub contestant: Admitted,
     /// `None` is the challenge, and one game of each other rule set that the contestant can play.
-    pub rules: Option<Rules>,
+    pub rules: Option<RuleSet>,
     pub limits: Limits,
     pub scheduler: Scheduler,
 }
@@ -93,11 +97,13 @@ impl Check {
         mut report: impl FnMut(&Case, Finding) -> Result<()>,
     ) -> Result<Finish> {
         let rules = self.rules.unwrap_or_default();
+        if rules == RuleSet::Versus {
+            return self.play_cases(&Case::versus(), profile, &mut report);
+        }
         let mut cases: Vec<Case> = Case::awkward(rules).collect();
         if self.rules.is_none() && self.contestant.abilities.place {
-            cases.extend(
-                Rules::ALL.iter().filter(|&&other| other != rules).copied().map(Case::under),
-            );
+            let others = Rules::ALL.iter().map(|&other| other.into());
+            cases.extend(others.filter(|&other| other != rules).map(Case::under));
         }
         let repeated = Case::repeated(rules);
         let job = self.job(&repeated)?;
@@ -106,17 +112,7 @@ impl Check {
         profile.add(&first);
         let first_ended = SystemTime::now();
 
-        let jobs = cases.iter().map(|case| self.job(case)).collect::<Result<Vec<_>>>()?;
-        let (mut waiting, mut reported) = (BTreeMap::new(), 0);
-        let finish = self.scheduler.play(jobs.into_iter().enumerate(), |index, outcome| {
-            profile.add(&outcome);
-            waiting.insert(index, judge(&outcome));
-            while let Some(finding) = waiting.remove(&reported) {
-                report(&cases[reported], finding)?;
-                reported += 1;
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
+        let finish = self.play_cases(&cases, profile, &mut report)?;
         if finish != Finish::Done {
             return Ok(finish);
         }
@@ -127,15 +123,37 @@ impl Check {
         Ok(Finish::Done)
     }
 
-    fn job(&self, case: &Case) -> Result<Job> {
-        Ok(Job {
-            version: self.contestant.version.clone(),
-            scenario: case.scenario()?.into(),
-            seed: SEED,
-            limits: self.limits,
-            record: RecordMode::Ends,
-            is_sealed: false,
+    fn play_cases(
+        &self,
+        cases: &[Case],
+        profile: &mut Profile,
+        report: &mut dyn FnMut(&Case, Finding) -> Result<()>,
+    ) -> Result<Finish> {
+        let jobs = cases.iter().map(|case| self.job(case)).collect::<Result<Vec<_>>>()?;
+        let (mut waiting, mut reported) = (BTreeMap::new(), 0);
+        self.scheduler.play(jobs.iter().cloned().enumerate(), |index, mut outcome| {
+            profile.add(&outcome);
+            let mut finding = judge(&outcome);
+            if outcome.opponent.is_some() && outcome.end == End::IllegalPlacement {
+                let job = &jobs[index];
+                let game = versus::Replay::new(&job.scenario, job.seed, outcome.record.reader()?)?
+                    .finish()?;
+                let view = game.view(job.seat);
+                finding.has_passed = view.field.board.height() + view.pending >= HOPELESS_HEIGHT;
+            }
+            waiting.insert(index, finding);
+            while let Some(finding) = waiting.remove(&reported) {
+                report(&cases[reported], finding)?;
+                reported += 1;
+            }
+            Ok(ControlFlow::Continue(()))
         })
+    }
+
+    fn job(&self, case: &Case) -> Result<Job> {
+        let job =
+            Job::new(self.contestant.version.clone(), case.scenario()?.into(), SEED, self.limits);
+        Ok(Job { opponent: case.opponent().and_then(Version::builtin).map(Into::into), ..job })
     }
 
     fn play_one(&self, job: &Job) -> Result<Option<Outcome>> {

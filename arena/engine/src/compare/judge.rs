@@ -4,15 +4,18 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use crate::model::results::Slot;
-use crate::standings::relative;
+use crate::model::versus::WIN;
+use crate::standings::{ELO, relative};
 
 use super::sequential::Evidence;
+use super::sprt::{Sprt, elo};
 
 /// The largest difference that does not matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Margin {
+    /// In versus, Elo points.
     Points(f64),
-    /// Of the second contestant's mean.
+    /// Of the second contestant's mean. In versus, of all points.
     Percent(f64),
 }
 
@@ -46,6 +49,8 @@ pub struct Judge {
     pub fixed_pairs: Option<u64>,
     scenarios: usize,
     evidence: Evidence,
+    /// In versus. A pair is then the games of one seed, and a score is a percentage of their points.
+    pub sprt: Option<Sprt>,
     verdict: Conclusion,
     /// Games that ended before their turn. Quick games are mostly low scores, so taking pairs as
     /// they come would bias the stop.
@@ -55,7 +60,15 @@ pub struct Judge {
 impl Judge {
     pub fn new(margin: Margin) -> Self {
         let (evidence, verdict) = (Evidence::default(), Conclusion::Undecided);
-        Self { margin, fixed_pairs: None, scenarios: 1, evidence, verdict, early: HashMap::new() }
+        Self {
+            margin,
+            fixed_pairs: None,
+            scenarios: 1,
+            evidence,
+            sprt: None,
+            verdict,
+            early: HashMap::new(),
+        }
     }
 
     /// With several scenarios, a contestant's score on a seed is the mean of its relative scores, in percent.
@@ -63,19 +76,34 @@ impl Judge {
         Self { scenarios, fixed_pairs, ..self }
     }
 
+    pub fn for_versus(self) -> Self {
+        Self { sprt: Some(Sprt::new(self.margin_elo())), ..self }
+    }
+
+    pub fn margin_elo(&self) -> f64 {
+        match self.margin {
+            Margin::Points(points) => points,
+            Margin::Percent(percent) => elo(0.5 + percent.min(49.0) / 100.0),
+        }
+    }
+
     pub fn is_relative(&self) -> bool {
-        self.scenarios > 1
+        self.scenarios > 1 && self.sprt.is_none()
     }
 
     /// The scores on the next seed, once all its games are in.
     fn next_pair(&self) -> Option<[f64; 2]> {
         let mut scores = [0.0; 2];
-        for &[a, b] in self.early.get(&self.evidence.pairs())? {
+        let games = self.early.get(&self.evidence.pairs())?;
+        for &[a, b] in games {
             let pair = [a?, b?];
             for (score, points) in scores.iter_mut().zip(pair) {
                 let share = relative(points, pair[0].max(pair[1]));
-                *score +=
-                    if self.is_relative() { 100.0 * share / self.scenarios as f64 } else { points };
+                *score += match self.sprt {
+                    Some(_) => 100.0 * points / (WIN as usize * games.len()) as f64,
+                    None if self.is_relative() => 100.0 * share / self.scenarios as f64,
+                    None => points,
+                };
             }
         }
         Some(scores)
@@ -83,17 +111,20 @@ impl Judge {
 
     /// The half-width of the interval for the difference.
     pub fn ci95(&self) -> Option<f64> {
-        match self.fixed_pairs {
-            Some(_) => self.evidence.fixed_ci95(),
-            None => self.evidence.ci95(),
+        match (self.fixed_pairs, self.sprt) {
+            (None, None) => self.evidence.ci95(),
+            _ => self.evidence.fixed_ci95(),
         }
     }
 
     /// Whether this game let another pair be judged. A verdict is final.
     pub fn hear(&mut self, slot: Slot, points: u64) -> bool {
         let before = self.evidence.pairs();
-        self.early.entry(slot.game).or_insert_with(|| vec![[None; 2]; self.scenarios])
-            [slot.scenario][slot.contestant] = Some(points as f64);
+        let each = 1 + u64::from(self.sprt.is_some());
+        let games = self.early.entry(slot.game / each);
+        let games = games.or_insert_with(|| vec![[None; 2]; self.scenarios * each as usize]);
+        games[slot.scenario + self.scenarios * (slot.game % each) as usize][slot.contestant] =
+            Some(points as f64);
         while !self.is_decided()
             && let Some(pair) = self.next_pair()
         {
@@ -106,6 +137,10 @@ impl Judge {
     /// Judges the next pair.
     pub(super) fn add(&mut self, pair: [f64; 2]) {
         self.evidence.add(pair);
+        if let (Some(sprt), None) = (&mut self.sprt, self.fixed_pairs) {
+            self.verdict = sprt.add(pair[0] / 100.0);
+            return;
+        }
         let lead = self.evidence.difference();
         let is_due = self.fixed_pairs.is_none_or(|pairs| self.evidence.pairs() == pairs);
         self.verdict = match self.ci95().filter(|_| is_due) {
@@ -118,6 +153,7 @@ impl Judge {
 
     pub fn margin_points(&self) -> f64 {
         match self.margin {
+            _ if self.sprt.is_some() => 100.0 * (self.margin_elo() / ELO / 2.0).tanh(),
             Margin::Points(points) => points,
             // A mean below one point counts as one, or two that never score would never be the same.
             Margin::Percent(percent) => percent / 100.0 * self.evidence.mean(1).max(1.0),
@@ -155,8 +191,12 @@ mod tests {
     fn the_order_in_which_games_end_changes_nothing() {
         // The first contestant's quick losses all end before any of its long wins.
         let points = |slot: Slot| [[0, 100], [900, 100]][slot.game as usize % 2][slot.contestant];
-        let slot =
-            |index: u64| Slot { game: index / 2, scenario: 0, contestant: index as usize % 2 };
+        let slot = |index: u64| Slot {
+            game: index / 2,
+            scenario: 0,
+            contestant: index as usize % 2,
+            opponent: None,
+        };
         let mut slots: Vec<_> = (0..400).map(slot).collect();
         let judged = |slots: &[Slot]| {
             let mut judge = Judge::new(Margin::Percent(2.0));

@@ -5,6 +5,7 @@ mod rivals;
 mod sequential;
 #[cfg(test)]
 mod simulation;
+mod sprt;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -18,6 +19,11 @@ use crate::runner::Scheduler;
 use crate::store::Store;
 
 pub use judge::{Conclusion, Judge, Margin};
+pub use sprt::{Sprt, elo};
+
+/// A versus game says only who won, so a small margin takes thousands of them.
+const VERSUS_MARGIN: Margin = Margin::Percent(5.0);
+const SOLO_MARGIN: Margin = Margin::Percent(2.0);
 
 pub struct Comparison {
     pub judge: Judge,
@@ -36,7 +42,7 @@ pub struct Options {
     pub is_fixed: bool,
     /// A manifest whose scenarios are played.
     pub scenarios: Option<PathBuf>,
-    pub margin: Margin,
+    pub margin: Option<Margin>,
     /// Whether to play every game again, stored or not.
     pub fresh: bool,
     pub db: PathBuf,
@@ -50,7 +56,9 @@ pub fn compare(
     mut progress: impl FnMut(&Judge),
 ) -> Result<Comparison> {
     let (Options { margin, fresh, .. }, host) = (options, &scheduler.host);
-    let plan = rivals::plan(options, host)?;
+    let mut plan = rivals::plan(options, host)?;
+    let each = plan.of.games_per_seed();
+    plan.of.games = plan.of.games.next_multiple_of(each);
     if plan.versions[0].id == plan.versions[1].id {
         host.note("these are one version, with the same params, so they share their games");
     }
@@ -58,11 +66,13 @@ pub fn compare(
     store.add_contestants(&plan.of.contestants, &plan.versions)?;
     host.catch_interrupts()?;
 
-    let fixed_pairs = options.is_fixed.then_some(plan.of.games);
-    let (mut judge, machine) = (
-        Judge::new(*margin).with_plan(plan.of.scenarios.len(), fixed_pairs),
-        crate::model::machine_kind(),
-    );
+    let fixed_pairs = options.is_fixed.then_some(plan.of.games / each);
+    let judge = match plan.of.is_versus() {
+        true => Judge::new(margin.unwrap_or(VERSUS_MARGIN)).for_versus(),
+        false => Judge::new(margin.unwrap_or(SOLO_MARGIN)),
+    };
+    let mut judge = judge.with_plan(plan.of.scenarios.len(), fixed_pairs);
+    let machine = crate::model::machine_kind();
     let mut wanted = vec![true; plan.of.slot_count()];
     if !fresh {
         let stored = store.results_of(&plan.of, Some(&machine))?.games;
@@ -85,8 +95,9 @@ pub fn compare(
             Ok(if judge.is_decided() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
     }
-    let judged = Match { games: judge.evidence().pairs(), ..plan.of.clone() };
+    let judged = Match { games: judge.evidence().pairs() * each, ..plan.of.clone() };
     let reused = wanted[..judged.slot_count()].iter().filter(|&&wanted| !wanted).count() as u64;
+    let reused = judged.games_in(reused);
     Ok(Comparison { results: store.results_of(&judged, Some(&machine))?, judge, reused })
 }
 

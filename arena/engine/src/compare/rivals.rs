@@ -20,6 +20,9 @@ pub fn plan(options: &super::Options, host: &Arc<dyn Host>) -> Result<Plan> {
     let mut manifest = manifest(&options.contestants, &options.overrides, db, &**host)?;
     if let Some(file) = &options.scenarios {
         manifest.scenarios = manifest::scenarios(file, &options.overrides.scenario)?;
+        if manifest.scenarios[0].is_versus {
+            manifest.ranking = Ranking::Rating;
+        }
         let most = manifest::bounds::PLANNED_GAMES / 2 / manifest.scenarios.len() as u64;
         if manifest.games > most {
             return Err(bad_input!(
@@ -96,7 +99,7 @@ fn manifest(
         }
     }
     match &manifest.contestants[..] {
-        _ if manifest.ranking != Ranking::Total => {
+        _ if manifest.ranking == Ranking::Relative => {
             Err(bad_input!("`arena compare` goes by mean points; leave out --ranking"))
         }
         [only] if only.name.contains('@') && matches!(only.source, Source::Stored { .. }) => {

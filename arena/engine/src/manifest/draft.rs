@@ -10,7 +10,9 @@ use serde::{Deserialize, Deserializer};
 use tetris_common::keys;
 use tetris_common::yaml::{self, HomeOf, KeyLocations, Keys, Map, Pairs};
 use tetris_entry::Packages;
-use tetris_sdk::{Order, Rules};
+use tetris_entry::program::Protocol;
+use tetris_player::RuleSet;
+use tetris_sdk::Order;
 
 use super::values::{Cap, Pieces};
 use super::{bounds, forms, read};
@@ -25,7 +27,7 @@ pub struct Draft {
     #[serde(deserialize_with = "read::name")]
     #[schemars(with = "Option<forms::Text>")]
     pub name: Option<String>,
-    /// Games for each contestant in each scenario [default: 10]
+    /// Games for each contestant in each scenario; in versus, for each pairing [default: 10]
     #[serde(deserialize_with = "read::games")]
     #[schemars(with = "Option<forms::Games>")]
     pub games: Option<u64>,
@@ -37,6 +39,10 @@ pub struct Draft {
     #[serde(deserialize_with = "read::ranking")]
     #[schemars(with = "Option<forms::Ranking>")]
     pub ranking: Option<Ranking>,
+    /// In versus: the name of one contestant that every other meets, in place of a round robin
+    #[serde(deserialize_with = "read::name")]
+    #[schemars(with = "Option<forms::Text>")]
+    pub gauntlet: Option<String>,
     /// Keep a game's `ends` (its opening and last pieces), or the `full` game [default: ends]
     #[serde(deserialize_with = "read::record")]
     #[schemars(with = "Option<forms::Record>")]
@@ -85,6 +91,10 @@ pub struct EntryDraft {
     #[serde(deserialize_with = "read::command")]
     #[schemars(with = "Option<forms::Words>")]
     pub command: Option<Vec<String>>,
+    /// What the command speaks: `arena`, or `tbp` for the Tetris Bot Protocol [default: arena]
+    #[serde(deserialize_with = "read::protocol")]
+    #[schemars(with = "Option<forms::Protocol>")]
+    pub protocol: Option<Protocol>,
     /// What the command reads, besides the files that it names
     #[serde(deserialize_with = "read::paths")]
     #[schemars(with = "Option<forms::Words>")]
@@ -138,6 +148,7 @@ pub enum Origin {
     AddedBuiltin,
     AddedPath,
     AddedCommand,
+    AddedTbp,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -148,10 +159,10 @@ pub struct ScenarioKeys {
     #[serde(deserialize_with = "read::name")]
     #[schemars(with = "Option<forms::Text>")]
     pub name: Option<String>,
-    /// The rule set: `challenge`, `homework` or `research`
+    /// The rule set: `challenge`, `homework`, `research` or `versus`
     #[serde(deserialize_with = "read::rules")]
     #[schemars(with = "Option<forms::Rules>")]
-    pub rules: Option<Rules>,
+    pub rules: Option<RuleSet>,
     /// The board's columns, from 1 to 256 [default: 10]
     #[serde(deserialize_with = "read::side")]
     #[schemars(with = "Option<forms::Side>")]
@@ -172,11 +183,11 @@ pub struct ScenarioKeys {
     #[serde(deserialize_with = "read::time")]
     #[schemars(with = "Option<forms::Time>")]
     pub time: Option<Cap<Duration>>,
-    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: none]
+    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: 20ms for versus, else none]
     #[serde(deserialize_with = "read::time")]
     #[schemars(with = "Option<forms::Time>")]
     pub time_per_piece: Option<Cap<Duration>>,
-    /// End a game after this many pieces, or `none` [default: 100000 for homework, else none]
+    /// End a game after this many pieces, or `none` [default: 100000 for homework, 1000 for versus, else none]
     #[serde(deserialize_with = "read::max_pieces")]
     #[schemars(with = "Option<forms::MaxPieces>")]
     pub max_pieces: Option<Cap<u64>>,
@@ -206,6 +217,7 @@ impl Keys for Draft {
         games,
         seed,
         ranking,
+        gauntlet,
         record,
         contestants,
         scenarios,
@@ -224,6 +236,7 @@ impl Keys for EntryDraft {
         builtin,
         path,
         command,
+        protocol,
         files,
         params,
         author,

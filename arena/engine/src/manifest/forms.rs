@@ -78,7 +78,8 @@ forms! {
         "propertyNames": {"not": {"pattern": "^arena\\."}},
         "patternProperties": {"^<<$": true},
     });
-    Rules: names(&Vec::from_iter(tetris_sdk::Rules::ALL.iter().map(|rules| (rules.name(), ()))));
+    Rules: names(&Vec::from_iter(tetris_player::RuleSet::all().map(|rules| (rules.name(), ()))));
+    Protocol: names(tetris_entry::program::Protocol::NAMES);
     Side: count(1, bounds::SIDE);
     Pieces: names(values::PIECE_SETS), drawing(), list(drawing(), bounds::PIECE_TYPES);
     Order: names(values::ORDERS), list(count(0, bounds::PIECE_TYPES as u64 - 1), bounds::ORDER_LENGTH);

@@ -114,7 +114,8 @@ pub fn scenarios(path: &Path, keys: &ScenarioKeys) -> Result<Vec<Scenario>> {
     let mut draft = file::draft(&file).map_err(|problem| file.page.refuse(vec![problem]))?;
     MatchOverrides { scenario: keys.clone(), ..MatchOverrides::default() }
         .overrule(&mut draft.keys)?;
-    resolve::scenarios(&draft.keys.scenarios, &file).map_err(|mistake| refuse(&file, mistake))
+    resolve::scenarios(&draft.keys.scenarios, Default::default(), &file)
+        .map_err(|mistake| refuse(&file, mistake))
 }
 
 fn load_file(file: Document, added: Vec<EntryDraft>, overrides: &MatchOverrides) -> Result<Loaded> {

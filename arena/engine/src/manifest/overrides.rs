@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tetris_common::bad_input;
 use tetris_common::problem::quoted;
+use tetris_entry::program::Protocol;
 use tetris_player::Params;
 
 use super::draft::{Draft, EntryDraft, LimitKeys, Origin, ScenarioKeys};
@@ -18,10 +19,12 @@ pub struct MatchOverrides {
     pub seed: Option<Seed>,
     pub ranking: Option<Ranking>,
     pub record: Option<RecordMode>,
-    /// These three add contestants, after those that are listed.
+    pub gauntlet: Option<String>,
+    /// These four add contestants, after those that are listed.
     pub builtins: Vec<String>,
     pub paths: Vec<PathBuf>,
     pub commands: Vec<Vec<String>>,
+    pub tbp_commands: Vec<Vec<String>>,
     /// What the added commands read.
     pub files: Vec<PathBuf>,
     /// The next three are for the first contestant of this origin.
@@ -77,14 +80,20 @@ impl MatchOverrides {
             files: self.files.clone(),
             ..blank(Origin::AddedCommand)
         };
+        let tbp = |words| EntryDraft {
+            protocol: Some(Protocol::Tbp),
+            origin: Origin::AddedTbp,
+            ..command(words)
+        };
         (self.builtins.iter().cloned().map(builtin))
             .chain(self.paths.iter().cloned().map(path))
             .chain(self.commands.iter().cloned().map(command))
+            .chain(self.tbp_commands.iter().cloned().map(tbp))
             .collect()
     }
 
     pub(super) fn overrule(&self, draft: &mut Draft) -> Result<()> {
-        overrule!(draft, self; name, games, seed, ranking, record);
+        overrule!(draft, self; name, games, seed, ranking, record, gauntlet);
         overrule!(draft, self.build; packages);
         overrule!(draft.limits.keys, self.limits; memory, startup, grace);
         if draft.scenarios.is_empty() {

@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 use tetris_common::numbers;
 use tetris_common::yaml::{self, Words};
 use tetris_entry::Packages;
-use tetris_sdk::{Order, Rules};
+use tetris_entry::program::Protocol;
+use tetris_player::RuleSet;
+use tetris_sdk::Order;
 
 use super::values::{self, Cap, Parsed, Pieces};
 use crate::model::spec::{Ranking, RecordMode, Seed};
@@ -36,7 +38,8 @@ scalars! {
     seed: Seed = values::seed;
     ranking: Ranking = values::ranking;
     record: RecordMode = values::record;
-    rules: Rules = values::rules;
+    rules: RuleSet = values::rules;
+    protocol: Protocol = values::protocol;
     side: usize = values::side;
     time: Cap<Duration> = values::time;
     max_pieces: Cap<u64> = values::max_pieces;

@@ -4,15 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tetris_common::bad_input;
-use tetris_common::problem::quoted;
+use tetris_common::problem::{quoted, suggestion};
 use tetris_common::text::grouped;
 use tetris_common::yaml::{Document, KeyLocations, Map, Span};
 use tetris_entry::Trust;
-use tetris_sdk::{Order, Rules, Setup, Turn};
+use tetris_entry::program::Protocol;
+use tetris_player::RuleSet;
+use tetris_sdk::{Order, Setup, Turn};
 
 use super::bounds;
 use super::draft::{Draft, EntryDraft, LimitKeys, ScenarioKeys};
-use crate::model::spec::{Entry, Limits, Manifest, SEED_LIMIT, Scenario, Seed, Source};
+use crate::model::spec::{Entry, Limits, Manifest, Ranking, SEED_LIMIT, Scenario, Seed, Source};
 
 const DEFAULT_GAMES: u64 = 10;
 
@@ -51,7 +53,17 @@ pub fn manifest(
         );
         return Err(at("seed", message));
     }
-    let planned = games.saturating_mul((contestants.len() * draft.scenarios.len()) as u64);
+    let has_tbp = draft.contestants.iter().any(|one| one.protocol == Some(Protocol::Tbp));
+    let rules = if has_tbp { RuleSet::Versus } else { RuleSet::default() };
+    let scenarios = scenarios(&draft.scenarios, rules, file)?;
+    let is_versus = scenarios.iter().any(|scenario| scenario.is_versus);
+    check_versus(draft, is_versus, &contestants).map_err(|(key, message)| at(key, message))?;
+    let opponents = match draft.gauntlet {
+        Some(_) => 2,
+        None if is_versus => contestants.len().saturating_sub(1),
+        None => 1,
+    };
+    let planned = games.saturating_mul((contestants.len() * opponents * scenarios.len()) as u64);
     if planned > bounds::PLANNED_GAMES {
         let message = format!(
             "the match has {} games in all, past the limit of {}; lower `games`, or split it",
@@ -64,12 +76,41 @@ pub fn manifest(
         name: draft.name.as_deref().unwrap_or(default_name).to_owned(),
         games,
         seed,
-        ranking: draft.ranking.unwrap_or_default(),
+        gauntlet: draft.gauntlet.clone(),
+        ranking: if is_versus { Ranking::Rating } else { draft.ranking.unwrap_or_default() },
         record: draft.record.unwrap_or_default(),
         contestants,
-        scenarios: scenarios(&draft.scenarios, file)?,
+        scenarios,
         limits: draft.limits.keys.limits(),
         packages,
+    })
+}
+
+/// The error has the key at fault.
+fn check_versus(
+    draft: &Draft,
+    is_versus: bool,
+    contestants: &[Entry],
+) -> Result<(), (&'static str, String)> {
+    let names: Vec<_> = contestants.iter().map(|one| one.name.as_str()).collect();
+    Err(match &draft.gauntlet {
+        Some(_) if !is_versus => ("gauntlet", "a gauntlet needs the rules `versus`".into()),
+        Some(name) if !names.contains(&name.as_str()) => (
+            "gauntlet",
+            format!(
+                "gauntlet: no contestant is named {}; {}",
+                quoted(name),
+                suggestion(name, &names)
+            ),
+        ),
+        _ if is_versus && draft.ranking.is_some() => {
+            ("ranking", "versus is ranked by rating; leave `ranking` out".into())
+        }
+        _ if is_versus && names.len() > bounds::VERSUS_CONTESTANTS => {
+            let most = bounds::VERSUS_CONTESTANTS;
+            ("contestants", format!("a versus match has at most {most} contestants; split it"))
+        }
+        _ => return Ok(()),
     })
 }
 
@@ -116,6 +157,7 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Mistake> {
         (None, Some(path), None, _) => Source::Path(folder.join(as_it_exists(folder, path))),
         (None, None, Some(words), _) => Source::Command {
             words: words.clone(),
+            protocol: draft.protocol.unwrap_or_default(),
             files: draft.files.iter().map(|file| as_it_exists(folder, file)).collect(),
             folder: if folder.as_os_str().is_empty() { ".".into() } else { folder.clone() },
         },
@@ -136,6 +178,11 @@ pub fn entry(draft: &EntryDraft) -> Result<Entry, Mistake> {
     if !draft.files.is_empty() && draft.command.is_none() {
         let message = "`files` are what a `command` reads, and this contestant is not one";
         return Err(Mistake(locations.first_of(&["files"]), message.into()));
+    }
+    if draft.protocol.is_some() && draft.command.is_none() {
+        let message = "`protocol` is what a `command` speaks; write `command` in place of `path`, \
+                       or put both keys in the entry's entry.yaml";
+        return Err(Mistake(locations.first_of(&["protocol"]), message.into()));
     }
     let name = draft.name.clone().unwrap_or_else(|| default_name(&source));
     Ok(Entry {
@@ -200,19 +247,28 @@ pub fn stem(path: &Path) -> String {
 
 pub(super) fn scenarios(
     drafts: &[Map<ScenarioKeys>],
+    default_rules: RuleSet,
     file: &Document,
 ) -> Result<Vec<Scenario>, Mistake> {
     let mut taken: HashSet<String> =
         drafts.iter().filter_map(|draft| draft.keys.name.clone()).collect();
-    let (mut scenarios, mut names) = (Vec::new(), Names::new("scenarios", file));
+    let (mut scenarios, mut names) = (Vec::<Scenario>::new(), Names::new("scenarios", file));
     for Map { keys, locations } in drafts {
-        let mut scenario = scenario(keys, Rules::default(), locations)?;
+        let mut scenario = scenario(keys, default_rules, locations)?;
+        if scenarios.first().is_some_and(|first| first.is_versus != scenario.is_versus) {
+            let message = "versus has standings of its own, so it cannot share a match with the \
+                           other rules; give each a manifest";
+            return Err(Mistake(locations.first_of(&["rules"]), message.into()));
+        }
         if let Some(name) = &keys.name {
             names.claim(name, locations)?;
             scenario.name = name.clone();
         } else if drafts.len() > 1 {
             let setup = &scenario.setup;
-            let name = format!("{}-{}x{}", setup.rules(), setup.width(), setup.height());
+            let name = match (scenario.is_versus, scenario.time_per_piece) {
+                (true, Some(time)) => format!("versus-{}", humantime::format_duration(time)),
+                _ => format!("{}-{}x{}", scenario.rules(), setup.width(), setup.height()),
+            };
             scenario.name = free_name(&name, &mut taken);
         }
         scenarios.push(scenario);
@@ -222,11 +278,14 @@ pub(super) fn scenarios(
 
 fn scenario(
     keys: &ScenarioKeys,
-    rules: Rules,
+    rules: RuleSet,
     locations: &KeyLocations,
 ) -> Result<Scenario, Mistake> {
-    let Scenario { name, setup, order, time, max_pieces, .. } =
-        Scenario::standard(keys.rules.unwrap_or(rules));
+    let standard = Scenario::standard(keys.rules.unwrap_or(rules));
+    if standard.is_versus {
+        return versus_scenario(keys, standard, locations);
+    }
+    let Scenario { name, setup, order, time, max_pieces, .. } = standard;
     let width = keys.width.unwrap_or(setup.width());
     let pieces = keys.pieces.as_ref().map_or(setup.pieces(), |pieces| &pieces.0);
     let order = keys.order.clone().unwrap_or(order);
@@ -258,12 +317,39 @@ fn scenario(
         time: keys.time.map_or(time.filter(|_| time_per_piece.is_none()), |given| given.0),
         time_per_piece,
         max_pieces: keys.max_pieces.map_or(max_pieces, |given| given.0),
+        ..standard
+    })
+}
+
+fn versus_scenario(
+    keys: &ScenarioKeys,
+    standard: Scenario,
+    locations: &KeyLocations,
+) -> Result<Scenario, Mistake> {
+    let setup = &standard.setup;
+    let changes = [
+        ("width", keys.width.is_some_and(|given| given != setup.width())),
+        ("height", keys.height.is_some_and(|given| given != setup.height())),
+        ("pieces", keys.pieces.as_ref().is_some_and(|given| given.0 != setup.pieces())),
+        ("order", keys.order.as_ref().is_some_and(|given| *given != standard.order)),
+        ("time", keys.time.is_some_and(|given| given.0.is_some())),
+    ];
+    if let Some((key, _)) = changes.into_iter().find(|(_, is_changed)| *is_changed) {
+        let message = format!(
+            "versus is played on 10x40 with bags of tetrominoes, and is timed by `time_per_piece`; leave `{key}` out"
+        );
+        return Err(Mistake(locations.first_of(&[key]), message));
+    }
+    Ok(Scenario {
+        time_per_piece: keys.time_per_piece.map_or(standard.time_per_piece, |given| given.0),
+        max_pieces: keys.max_pieces.map_or(standard.max_pieces, |given| given.0),
+        ..standard
     })
 }
 
 impl ScenarioKeys {
-    pub fn scenario(&self, default_rules: Rules) -> anyhow::Result<Scenario> {
-        Ok(scenario(self, default_rules, &KeyLocations::default())?)
+    pub fn scenario(&self, default_rules: impl Into<RuleSet>) -> anyhow::Result<Scenario> {
+        Ok(scenario(self, default_rules.into(), &KeyLocations::default())?)
     }
 }
 

@@ -6,7 +6,9 @@ use tetris_common::numbers;
 use tetris_common::problem::{quoted, suggestion};
 use tetris_common::text::grouped;
 use tetris_entry::Packages;
-use tetris_sdk::{Order, Piece, PieceIndex, Rules};
+use tetris_entry::program::Protocol;
+use tetris_player::RuleSet;
+use tetris_sdk::{Order, Piece, PieceIndex};
 
 use super::bounds;
 use crate::model::spec::{Ranking, RecordMode, SEED_LIMIT, Seed};
@@ -85,9 +87,13 @@ pub fn record(text: &str) -> Parsed<RecordMode> {
     one_of(text, "a kind of record", RECORDS)
 }
 
-pub fn rules(text: &str) -> Parsed<Rules> {
-    let choices: Vec<_> = Rules::ALL.iter().map(|&rules| (rules.name(), rules)).collect();
+pub fn rules(text: &str) -> Parsed<RuleSet> {
+    let choices: Vec<_> = RuleSet::all().map(|rules| (rules.name(), rules)).collect();
     one_of(text, "a rule set", &choices)
+}
+
+pub fn protocol(text: &str) -> Parsed<Protocol> {
+    one_of(text, "a protocol", Protocol::NAMES)
 }
 
 pub fn side(text: &str) -> Parsed<usize> {

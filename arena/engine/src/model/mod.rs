@@ -7,5 +7,6 @@ pub mod record;
 pub mod results;
 pub mod spec;
 pub mod version;
+pub mod versus;
 
 pub use machine::machine_kind;

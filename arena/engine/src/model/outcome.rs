@@ -25,9 +25,16 @@ pub struct Outcome {
     /// Where a compiled script needed the interpreter, the costliest place first.
     pub hotspots: Vec<Hotspot>,
     pub record: Record,
+    /// The other side of a versus game.
+    pub opponent: Option<Box<Outcome>>,
 }
 
 impl Outcome {
+    /// This outcome, and the opponent's if there is one.
+    pub fn sides(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.opponent.as_deref())
+    }
+
     /// The part of the thinking time that a compiled script spent in the interpreter.
     pub fn interpreted(&self) -> Duration {
         let times = self.hotspots.iter().map(|hotspot| hotspot.time);

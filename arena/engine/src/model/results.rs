@@ -6,7 +6,7 @@ use tetris_sdk::{End, Score};
 
 use super::outcome::Conditions;
 
-use crate::model::spec::Match;
+use crate::model::spec::{Match, Scenario};
 
 /// A game's name in every result file that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,13 +46,32 @@ pub struct MatchedEntry {
     pub stamp: String,
 }
 
-/// One game of a match's plan, by its indices in the [`Match`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One game of a match's plan, by its indices in the [`Match`]. A versus game has a slot for each side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
-    /// From 0; the game's seed is the match's plus this.
+    /// From 0.
     pub game: u64,
     pub scenario: usize,
     pub contestant: usize,
+    pub opponent: Option<usize>,
+}
+
+impl Slot {
+    /// The contestant's seat in a versus game. The two games of a seed swap the seats.
+    pub fn seat(self) -> usize {
+        (usize::from(Some(self.contestant) > self.opponent) + self.game as usize) % 2
+    }
+
+    /// The opponent's slot of the same versus game.
+    pub fn mirrored(self) -> Option<Self> {
+        Some(Self { contestant: self.opponent?, opponent: Some(self.contestant), ..self })
+    }
+}
+
+/// Each of `count` contestants with each other one, or only with the one at `gauntlet`.
+pub fn pairings(count: usize, gauntlet: Option<usize>) -> Vec<[usize; 2]> {
+    let all = (0..count).flat_map(|first| (first + 1..count).map(move |second| [first, second]));
+    all.filter(|pair| gauntlet.is_none_or(|index| pair.contains(&index))).collect()
 }
 
 impl Match {
@@ -63,27 +82,64 @@ impl Match {
 
     /// The seed of the game with this number, from 0, if people may see it.
     pub fn seed_of(&self, game: u64) -> Option<u64> {
-        (!self.is_sealed()).then(|| self.seed + game)
+        (!self.is_sealed()).then(|| self.seed + self.seed_number(game))
     }
 
-    /// How many games are planned.
+    pub fn is_versus(&self) -> bool {
+        self.scenarios.first().is_some_and(|first| first.is_versus)
+    }
+
+    pub fn games_per_seed(&self) -> u64 {
+        1 + u64::from(self.is_versus())
+    }
+
+    /// How far the seed of the game with this number is from the match's.
+    pub fn seed_number(&self, game: u64) -> u64 {
+        game / self.games_per_seed()
+    }
+
+    /// How many games these slots are. A versus game has two.
+    pub fn games_in(&self, slots: u64) -> u64 {
+        slots.div_ceil(1 + u64::from(self.is_versus()))
+    }
+
+    /// The slots that one game number has in one scenario.
+    pub fn round_size(&self) -> usize {
+        if self.is_versus() { 2 * self.pairings.len() } else { self.contestants.len() }
+    }
+
     pub fn slot_count(&self) -> usize {
-        self.games as usize * self.scenarios.len() * self.contestants.len()
+        self.games as usize * self.scenarios.len() * self.round_size()
     }
 
     /// The plan goes seed by seed, so that drift in the machine's speed affects every contestant equally.
     pub fn slot(&self, index: usize) -> Slot {
-        let (round, contestant) = (index / self.contestants.len(), index % self.contestants.len());
+        let (round, place) = (index / self.round_size(), index % self.round_size());
+        let pair = self.pairings.get(place / 2);
         Slot {
             game: (round / self.scenarios.len()) as u64,
             scenario: round % self.scenarios.len(),
-            contestant,
+            contestant: pair.map_or(place, |pair| pair[place % 2]),
+            opponent: pair.map(|pair| pair[1 - place % 2]),
         }
     }
 
-    pub fn index_of(&self, slot: Slot) -> usize {
-        (slot.game as usize * self.scenarios.len() + slot.scenario) * self.contestants.len()
-            + slot.contestant
+    pub fn index_of(&self, Slot { game, scenario, contestant, opponent }: Slot) -> usize {
+        let place = opponent.map_or(contestant, |opponent| {
+            let pair = [contestant.min(opponent), contestant.max(opponent)];
+            2 * self.pairings.partition_point(|&other| other < pair)
+                + usize::from(contestant > opponent)
+        });
+        (game as usize * self.scenarios.len() + scenario) * self.round_size() + place
+    }
+
+    /// The scenario as it is in the key of this slot's game.
+    pub fn keyed_scenario(&self, slot: Slot) -> Scenario {
+        let scenario = &self.scenarios[slot.scenario];
+        match slot.opponent {
+            Some(opponent) => scenario.against(&self.contestants[opponent].version, slot.seat()),
+            None => scenario.clone(),
+        }
     }
 }
 

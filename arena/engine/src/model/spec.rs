@@ -6,19 +6,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tetris_entry::program::Protocol;
 use tetris_entry::{Packages, Trust};
-use tetris_player::{Budget, Params};
-use tetris_sdk::{Game, Order, PieceIndex, Rules, Setup};
+use tetris_player::{Budget, Params, RuleSet};
+use tetris_sdk::{Game, Order, Piece, PieceIndex, Setup, versus};
 
 /// Seeds stay below this, so that they survive JSON.
 pub const SEED_LIMIT: u64 = 1 << 53;
+/// The default `time_per_piece` in versus.
+pub const VERSUS_PIECE_TIME: Duration = Duration::from_millis(20);
 
 /// A manifest that has been checked, with its defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Manifest {
     pub name: String,
-    /// For each contestant in each scenario.
+    /// For each contestant in each scenario; in versus, for each pairing.
     pub games: u64,
+    /// In versus: the name of the one contestant that all others meet.
+    pub gauntlet: Option<String>,
     pub seed: Seed,
     pub ranking: Ranking,
     pub record: RecordMode,
@@ -43,6 +48,9 @@ pub struct Match {
     pub contestants: Vec<Contestant>,
     pub scenarios: Vec<Scenario>,
     pub limits: Limits,
+    /// In versus: the indices of each two contestants that meet. Both the pairs and the list rise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pairings: Vec<[usize; 2]>,
     /// Present if the manifest said `seed: sealed`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seal: Option<Seal>,
@@ -91,6 +99,8 @@ pub enum Ranking {
     Total,
     /// Each game's points as a share of the best on that game.
     Relative,
+    /// The Bradley-Terry rating, by which every versus match is ranked.
+    Rating,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,7 +153,7 @@ pub enum Source {
     /// Already joined to the manifest's folder.
     Path(PathBuf),
     /// `words` and `files` are as typed; relative ones start at `folder`.
-    Command { words: Vec<String>, files: Vec<PathBuf>, folder: PathBuf },
+    Command { words: Vec<String>, files: Vec<PathBuf>, folder: PathBuf, protocol: Protocol },
     /// `name@prev` or `name@HASH`.
     Stored { name: String, selector: String },
 }
@@ -188,25 +198,66 @@ pub struct Scenario {
     pub time: Option<Duration>,
     pub time_per_piece: Option<Duration>,
     pub max_pieces: Option<u64>,
+    /// If so, `setup` is what a contestant that only names placements is shown.
+    pub is_versus: bool,
+    /// Part of a stored versus game's key. A match's own scenarios have none.
+    pub seat: Option<Seat>,
+}
+
+/// A contestant's side of a versus game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seat {
+    /// 0 or 1.
+    pub number: usize,
+    /// The id of the opponent's `Version`.
+    pub opponent: String,
 }
 
 impl Scenario {
     /// The scenario that gives every key but `rules` its default.
-    pub fn standard(rules: Rules) -> Self {
-        Self {
+    pub fn standard(rules: impl Into<RuleSet>) -> Self {
+        let rules = rules.into();
+        let solo = Self {
             name: "classic".into(),
-            setup: Setup::standard(rules),
+            setup: Setup::standard(rules.solo()),
             order: Order::Uniform,
-            time: rules.default_time(),
+            time: rules.solo().default_time(),
             time_per_piece: None,
-            max_pieces: rules.default_max_pieces(),
+            max_pieces: rules.solo().default_max_pieces(),
+            is_versus: false,
+            seat: None,
+        };
+        if rules != RuleSet::Versus {
+            return solo;
+        }
+        let setup = Setup::new(rules.solo(), versus::WIDTH, versus::HEIGHT, Piece::tetrominoes());
+        Self {
+            setup: setup.expect("the size is in range"),
+            order: Order::Bag,
+            time_per_piece: Some(VERSUS_PIECE_TIME),
+            max_pieces: Some(versus::Game::DEFAULT_MAX_TURNS),
+            is_versus: true,
+            ..solo
         }
     }
 
+    pub fn rules(&self) -> RuleSet {
+        if self.is_versus { RuleSet::Versus } else { self.setup.rules().into() }
+    }
+
     /// Those that these scenarios have, each once.
-    pub fn rule_sets(scenarios: &[Self]) -> Vec<Rules> {
-        let is_used = |rules: &Rules| scenarios.iter().any(|it| it.setup.rules() == *rules);
-        Rules::ALL.iter().copied().filter(is_used).collect()
+    pub fn rule_sets(scenarios: &[Self]) -> Vec<RuleSet> {
+        RuleSet::all().filter(|&rules| scenarios.iter().any(|it| it.rules() == rules)).collect()
+    }
+
+    /// The scenario as it is in the key of a game from this seat against this version.
+    pub fn against(&self, opponent: &str, seat: usize) -> Self {
+        Self { seat: Some(Seat { number: seat, opponent: opponent.into() }), ..self.clone() }
+    }
+
+    /// The referee of the versus game with this seed.
+    pub fn versus_game(&self, seed: u64) -> versus::Game {
+        versus::Game::new(seed).with_max_turns(self.max_pieces.unwrap_or(u64::MAX))
     }
 
     pub fn budget(&self) -> Budget {
@@ -260,6 +311,8 @@ struct StoredScenario {
     /// Left out where it is not set, so that the keys of stored games stay as they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     time_per_piece: Option<Duration>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seat: Option<Seat>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -272,14 +325,14 @@ enum StoredOrder {
 
 impl Serialize for Scenario {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { name, setup, order, time, time_per_piece, max_pieces } = self.clone();
+        let Self { name, setup, order, time, time_per_piece, max_pieces, seat, .. } = self.clone();
         let order = match order {
             Order::Uniform => StoredOrder::Uniform,
             Order::Bag => StoredOrder::Bag,
             Order::List(list) => StoredOrder::List(list.into_iter().map(PieceIndex::get).collect()),
             other => return Err(serde::ser::Error::custom(format!("{other:?} cannot be stored"))),
         };
-        let (rules, width, height) = (setup.rules().to_string(), setup.width(), setup.height());
+        let (rules, width, height) = (self.rules().to_string(), setup.width(), setup.height());
         let pieces = setup.pieces().iter().map(ToString::to_string).collect();
         StoredScenario {
             name,
@@ -291,6 +344,7 @@ impl Serialize for Scenario {
             time,
             time_per_piece,
             max_pieces,
+            seat,
         }
         .serialize(serializer)
     }
@@ -302,7 +356,13 @@ impl TryFrom<StoredScenario> for Scenario {
     fn try_from(stored: StoredScenario) -> anyhow::Result<Self> {
         let pieces =
             stored.pieces.iter().map(|drawing| drawing.parse()).collect::<Result<_, _>>()?;
-        let setup = Setup::new(stored.rules.parse()?, stored.width, stored.height, pieces)?;
+        let is_versus = stored.rules == versus::NAME;
+        let rules = if is_versus { RuleSet::Versus.solo() } else { stored.rules.parse()? };
+        anyhow::ensure!(
+            stored.seat.as_ref().is_none_or(|it| it.number < 2),
+            "there is no such seat"
+        );
+        let setup = Setup::new(rules, stored.width, stored.height, pieces)?;
         let order = match stored.order {
             StoredOrder::Uniform => Order::Uniform,
             StoredOrder::Bag => Order::Bag,
@@ -320,6 +380,8 @@ impl TryFrom<StoredScenario> for Scenario {
             time: stored.time,
             time_per_piece: stored.time_per_piece,
             max_pieces: stored.max_pieces,
+            is_versus,
+            seat: stored.seat,
         })
     }
 }

@@ -25,4 +25,9 @@ impl Version {
         }
         Self { id: hasher.hex(), program, params }
     }
+
+    pub fn builtin(name: &str) -> Option<Self> {
+        let builtin = tetris_bots::find(name)?;
+        Some(Self::new(Program::builtin(builtin.name, builtin.revision), Params::new()))
+    }
 }

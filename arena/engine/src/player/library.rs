@@ -54,7 +54,8 @@ impl Library {
             table.error = self.find("TetrisError", "v");
             table.rate = self.find("RateTetris", "PA256_?ss9Placement");
             table.connect = self.find("ConnectTetris", "PK10TetrisHost");
-            if table.tetris.is_none() && table.place.is_none() {
+            table.versus = self.find("VersusTetris", "PK10VersusView");
+            if table.tetris.is_none() && table.place.is_none() && table.versus.is_none() {
                 return Err(missing("Tetris` or `PlaceTetris"));
             }
             Ok(table)

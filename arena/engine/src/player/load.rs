@@ -3,17 +3,16 @@
 use std::process::Stdio;
 
 use anyhow::Context;
-use tetris_entry::program::Kind;
-use tetris_player::{Abilities, LoadError, Player, Refusal};
+use tetris_entry::program::{Kind, Protocol};
+use tetris_player::{Abilities, LoadError, Player, Refusal, RuleSet};
 use tetris_sandbox::Confined;
-use tetris_sdk::Rules;
 
 use super::SharedBoard;
 use super::library::Library;
 use super::native::{Code, Native};
 use crate::model::spec::Limits;
 use crate::model::version::Version;
-use crate::player::command;
+use crate::player::{command, tbp};
 
 /// Native code has its own variant, so that its game loop is compiled with no indirection.
 pub enum Loaded<'a> {
@@ -21,11 +20,20 @@ pub enum Loaded<'a> {
     Other(Box<dyn Player>),
 }
 
+impl Loaded<'_> {
+    pub fn player(&mut self) -> &mut dyn Player {
+        match self {
+            Self::Native(player) => player,
+            Self::Other(player) => &mut **player,
+        }
+    }
+}
+
 /// `library` is the version's, opened, if it is a library.
 pub fn load<'a>(
     version: &Version,
     library: Option<&'a Library>,
-    rules: Rules,
+    rules: RuleSet,
     limits: Limits,
     board: SharedBoard,
 ) -> Result<(Loaded<'a>, Abilities), LoadError> {
@@ -67,9 +75,15 @@ pub fn load<'a>(
                 }
             }
         }
-        Kind::Command { words } => {
+        Kind::Command { protocol: Protocol::Tbp, .. } if rules != RuleSet::Versus => {
+            return Err(Refusal::versus_only().into());
+        }
+        Kind::Command { words, protocol } => {
             let confined = Confined::spawn(words, &program.folder, limits.memory, Stdio::inherit());
-            Loaded::Other(command::start(confined?, params, rules)?)
+            Loaded::Other(match protocol {
+                Protocol::Arena => command::start(confined?, params, rules)?,
+                Protocol::Tbp => tbp::start(confined?, params)?,
+            })
         }
     };
     let abilities = match &loaded {
@@ -78,7 +92,13 @@ pub fn load<'a>(
     };
     let Abilities { params, constants, .. } = of_script;
     let abilities = Abilities { params, constants, ..abilities };
-    if !rules.is_played_by_ticks() && !abilities.place {
+    if abilities.versus && rules == RuleSet::Versus {
+        return Ok((loaded, abilities));
+    }
+    if !abilities.tick && !abilities.place {
+        return Err(Refusal::versus_only().into());
+    }
+    if !rules.solo().is_played_by_ticks() && !abilities.place {
         return Err(Refusal::new(format!(
             "it only answers ticks, and the `{rules}` rules need a placement once a piece; play it under \
              `challenge`, or give it `PlaceTetris` (`place` in a script or command)"

@@ -5,5 +5,6 @@ pub mod library;
 pub mod load;
 mod native;
 mod shared_board;
+pub mod tbp;
 
 pub use shared_board::SharedBoard;

@@ -4,9 +4,9 @@
 
 use std::ffi::{CStr, CString, c_long, c_short};
 
-use tetris_player::{Abilities, Answer, Clock, Fault, Params, Player, Refusal};
-use tetris_sdk::abi::{AnswerFn, CPiece, Host, RULES_KEY, Table};
-use tetris_sdk::{Game, Lock, Move, PieceIndex, Placement, Rules};
+use tetris_player::{Abilities, Answer, Clock, Fault, Forfeit, Params, Player, Refusal, RuleSet};
+use tetris_sdk::abi::{AnswerFn, CCandidate, CPiece, CView, Host, RULES_KEY, Table};
+use tetris_sdk::{Game, Lock, Move, PieceIndex, Placement, versus};
 
 use super::SharedBoard;
 use super::library::Library;
@@ -27,7 +27,7 @@ pub struct Native<'a> {
 /// Where a table comes from.
 #[derive(Clone, Copy)]
 pub enum Code<'a> {
-    Builtin(&'a tetris_bots::Builtin),
+    Builtin(&'static tetris_bots::Builtin),
     Library(&'a Library),
 }
 
@@ -36,10 +36,13 @@ impl<'a> Native<'a> {
     pub fn new(
         code: Code<'a>,
         board: SharedBoard,
-        rules: Rules,
+        rules: RuleSet,
         params: &Params,
     ) -> Result<Self, Refusal> {
         let (table, _library) = match code {
+            Code::Builtin(builtin) if rules == RuleSet::Versus => {
+                ((builtin.in_versus().table)(), None)
+            }
             Code::Builtin(builtin) => ((builtin.table)(), None),
             Code::Library(library) => (library.table()?, Some(library)),
         };
@@ -51,7 +54,8 @@ impl<'a> Native<'a> {
         });
         let mut native =
             Self { table, _library, board, pieces: Vec::new(), texts: Vec::new(), host };
-        let _ = native.configure(RULES_KEY, rules.name());
+        let name = if table.versus.is_some() { rules.name() } else { rules.solo().name() };
+        let _ = native.configure(RULES_KEY, name);
         for (key, value) in params {
             native.configure(key, value).map_err(|reason| Refusal::of_param(key, &reason))?;
         }
@@ -113,6 +117,7 @@ impl Player for Native<'_> {
         Abilities {
             tick: self.table.tetris.is_some(),
             place: self.table.place.is_some(),
+            versus: self.table.versus.is_some(),
             ..Abilities::default()
         }
     }
@@ -160,6 +165,22 @@ impl Player for Native<'_> {
         }
         let landing_row = self.host.as_mut().and_then(Host::take_landing_row).map(i64::from);
         Ok(Answer { turns: answer.turns.into(), column: answer.column.into(), landing_row })
+    }
+
+    fn versus(&mut self, view: &versus::View, clock: &mut Clock) -> Result<versus::Move, Forfeit> {
+        let function = self.table.versus.expect("only abilities are asked for");
+        let candidates: Vec<_> = view.candidates().iter().map(CCandidate::from).collect();
+        let shown = CView::new(view, &candidates);
+        // SAFETY: the argument of tetris.h, between InitTetris and TermTetris. Its candidates outlive the call.
+        let index = clock.charge(|| unsafe { function(&shown) });
+        Forfeit::unless_listed(view, index.into()).or_else(|illegal| {
+            self.error()?;
+            Err(illegal)
+        })
+    }
+
+    fn replaced(&mut self, game: &Game) {
+        self.board.cells().fill(game.board(), PieceIndex::default());
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ use anyhow::Result;
 use tetris_common::bad_input;
 use tetris_common::problem::{Page, Place, Problem, quoted};
 use tetris_common::text::{self, counted};
+use tetris_player::RuleSet;
 use tetris_sdk::{Board, Rules, Setup};
 
 use super::expectation::Pattern;
@@ -172,7 +173,15 @@ impl<'a> Lines<'a> {
             time: self.get("time", values::time)?,
             ..ScenarioKeys::default()
         };
-        flags.clone().or(keys).scenario(Rules::default()).map_err(|error| {
+        let keys = flags.clone().or(keys);
+        if keys.rules == Some(RuleSet::Versus) {
+            let place = self.all("rules").next().map(|value| value.place);
+            return Err(Problem::new(
+                place,
+                "a position is of a solo game; use `challenge`, `homework` or `research`",
+            ));
+        }
+        keys.scenario(Rules::default()).map_err(|error| {
             let cause = self.all("width").chain(self.all("pieces")).next();
             Problem::new(cause.map(|value| value.place), error.to_string())
         })

@@ -15,13 +15,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tetris_entry::program::{Kind, Program};
 use tetris_player::{Clock, LoadError, Waits};
-use tetris_sdk::{Game, Placement};
+use tetris_sdk::{Game, Placement, versus};
 
 use super::channel::{Channel, Phase, RING_BYTES, Shared};
 use super::play::{GameEnd, Sink, conditions, play};
+use super::versus::{Referee, play_side};
 use super::wire::{Cursor, HELLO, Orders, Report};
 use super::{cores, faults, streams};
 use crate::model::record::{Answer, Snapshot};
+use crate::model::versus::encode;
 use crate::player::SharedBoard;
 use crate::player::library::Library;
 use crate::player::load::load;
@@ -66,7 +68,7 @@ pub fn serve() -> Result<ExitCode> {
     let library =
         (program.kind == Kind::Library).then(|| Library::open(&program.main_file())).transpose();
     let library = library.unwrap_or_else(|refusal| finish(Report::Refused(refusal)));
-    let loaded = load(&version, library.as_ref(), scenario.setup.rules(), limits, board);
+    let loaded = load(&version, library.as_ref(), scenario.rules(), limits, board);
     let (mut player, abilities) = loaded.unwrap_or_else(|error| match error {
         LoadError::Refused(refusal) => finish(Report::Refused(refusal)),
         LoadError::Host(failure) => finish(Report::HostFailed(failure.0)),
@@ -91,12 +93,15 @@ pub fn serve() -> Result<ExitCode> {
     ring.take_pace();
     let mut clock = Clock::new(orders.counter, scenario.budget()).with_waits(waits);
     shared.enter(Phase::Init);
+    if scenario.is_versus {
+        finish(Report::Played(play_side(player.player(), &mut clock, &mut ring)));
+    }
     let game_end = play(&mut player, game, &mut clock, &mut ring);
     finish(Report::Played(game_end.context("a runner abandons no game")?))
 }
 
 /// Lets a library open its data files by their own names, from its scratch folder.
-fn link_data(program: &Program) -> std::io::Result<()> {
+pub fn link_data(program: &Program) -> std::io::Result<()> {
     let in_data =
         program.files.iter().filter_map(|name| name.strip_prefix("data/")?.split('/').next());
     for name in std::collections::BTreeSet::from_iter(in_data) {
@@ -124,6 +129,11 @@ impl Ring {
         self.ratings = shared.ratings.load(Relaxed) != 0;
     }
 
+    fn publish(&self, clock: &Clock) {
+        self.cursor.shared.set_conditions(conditions(clock));
+        self.cursor.shared.spent.store(clock.spent(), Relaxed);
+    }
+
     /// Waits, off the clock, while the worker replays the batch. If the two ran at once, the
     /// worker would take the core from some contestant in the middle of a call.
     #[cold]
@@ -138,6 +148,24 @@ impl Ring {
             }
         }
         self.take_pace();
+    }
+}
+
+/// The cursor counts the exchanges, and the report carries them.
+impl Referee for Ring {
+    fn exchange(&mut self, answer: Option<versus::Move>, clock: &Clock) -> Option<versus::View> {
+        let shared = self.cursor.shared;
+        answer.map(encode).map_or(Report::Ready, Report::Answered).send(shared);
+        self.publish(clock);
+        shared.enter(Phase::Playing);
+        self.cursor.at += 1;
+        self.flush();
+        let Report::Asked(question) = Report::receive(shared)? else { return None };
+        question.map(|question| question.into_view())
+    }
+
+    fn ended(&mut self, game_end: &GameEnd, clock: &Clock) {
+        Sink::ended(self, game_end, clock);
     }
 }
 
@@ -178,8 +206,7 @@ impl Sink for Ring {
     }
 
     fn ended(&mut self, game_end: &GameEnd, clock: &Clock) {
-        self.cursor.shared.set_conditions(conditions(clock));
-        self.cursor.shared.spent.store(clock.spent(), Relaxed);
+        self.publish(clock);
         Report::Played(game_end.clone()).send(self.cursor.shared);
         self.cursor.shared.enter(Phase::Term);
     }

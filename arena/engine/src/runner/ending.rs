@@ -12,9 +12,12 @@ use tetris_entry::symbols;
 use tetris_sandbox::Exit;
 use tetris_sdk::End;
 
-use super::channel::Phase;
+use super::channel::{Phase, Shared};
 use super::faults::Cause;
+use super::play::GameEnd;
 use super::process::Runner;
+use super::scorer::tampered;
+use super::wire::Report;
 use crate::model::spec::Limits;
 
 /// Why a worker stops its runner.
@@ -73,6 +76,25 @@ impl Ending {
             }
         };
         Ok(Self { end, detail, from_outside, has_filled_scratch })
+    }
+
+    /// How the game ended, by the runner's report if there is one. A library can forge that.
+    pub fn game_end(&self, shared: &Shared, is_library: bool) -> Result<GameEnd> {
+        Ok(match (Report::receive(shared), shared.phase()) {
+            _ if self.has_filled_scratch => GameEnd::new(self.end, &self.detail),
+            (Some(Report::Played(game_end)), Phase::Done) => game_end,
+            (Some(Report::Played(mut game_end)), Phase::Term) => {
+                game_end.add(&self.detail);
+                game_end.failed_after_game = true;
+                game_end
+            }
+            (Some(Report::Refused(refusal)), Phase::Done) => GameEnd::on_load(&refusal),
+            (Some(Report::HostFailed(why)), Phase::Done) if !is_library => {
+                return Err(host_failure!("{why}"));
+            }
+            (_, Phase::Term | Phase::Done) => tampered(),
+            _ => GameEnd::new(self.end, &self.detail),
+        })
     }
 }
 

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use tetris_common::cache;
 use tetris_entry::program::{Kind, Program};
 use tetris_player::{Clock, Counter, LoadError, Refusal, Waits};
-use tetris_sdk::End;
+use tetris_sandbox::Scratch;
 
+use super::child::link_data;
 use super::play::{GameEnd, Sink, conditions, play};
 use super::scorer::Scorer;
 use super::{Job, blame};
@@ -17,20 +18,58 @@ use crate::model::outcome::Outcome;
 use crate::model::record::Answer;
 use crate::player::SharedBoard;
 use crate::player::library::Library;
-use crate::player::load::load;
+use crate::player::load::{Loaded, load};
 
-/// `None` if `carry_on` said to stop.
-pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outcome>> {
+/// Whether this whole process is confined as a runner is, for good, before a library is loaded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Confine {
+    No,
+    Process,
+}
+
+/// Loads a contestant, and gives it to `work` with a clock.
+pub fn with_player<T: Send>(
+    job: &Job,
+    confine: Confine,
+    work: impl FnOnce(Result<Loaded, Refusal>, Clock) -> Result<T> + Send,
+) -> Result<T> {
     let program = &job.version.program;
+    let play = |library: Result<Option<&Library>, Refusal>, board| {
+        let loaded = library.map_err(LoadError::from).and_then(|library| {
+            load(&job.version, library, job.scenario.rules(), job.limits, board)
+        });
+        let loaded = match loaded {
+            Ok((player, _)) => Ok(player),
+            Err(LoadError::Refused(refusal)) => Err(refusal),
+            Err(LoadError::Host(failure)) => return Err(failure.into()),
+        };
+        // Nothing keeps a library from starting threads here.
+        let waits = Waits::of_this_thread(program.kind != Kind::Library);
+        work(
+            loaded,
+            Clock::new(Counter::of_this_machine(), job.scenario.budget()).with_waits(waits),
+        )
+    };
+    let board = SharedBoard::plain()?;
     if program.kind != Kind::Library {
-        return play_here(job, Ok(None), &carry_on);
+        return play(Ok(None), board);
+    }
+    if confine == Confine::Process {
+        let scratch = Scratch::new()?;
+        std::env::set_current_dir(scratch.path())?;
+        link_data(program)?;
+        tetris_sandbox::confine_runner(&program.folder, job.limits.memory)?;
+        return play(
+            Library::open(&program.main_file()).as_ref().map(Some).map_err(Clone::clone),
+            board,
+        );
     }
     // Under a new name a library starts clean, even if the loader never let go of the last copy.
     let copy = private_copy(program).context("cannot copy the library")?;
     let library = Library::open(&copy);
     // Its thread-local destructors must run before it is unloaded, and only a thread's end runs them.
     let outcome = std::thread::scope(|scope| {
-        let work = || play_here(job, library.as_ref().map(Some).map_err(Clone::clone), &carry_on);
+        let work = || play(library.as_ref().map(Some).map_err(Clone::clone), board);
         let thread = super::worker_thread().spawn_scoped(scope, work)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
@@ -50,33 +89,22 @@ fn private_copy(program: &Program) -> Result<PathBuf> {
     Ok(copy.into_temp_path().keep()?)
 }
 
-fn play_here(
-    job: &Job,
-    library: Result<Option<&Library>, Refusal>,
-    carry_on: &impl Fn() -> bool,
-) -> Result<Option<Outcome>> {
-    let (counter, board) = (Counter::of_this_machine(), SharedBoard::plain()?);
-    let mut sink = Direct { scorer: Scorer::new(job, None)?, failure: Ok(()), carry_on };
-    let program = &job.version.program;
-    let loaded = library.map_err(LoadError::from).and_then(|library| {
-        load(&job.version, library, job.scenario.setup.rules(), job.limits, board)
-    });
-    // Nothing keeps a library from starting threads here.
-    let is_alone = program.kind != Kind::Library;
-    let mut clock =
-        Clock::new(counter, job.scenario.budget()).with_waits(Waits::of_this_thread(is_alone));
-    let game_end = match loaded {
-        Ok((mut player, _)) => play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink),
-        Err(LoadError::Refused(refusal)) => {
-            Some(GameEnd::new(End::Crashed, format!("on load: {}", refusal.message)))
-        }
-        Err(LoadError::Host(failure)) => return Err(failure.into()),
-    };
-    sink.failure?;
-    let Some(game_end) = game_end else { return Ok(None) };
-    let outcome = sink.scorer.finish(game_end, counter.duration(clock.spent()), String::new())?;
-    blame::check_end(outcome.end, program, job.limits)?;
-    Ok(Some(Outcome { conditions: job.scenario.is_timed().then(|| conditions(&clock)), ..outcome }))
+/// `None` if `carry_on` said to stop.
+pub fn game(job: &Job, carry_on: impl Fn() -> bool + Sync) -> Result<Option<Outcome>> {
+    with_player(job, Confine::No, |loaded, mut clock| {
+        let scorer = Scorer::new(job, None)?;
+        let mut sink = Direct { scorer, failure: Ok(()), carry_on: &carry_on };
+        let game_end = match loaded {
+            Ok(mut player) => play(&mut player, sink.scorer.game().clone(), &mut clock, &mut sink),
+            Err(refusal) => Some(GameEnd::on_load(&refusal)),
+        };
+        sink.failure?;
+        let Some(game_end) = game_end else { return Ok(None) };
+        let outcome = sink.scorer.finish(game_end, clock.think(), String::new())?;
+        blame::check_end(outcome.end, &job.version.program, job.limits)?;
+        let conditions = job.scenario.is_timed().then(|| conditions(&clock));
+        Ok(Some(Outcome { conditions, ..outcome }))
+    })
 }
 
 struct Direct<'a, F> {

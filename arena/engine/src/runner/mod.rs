@@ -14,6 +14,7 @@ mod scheduler;
 mod scorer;
 mod streams;
 mod supervise;
+pub mod versus;
 mod watchdog;
 mod wire;
 
@@ -30,8 +31,10 @@ use crate::model::spec::{Limits, RecordMode, Scenario};
 use crate::model::version::Version;
 
 pub use child::serve;
+pub use in_process::{Confine, with_player};
 pub use probe::probe;
 pub use scheduler::{Finish, Scheduler};
+pub use streams::detach as detach_streams;
 
 /// The first argument that makes the arena a runner.
 pub const ROLE: &str = "__runner";
@@ -46,12 +49,29 @@ pub struct Job {
     pub record: RecordMode,
     /// The seed is secret, so the runner learns each piece only when the rules show it.
     pub is_sealed: bool,
+    /// In versus. Without one, the version plays against itself.
+    pub opponent: Option<Arc<Version>>,
+    pub seat: usize,
 }
 
 impl Job {
     /// A game on a public seed, whose record keeps its ends.
     pub fn new(version: Arc<Version>, scenario: Arc<Scenario>, seed: u64, limits: Limits) -> Self {
-        Self { version, scenario, seed, limits, record: RecordMode::Ends, is_sealed: false }
+        Self {
+            version,
+            scenario,
+            seed,
+            limits,
+            record: RecordMode::Ends,
+            is_sealed: false,
+            opponent: None,
+            seat: 0,
+        }
+    }
+
+    /// The contestant's version, and then the opponent's.
+    fn versions(&self) -> [&Arc<Version>; 2] {
+        [&self.version, self.opponent.as_ref().unwrap_or(&self.version)]
     }
 }
 

@@ -52,7 +52,11 @@ impl GameEnd {
         Self { detail: Some(detail.into()), ..Self::plain(end) }
     }
 
-    fn plain(end: End) -> Self {
+    pub fn on_load(refusal: &player::Refusal) -> Self {
+        Self::new(End::Crashed, format!("on load: {}", refusal.message))
+    }
+
+    pub fn plain(end: End) -> Self {
         Self { end, detail: None, failed_after_game: false, hotspots: Vec::new() }
     }
 
@@ -86,6 +90,24 @@ pub fn play(
     }
 }
 
+/// Ends a game with `TermTetris`. That may not return, so `ended` hears of the end first.
+pub fn finish(
+    player: &mut (impl Player + ?Sized),
+    game: &Game,
+    mut game_end: GameEnd,
+    ended: impl FnOnce(&GameEnd),
+) -> GameEnd {
+    game_end.hotspots = player.hotspots().into_iter().take(MAX_HOTSPOTS).collect();
+    ended(&game_end);
+    if game_end.end != End::Crashed
+        && let Err(Fault(detail)) = player.term(game)
+    {
+        game_end.add(&format!("after the game: {detail}"));
+        game_end.failed_after_game = true;
+    }
+    game_end
+}
+
 struct Round<'a, P: ?Sized, S> {
     player: &'a mut P,
     game: Game,
@@ -96,7 +118,7 @@ struct Round<'a, P: ?Sized, S> {
 impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
     fn play(mut self) -> Option<GameEnd> {
         let Break(halt) = self.pieces();
-        let mut game_end = match halt {
+        let game_end = match halt {
             Halt::End(end) => GameEnd::plain(end),
             Halt::Illegal(answer) => {
                 GameEnd::new(End::IllegalPlacement, why_illegal(&self.game, answer))
@@ -104,15 +126,7 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
             Halt::Fault(Fault(detail)) => GameEnd::new(End::Crashed, detail),
             Halt::Abandoned => return None,
         };
-        game_end.hotspots = self.player.hotspots().into_iter().take(MAX_HOTSPOTS).collect();
-        self.sink.ended(&game_end, self.clock);
-        if game_end.end != End::Crashed
-            && let Err(Fault(detail)) = self.player.term(&self.game)
-        {
-            game_end.add(&format!("after the game: {detail}"));
-            game_end.failed_after_game = true;
-        }
-        Some(game_end)
+        Some(finish(self.player, &self.game, game_end, |it| self.sink.ended(it, self.clock)))
     }
 
     fn pieces(&mut self) -> ControlFlow<Halt, std::convert::Infallible> {
@@ -219,11 +233,11 @@ impl<P: Player + ?Sized, S: Sink> Round<'_, P, S> {
 }
 
 #[inline(always)]
-fn placement(player::Answer { turns, column, .. }: player::Answer) -> Option<Placement> {
+pub fn placement(player::Answer { turns, column, .. }: player::Answer) -> Option<Placement> {
     Some(Placement::new(Turn::new(turns.try_into().ok()?)?, column.try_into().ok()?))
 }
 
-fn why_illegal(game: &Game, answer: player::Answer) -> String {
+pub fn why_illegal(game: &Game, answer: player::Answer) -> String {
     let player::Answer { turns, column, landing_row } = answer;
     let (view, width) = (game.view(), game.board().width() as i64);
     let reason = match placement(player::Answer::new(turns, 0))

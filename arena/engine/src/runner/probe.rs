@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use tetris_common::{Host, host_failure};
 use tetris_entry::program::Kind;
-use tetris_player::{Abilities, Refusal};
-use tetris_sdk::Rules;
+use tetris_player::{Abilities, Refusal, RuleSet};
 
 use super::blame;
 use super::channel::Phase;
@@ -21,7 +20,7 @@ use crate::model::version::Version;
 /// Loads a contestant in a runner and gives it its params, without playing.
 pub fn probe(
     version: &Arc<Version>,
-    rules: Rules,
+    rules: RuleSet,
     limits: Limits,
     host: &dyn Host,
 ) -> Result<Result<Abilities, Refusal>> {

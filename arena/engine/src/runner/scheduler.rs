@@ -16,8 +16,9 @@ use tetris_sdk::End;
 use super::cores::{self, Cores};
 use super::streams::Diverted;
 use super::supervise::{self, Supervised};
-use super::{Job, in_process, worker_thread};
+use super::{Job, in_process, versus, worker_thread};
 use crate::model::outcome::Outcome;
+use crate::model::version::Version;
 
 /// A contestant can fake a disturbance, so it buys only this many more tries.
 const RETRIES: u32 = 2;
@@ -168,13 +169,20 @@ impl Scheduler {
             let is_unbroken = || self.host.suspensions() == suspensions;
             let played = if self.in_process {
                 // Somebody is debugging or profiling it, so it is played once.
-                in_process::game(job, carry_on)?.map(|outcome| Attempt::new(outcome, 0.0))
+                let outcome = match job.scenario.is_versus {
+                    true => versus::game_in_process(job, carry_on)?,
+                    false => in_process::game(job, carry_on)?,
+                };
+                outcome.map(|outcome| Attempt::new(outcome, 0.0))
             } else {
-                let needs_core = job.scenario.is_timed() || job.is_sealed;
+                let needs_core = job.scenario.is_timed() || job.is_sealed || job.scenario.is_versus;
                 let claim = needs_core.then(|| self.cores.claim()).flatten();
                 let processor = claim.as_ref().map(|claim| claim.processor);
                 let carry_on = || carry_on() && is_unbroken();
-                let played = supervise::game(job, None, None, processor, carry_on)?;
+                let played = match job.scenario.is_versus {
+                    true => versus::game(job, processor, &carry_on)?,
+                    false => supervise::game(job, None, None, processor, carry_on)?,
+                };
                 played.map(|played| Attempt::judge(played, job, processor))
             };
             // The signal that stops the arena may have reached the contestant too.
@@ -193,7 +201,9 @@ impl Scheduler {
                      again when the machine is quiet, or lower --jobs"
                 ));
             }
-            let conditions = attempt.outcome.conditions.iter_mut();
+            let Outcome { conditions, opponent, .. } = &mut attempt.outcome;
+            let conditions =
+                conditions.iter_mut().chain(opponent.iter_mut().flat_map(|it| &mut it.conditions));
             conditions.for_each(|conditions| conditions.sitting = batch.0);
             return Ok(Some(attempt.outcome));
         }
@@ -217,21 +227,30 @@ impl Attempt {
 
     fn judge(played: Supervised, job: &Job, processor: Option<usize>) -> Self {
         let Supervised { mut outcome, disturbed } = played;
-        let is_command = matches!(job.version.program.kind, Kind::Command { .. });
-        let mut is_unfair = false;
-        // A command can raise a doubt by itself, but it has ended, and cannot keep its core busy.
-        if let Some(conditions) = outcome.conditions.as_mut().filter(|_| is_command) {
-            let doubtful = conditions.waited - conditions.refunded;
-            is_unfair = doubtful > outcome.think.mul_f64(MAX_LOST_SHARE)
-                && outcome.end == End::OutOfTime
-                && processor.is_some_and(cores::is_contended);
-            if !is_unfair {
-                conditions.waited = conditions.refunded;
-            }
+        let [own, other] = job.versions();
+        let mut is_unfair = was_timed_unfairly(&mut outcome, own, processor);
+        if let Some(opponent) = &mut outcome.opponent {
+            is_unfair |= was_timed_unfairly(opponent, other, processor);
         }
-        let lost = if disturbed { 1.0 } else { lost_share(&outcome) };
+        let lost =
+            if disturbed { 1.0 } else { outcome.sides().map(lost_share).fold(0.0, f64::max) };
         Self { outcome, lost, is_unfair }
     }
+}
+
+/// A command can raise a doubt by itself, but it has ended, and cannot keep its core busy. A doubt
+/// that is dismissed is taken out of its conditions.
+fn was_timed_unfairly(outcome: &mut Outcome, version: &Version, processor: Option<usize>) -> bool {
+    let is_command = matches!(version.program.kind, Kind::Command { .. });
+    let Some(conditions) = outcome.conditions.as_mut().filter(|_| is_command) else { return false };
+    let doubtful = conditions.waited - conditions.refunded;
+    let is_unfair = doubtful > outcome.think.mul_f64(MAX_LOST_SHARE)
+        && outcome.end == End::OutOfTime
+        && processor.is_some_and(cores::is_contended);
+    if !is_unfair {
+        conditions.waited = conditions.refunded;
+    }
+    is_unfair
 }
 
 /// The share of a game's time that was charged for waiting, if the clock ended that game.

@@ -88,6 +88,7 @@ impl Scorer {
             hotspots,
             conditions: None,
             record: self.recorder.finish()?,
+            opponent: None,
         })
     }
 }

@@ -14,11 +14,10 @@ use tetris_sdk::{End, Order};
 use super::channel::{MAX_TIME, Phase, RING_BYTES, Shared};
 use super::cores::Pinned;
 use super::ending::{Ending, Stop};
-use super::play::GameEnd;
 use super::process::Runner;
 use super::scorer::{Scorer, tampered};
 use super::watchdog::{Progress, Watchdog};
-use super::wire::{Cursor, Event, GameOrders, Orders, Report};
+use super::wire::{Cursor, Event, GameOrders, Orders};
 use super::{Job, Observer, Pace, blame};
 use crate::model::outcome::Outcome;
 use crate::model::record::Snapshot;
@@ -133,23 +132,9 @@ pub fn game(
         runner.pass_on_output(|bytes| observer.printed(bytes))?;
     }
     replay.catch_up(runner.shared())?;
-    let mut game_end = match (Report::receive(runner.shared()), phase) {
-        _ if !replay.is_sound => tampered(),
-        _ if ending.has_filled_scratch => GameEnd::new(ending.end, ending.detail),
-        (Some(Report::Played(game_end)), Phase::Done) => game_end,
-        (Some(Report::Played(mut game_end)), Phase::Term) => {
-            game_end.add(&ending.detail);
-            game_end.failed_after_game = true;
-            game_end
-        }
-        (Some(Report::Refused(refusal)), Phase::Done) => {
-            GameEnd::new(End::Crashed, format!("on load: {}", refusal.message))
-        }
-        (Some(Report::HostFailed(why)), Phase::Done) if !is_library => {
-            return Err(host_failure!("{why}"));
-        }
-        (_, Phase::Term | Phase::Done) => tampered(),
-        _ => GameEnd::new(ending.end, ending.detail),
+    let mut game_end = match replay.is_sound {
+        true => ending.game_end(runner.shared(), is_library)?,
+        false => tampered(),
     };
     if game_end.end == End::Hung && phase != Phase::Loading {
         think = think.saturating_add(stalled);
@@ -193,7 +178,7 @@ fn set_pace(shared: &Shared, pace: Pace) {
     shared.ratings.store(pace.ratings.into(), Relaxed);
 }
 
-fn progress(shared: &Shared, counter: Counter) -> Progress {
+pub(super) fn progress(shared: &Shared, counter: Counter) -> Progress {
     let (phase, written) = (shared.phase(), shared.written.load(Acquire));
     Progress { phase, written, think: counter.duration(shared.spent.load(Relaxed)) }
 }

@@ -10,6 +10,7 @@ use tetris_sdk::{Move, Placement, Turn};
 
 use super::channel::Shared;
 use super::play::GameEnd;
+use super::versus::Question;
 use crate::model::record::Answer;
 use crate::model::spec::{Limits, Scenario};
 use crate::model::version::Version;
@@ -48,6 +49,10 @@ pub enum Report {
     HostFailed(String),
     Loaded(Abilities),
     Played(GameEnd),
+    /// These three are the turns of a versus game. No question means that the game is over.
+    Asked(Option<Box<Question>>),
+    Ready,
+    Answered([u8; 3]),
 }
 
 impl Report {
@@ -56,7 +61,7 @@ impl Report {
         let text = match &mut self {
             Self::Refused(refusal) => Some(&mut refusal.message),
             Self::HostFailed(message) => Some(message),
-            Self::Loaded(_) => None,
+            Self::Loaded(_) | Self::Asked(_) | Self::Ready | Self::Answered(_) => None,
             Self::Played(game_end) => game_end.detail.as_mut(),
         };
         if let Some(text) = text

@@ -9,8 +9,8 @@ use tetris_common::problem::{quoted, suggestion};
 use tetris_common::{Host, bad_input, text};
 use tetris_entry::program::{Kind, Program};
 use tetris_entry::{BuildOptions, Trust};
-use tetris_player::{Abilities, Refusal};
-use tetris_sdk::{Feature, Rules};
+use tetris_player::{Abilities, Refusal, RuleSet};
+use tetris_sdk::Feature;
 
 use crate::model::spec::{Entry, Limits, Source};
 use crate::model::version::Version;
@@ -21,7 +21,7 @@ use crate::store::Store;
 #[derive(Clone, Copy, Debug)]
 pub struct Admission<'a> {
     /// The rule sets that they must play; at least one.
-    pub rules: &'a [Rules],
+    pub rules: &'a [RuleSet],
     pub limits: Limits,
     pub build: BuildOptions,
     /// Where `name@prev` and `name@HASH` are looked up. Opened only for those.
@@ -95,7 +95,8 @@ impl Admission<'_> {
             .map_err(|refusal| bad_input!("{}: {refusal}", text::printable(&entry.name)))
     }
 
-    fn version(&self, entry: &Entry) -> Result<Version> {
+    /// Builds the entry, and does not try it.
+    pub fn version(&self, entry: &Entry) -> Result<Version> {
         let mut params = entry.params.clone();
         let program = match &entry.source {
             Source::Builtin(name) => {
@@ -110,8 +111,8 @@ impl Admission<'_> {
                 &entry.packages,
                 self.build,
             )?,
-            Source::Command { words, files, folder } => {
-                tetris_entry::command(words, files, folder)?
+            Source::Command { words, files, folder, protocol } => {
+                tetris_entry::command(words, files, folder, *protocol)?
             }
             Source::Stored { name, selector } => {
                 let stored = Store::open_existing(self.db)?.find_version(name, selector)?;

@@ -14,7 +14,7 @@ use super::last_good::LastRun;
 use super::plan::describe;
 use super::{Admission, Admitted, Plan, arrivals};
 use crate::manifest::Loaded;
-use crate::model::spec::{Entry, RefusedEntry, Seed, Source};
+use crate::model::spec::{Entry, RefusedEntry, Scenario, Seed, Source};
 use crate::store::Store;
 
 type Decision = Result<Admitted, Refusal>;
@@ -33,12 +33,7 @@ pub fn admit_manifest(
     let matched = loaded.matched.iter().map(|(pattern, path)| arrivals::matched(pattern, path));
     let matched = matched.collect::<Result<_>>()?;
     let mut manifest = loaded.manifest.clone();
-    let mut rules = Vec::new();
-    for scenario in &manifest.scenarios {
-        if !rules.contains(&scenario.setup.rules()) {
-            rules.push(scenario.setup.rules());
-        }
-    }
+    let rules = Scenario::rule_sets(&manifest.scenarios);
     let entries = std::mem::take(&mut manifest.contestants);
     let admission = Admission { rules: &rules, limits: manifest.limits, build, db, host };
     let decisions = admit_all(admission, &entries)?;

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
-use std::hash::Hash;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use tetris_common::{bad_input, text};
+use tetris_entry::program::Protocol;
 
-use crate::model::results::{MatchedEntry, Slot, Summary};
+use crate::model::results::{MatchedEntry, Slot, Summary, pairings};
 use crate::model::spec::{Contestant, Entry, Manifest, Match, SEED_LIMIT, Seed, Source};
 use crate::model::version::Version;
 use crate::runner::{Finish, Job, Scheduler};
@@ -46,6 +46,14 @@ impl Plan {
             refused_update: None,
             is_house: false,
         };
+        let find = |name: &String| {
+            let index = manifest.contestants.iter().position(|one| one.name == *name);
+            index.ok_or_else(|| {
+                bad_input!("the gauntlet is for {}, which was refused", text::printable(name))
+            })
+        };
+        let gauntlet = manifest.gauntlet.as_ref().map(find).transpose()?;
+        let is_versus = manifest.scenarios.iter().any(|scenario| scenario.is_versus);
         let of = Match {
             name: manifest.name.clone(),
             games: manifest.games,
@@ -60,12 +68,22 @@ impl Plan {
             contestants: manifest.contestants.iter().zip(&versions).map(contestant).collect(),
             scenarios: manifest.scenarios.clone(),
             limits: manifest.limits,
+            pairings: if is_versus { pairings(versions.len(), gauntlet) } else { Vec::new() },
             seal: None,
             refused: Vec::new(),
             rerun: None,
             is_closed: false,
         };
         Ok(Self { of, versions, matched: Vec::new() })
+    }
+
+    pub fn require_opponents(&self) -> Result<()> {
+        if self.of.slot_count() == 0 {
+            return Err(bad_input!(
+                "a versus match needs two contestants; add another, such as `champion`"
+            ));
+        }
+        Ok(())
     }
 
     /// Stores the match, and gives for each slot whether it is still to be played. Unless the run
@@ -103,39 +121,49 @@ impl Plan {
     ) -> Result<Finish> {
         let of = &self.of;
         let scenarios: Vec<_> = of.scenarios.iter().cloned().map(Arc::new).collect();
-        let duplicates = Duplicates::new(of);
-        let slots = (0..wanted.len())
-            .map(|turn| slot_at_turn(of, turn))
-            .filter(|&slot| wanted[of.index_of(slot)]);
-        let jobs = slots.filter(|&slot| duplicates.slots(slot).next() == Some(slot)).map(|slot| {
+        let job = |slots: Vec<Slot>| {
+            let slot = slots[0];
             let job = Job {
                 version: self.versions[slot.contestant].clone(),
                 scenario: scenarios[slot.scenario].clone(),
-                seed: of.seed + slot.game,
+                seed: of.seed + of.seed_number(slot.game),
                 limits: of.limits,
                 record: of.record,
                 is_sealed: of.is_sealed(),
+                opponent: slot.opponent.map(|opponent| self.versions[opponent].clone()),
+                seat: 0,
             };
-            (slot, job)
-        });
+            (slots, job)
+        };
         let (machine, mut series) = (crate::model::machine_kind(), HashMap::new());
-        scheduler.play(jobs, |slot, outcome| {
-            let series = match series.entry((slot.contestant, slot.scenario)) {
-                Occupied(known) => known.into_mut(),
-                Vacant(new) => new.insert(store.series(
-                    &of.contestants[slot.contestant],
-                    &of.scenarios[slot.scenario],
-                    of.limits,
-                    &machine,
-                )?),
+        scheduler.play(games(of, wanted).map(job), |slots, mut outcome| {
+            let outcomes = outcome.opponent.take().map(|it| *it);
+            let sides = [Some((slots[0], outcome)), slots[0].mirrored().zip(outcomes)];
+            let add = |(slot, outcome): (Slot, _)| {
+                let key = Slot { game: slot.game % of.games_per_seed(), ..slot };
+                let series = match series.entry(key) {
+                    Occupied(known) => known.into_mut(),
+                    Vacant(new) => {
+                        let contestant = &of.contestants[slot.contestant];
+                        new.insert(store.series(
+                            contestant,
+                            &of.keyed_scenario(slot),
+                            of.limits,
+                            &machine,
+                        )?)
+                    }
+                };
+                store.add_game(series, of.seed + of.seed_number(slot.game), outcome)
             };
-            let game = store.transaction(|| {
+            let stored: Vec<_> = store.transaction(|| {
                 store.ensure_still_open(&of.name)?;
-                store.add_game(series, of.seed + slot.game, outcome)
+                sides.into_iter().flatten().map(add).collect()
             })?;
-            for duplicate in duplicates.slots(slot) {
-                if played(duplicate, &game)?.is_break() {
-                    return Ok(ControlFlow::Break(()));
+            for slot in slots {
+                for (slot, game) in [slot].into_iter().chain(slot.mirrored()).zip(&stored) {
+                    if played(slot, game)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
                 }
             }
             Ok(ControlFlow::Continue(()))
@@ -143,11 +171,46 @@ impl Plan {
     }
 }
 
+/// For each game that is to be played, the slots that it fills. In versus they are those of seat 0.
+fn games<'a>(of: &'a Match, wanted: &'a [bool]) -> impl Iterator<Item = Vec<Slot>> + 'a {
+    let versions = firsts(of.contestants.iter().map(|one| one.version.clone()));
+    let scenarios = firsts(of.scenarios.iter().map(nameless));
+    let each_seed = (of.round_size() * of.scenarios.len() * of.games_per_seed() as usize).max(1);
+    (0..wanted.len()).step_by(each_seed).flat_map(move |first| {
+        let slots = (first..wanted.len().min(first + each_seed)).map(|turn| slot_at_turn(of, turn));
+        let is_wanted = |slot: Slot| wanted[of.index_of(slot)];
+        let (mut places, mut games) = (HashMap::new(), Vec::<Vec<Slot>>::new());
+        for slot in slots.filter(|&slot| match slot.mirrored() {
+            Some(other) => slot.seat() == 0 && (is_wanted(slot) || is_wanted(other)),
+            None => is_wanted(slot),
+        }) {
+            let key = (
+                scenarios[slot.scenario],
+                versions[slot.contestant],
+                slot.opponent.map(|it| versions[it]),
+            );
+            let place = *places.entry(key).or_insert(games.len());
+            games.resize(games.len().max(place + 1), Vec::new());
+            games[place].push(slot);
+        }
+        // A shared game is stored under the first of its names.
+        games.iter_mut().for_each(|slots| slots.sort_by_key(|&slot| of.index_of(slot)));
+        games
+    })
+}
+
+/// For each key, the index of the first that equals it.
+fn firsts(keys: impl Iterator<Item = String>) -> Vec<usize> {
+    let mut seen = HashMap::new();
+    keys.enumerate().map(|(index, key)| *seen.entry(key).or_insert(index)).collect()
+}
+
 /// In a timed scenario the contestants of each seed start one further on, so that none is always
 /// first, or always on the same core.
 fn slot_at_turn(of: &Match, turn: usize) -> Slot {
     let slot = of.slot(turn);
-    let shift = if of.scenarios[slot.scenario].is_timed() { slot.game as usize } else { 0 };
+    let is_shifted = of.scenarios[slot.scenario].is_timed() && !of.is_versus();
+    let shift = if is_shifted { slot.game as usize } else { 0 };
     Slot { contestant: (slot.contestant + shift) % of.contestants.len(), ..slot }
 }
 
@@ -172,41 +235,12 @@ pub(super) fn describe(source: &Source) -> String {
     match source {
         Source::Builtin(name) => format!("builtin: {name}"),
         Source::Path(path) => format!("path: {}", path.display()),
+        Source::Command { words, protocol: Protocol::Tbp, .. } => {
+            format!("tbp: {}", text::shell_line(words))
+        }
         Source::Command { words, .. } => {
             format!("command: {}", text::shell_line(words))
         }
         Source::Stored { name, selector } => format!("path: {name}@{selector}"),
     }
-}
-
-/// For each contestant and each scenario, all that differ from it only in name, itself included.
-struct Duplicates {
-    contestants: Vec<Arc<Vec<usize>>>,
-    scenarios: Vec<Arc<Vec<usize>>>,
-}
-
-impl Duplicates {
-    fn new(of: &Match) -> Self {
-        Self {
-            contestants: equals(of.contestants.iter().map(|one| &one.version).collect()),
-            scenarios: equals(of.scenarios.iter().map(nameless).collect()),
-        }
-    }
-
-    /// The slots with this one's key, in the plan's order.
-    fn slots(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        self.scenarios[slot.scenario].iter().flat_map(move |&scenario| {
-            let duplicates = self.contestants[slot.contestant].iter();
-            duplicates.map(move |&contestant| Slot { game: slot.game, scenario, contestant })
-        })
-    }
-}
-
-/// For each key, the indices of all that equal it.
-fn equals<T: Eq + Hash>(keys: Vec<T>) -> Vec<Arc<Vec<usize>>> {
-    let mut groups: HashMap<&T, Arc<Vec<usize>>> = HashMap::new();
-    for (index, key) in keys.iter().enumerate() {
-        Arc::make_mut(groups.entry(key).or_default()).push(index);
-    }
-    keys.iter().map(|key| groups[key].clone()).collect()
 }

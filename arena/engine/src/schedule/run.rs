@@ -72,6 +72,7 @@ pub fn run_match(
     let build =
         BuildOptions { portable: is_spread, interpret: options.interpret, ..Default::default() };
     let mut plan = admit_manifest(loaded, build, known, options.keep_going, &**host)?;
+    plan.require_opponents()?;
     plan.of.rerun = options.rerun.clone().filter(|_| options.shard.is_none());
 
     host.catch_interrupts()?;
@@ -137,12 +138,12 @@ fn play_here(
         shard.narrow(&plan.of, &mut wanted);
         total = shard.slots(&plan.of).filter(|&is_own| is_own).count() as u64;
     }
-    let left = count(&wanted);
+    let [left, total] = [count(&wanted), total].map(|slots| plan.of.games_in(slots));
     scheduler.host.announce(&plan.of.name, left, total);
     let (mut progress, mut done) = (scheduler.host.progress(left, "games"), 0);
     let finish = plan.play(store, scheduler, &wanted, |_, _| {
         done += 1;
-        progress(done);
+        progress(plan.of.games_in(done));
         Ok(ControlFlow::Continue(()))
     })?;
     Ok(finish == Finish::Done)
@@ -158,8 +159,8 @@ fn play_on_slurm(
 ) -> Result<ControlFlow<String, bool>> {
     let cluster = Cluster::open(store, slurm, &*scheduler.host)?;
     let wanted = plan.begin(store, fresh, None)?;
-    let left = count(&wanted);
-    scheduler.host.announce(&plan.of.name, left, wanted.len() as u64);
+    let [left, total] = [count(&wanted), wanted.len() as u64].map(|slots| plan.of.games_in(slots));
+    scheduler.host.announce(&plan.of.name, left, total);
     if left == 0 && slurm.only_script {
         return Ok(ControlFlow::Break(String::new()));
     }

@@ -49,7 +49,8 @@ struct Score {
 fn scores(results: &Results, scenarios: Range<usize>) -> Vec<Score> {
     let of = &results.of;
     let mut scores = vec![Score::default(); of.contestants.len()];
-    if of.scenarios[scenarios.clone()].iter().all(|scenario| !scenario.is_timed()) {
+    if of.is_versus() || of.scenarios[scenarios.clone()].iter().all(|scenario| !scenario.is_timed())
+    {
         return scores;
     }
     let rounds = results.games.chunks(of.contestants.len()).zip((0..of.scenarios.len()).cycle());
@@ -69,7 +70,7 @@ fn scores(results: &Results, scenarios: Range<usize>) -> Vec<Score> {
         let best_actual = games().map(actual).fold(0.0, f64::max);
         let best_scaled = games().map(scaled).fold(0.0, f64::max);
         let value = |points: f64, best: f64| match of.ranking {
-            Ranking::Total => points,
+            Ranking::Total | Ranking::Rating => points,
             Ranking::Relative if best == 0.0 => 1.0,
             Ranking::Relative => points / best,
         };

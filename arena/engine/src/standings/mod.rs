@@ -6,24 +6,29 @@ mod faults;
 mod lifetime;
 mod notes;
 mod prizes;
+mod rating;
 mod sample;
 mod season;
 #[cfg(test)]
 mod tests;
+mod versus;
 
 pub use estimate::{Estimate, t95};
 pub use faults::{Faults, is_fault, is_faulty_end};
 pub use lifetime::Lifetime;
 pub use notes::{Note, notable_share};
 pub use prizes::{Prize, PrizeNote, PrizeNoteKind};
+pub use rating::{ELO, MEAN_RATING};
 pub use sample::{Sample, Tally, relative};
 pub use season::{Placing, Season, SeasonStanding};
+pub use versus::{Record, VersusStanding};
 
 use crate::model::results::Results;
 use crate::model::spec::{Contestant, Ranking};
 
-/// Mean shares that are closer than this differ only by rounding.
+/// Mean shares and ratings that are closer than these differ only by rounding.
 const SAME_SHARE: f64 = 1e-12;
+const SAME_RATING: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
 pub struct Standings<'a> {
@@ -36,12 +41,14 @@ pub struct Standings<'a> {
 
 impl<'a> Standings<'a> {
     pub fn new(results: &'a Results) -> Self {
-        let overall = Leaderboard::new(results, &Sample::overall(results));
+        let board = |scenarios| match results.of.is_versus() {
+            true => versus::leaderboard(results, scenarios),
+            false => Leaderboard::new(results, &Sample::new(results, scenarios)),
+        };
+        let overall = board(0..results.of.scenarios.len());
         let scenarios = match results.of.scenarios.len() {
             1 => vec![overall.clone()],
-            count => (0..count)
-                .map(|at| Leaderboard::new(results, &Sample::scenario(results, at)))
-                .collect(),
+            count => (0..count).map(|at| board(at..at + 1)).collect(),
         };
         let notes = notes::find(results, &overall, &scenarios);
         Self { results, overall, scenarios, notes }
@@ -51,7 +58,7 @@ impl<'a> Standings<'a> {
 /// The contestants from first to last, overall or in one scenario.
 #[derive(Clone, Debug)]
 pub struct Leaderboard<'a> {
-    /// How many games of each contestant are compared.
+    /// How many games of each contestant are compared. In versus, how many games there are in all.
     pub games: u64,
     pub rows: Vec<Standing<'a>>,
     pub prize_notes: Vec<PrizeNote<'a>>,
@@ -73,6 +80,7 @@ pub struct Standing<'a> {
     pub close_to_next: bool,
     /// In one scenario whose rules measure lifetime, and `None` anywhere else.
     pub lifetime: Option<Lifetime>,
+    pub versus: Option<VersusStanding>,
 }
 
 impl<'a> Leaderboard<'a> {
@@ -92,19 +100,14 @@ impl<'a> Leaderboard<'a> {
                 close_to_next: false,
                 // Under such rules a point is a row.
                 lifetime: measures_lifetime.then(|| Lifetime::new(&tally, points)).flatten(),
+                versus: None,
             }
         };
         let mut rows: Vec<_> = results.of.contestants.iter().enumerate().map(standing).collect();
         rank(&mut rows, ranking);
-        let mut prize_notes = Vec::new();
-        if sample.games() > 0 {
-            for at in 1..rows.len() {
-                let lead = sample.lead(rows[at - 1].index, rows[at].index, ranking);
-                rows[at - 1].close_to_next =
-                    rows[at - 1].rank == rows[at].rank || !lead.is_significant();
-            }
-            prize_notes = prizes::award(&mut rows, sample, ranking);
-        }
+        let lead = |a, b| sample.lead(a, b, ranking);
+        let prize_notes =
+            if sample.games() > 0 { prizes::award(&mut rows, &lead) } else { Vec::new() };
         Self { games: sample.games(), rows, prize_notes }
     }
 
@@ -119,22 +122,24 @@ impl Standing<'_> {
         match ranking {
             Ranking::Total => self.points,
             Ranking::Relative => self.share,
+            Ranking::Rating => self.versus.as_ref().map(|it| it.rating).unwrap_or_default(),
         }
     }
 }
 
 /// Sorts the rows. Those of one rank keep the match's order.
 fn rank(rows: &mut [Standing<'_>], ranking: Ranking) {
-    let share = |row: &Standing<'_>| row.share.mean.unwrap_or(0.0);
+    let score = |row: &Standing<'_>| row.score(ranking).mean.unwrap_or(f64::MIN);
     rows.sort_by(|a, b| match ranking {
         Ranking::Total => b.tally.points.cmp(&a.tally.points),
-        Ranking::Relative => share(b).total_cmp(&share(a)),
+        Ranking::Relative | Ranking::Rating => score(b).total_cmp(&score(a)),
     });
     for at in 1..rows.len() {
         let (above, row) = (&rows[at - 1], &rows[at]);
         let is_equal = match ranking {
             Ranking::Total => above.tally.points == row.tally.points,
-            Ranking::Relative => share(above) - share(row) < SAME_SHARE,
+            Ranking::Relative => score(above) - score(row) < SAME_SHARE,
+            Ranking::Rating => score(above) - score(row) < SAME_RATING,
         };
         rows[at].rank = if is_equal { above.rank } else { at + 1 };
     }

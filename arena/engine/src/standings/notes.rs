@@ -70,6 +70,9 @@ impl Census {
         let count = results.of.contestants.len();
         let mut census =
             Self { missing: vec![0; count], flagged: vec![0; count], machines: BTreeSet::new() };
+        if results.of.is_versus() {
+            return census;
+        }
         for (round, scenario) in
             results.games.chunks(count.max(1)).zip(results.of.scenarios.iter().cycle())
         {
@@ -91,19 +94,27 @@ impl Census {
 }
 
 fn missing(results: &Results, census: &Census, boards: &[Leaderboard<'_>]) -> Option<String> {
+    let remedy = if results.of.is_closed { "" } else { " Running the match again plays the rest." };
+    if results.of.is_versus() {
+        let planned = results.of.games_in(results.games.len() as u64);
+        let played: u64 = boards.iter().map(|board| board.games).sum();
+        let (missing, planned) = (planned - played, grouped(planned));
+        return (missing > 0).then(|| {
+            format!("The ratings lack {} of {planned} planned games.{remedy}", grouped(missing))
+        });
+    }
     let missing: u64 = census.missing.iter().sum();
     let (planned, compared) =
         (results.games.len() as u64, boards.iter().map(|board| board.games).sum::<u64>());
     (missing > 0).then(|| {
         format!(
             "{} of {} planned games {} missing, so each contestant is ranked on the {} of {} that \
-             all have played.{}",
+             all have played.{remedy}",
             grouped(missing),
             grouped(planned),
             if missing == 1 { "is" } else { "are" },
             grouped(compared),
             grouped(planned / census.missing.len() as u64),
-            if results.of.is_closed { "" } else { " Running the match again plays the rest." },
         )
     })
 }
@@ -230,7 +241,8 @@ pub fn notable_share(interpreted: Duration, think: Duration, games: u64) -> Opti
 
 fn interpreted(overall: &Leaderboard<'_>) -> Option<String> {
     let name = |row: &super::Standing<'_>| {
-        let share = notable_share(row.tally.interpreted, row.tally.think, overall.games)?;
+        let games = row.versus.as_ref().map_or(overall.games, |it| it.record.games);
+        let share = notable_share(row.tally.interpreted, row.tally.think, games)?;
         Some(format!("{} ({:.0}%)", row.contestant.name, 100.0 * share))
     };
     let names: Vec<_> = overall.rows.iter().filter_map(name).collect();

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{Sample, Standing};
-use crate::model::spec::{Ranking, author_key};
+use super::{Estimate, Standing};
+use crate::model::spec::author_key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prize {
@@ -56,12 +56,15 @@ impl PrizeNote<'_> {
     }
 }
 
-/// Sets the `prize` of the rows, which are ranked.
+/// Sets the `prize` and `close_to_next` of the rows, which are ranked. `lead` takes two `index`es.
 pub(super) fn award<'a>(
     rows: &mut [Standing<'a>],
-    sample: &Sample,
-    ranking: Ranking,
+    lead: &dyn Fn(usize, usize) -> Estimate,
 ) -> Vec<PrizeNote<'a>> {
+    for at in 1..rows.len() {
+        rows[at - 1].close_to_next = rows[at - 1].rank == rows[at].rank
+            || !lead(rows[at - 1].index, rows[at].index).is_significant();
+    }
     let entered: Vec<_> = rows.iter().filter(|row| !row.contestant.is_house).cloned().collect();
     let first_rank = entered.first().map_or(0, |row| row.rank);
     let (firsts, others) = entered.split_at(entered.partition_point(|row| row.rank == first_rank));
@@ -84,8 +87,7 @@ pub(super) fn award<'a>(
     };
     let doubt = |prize, winners: &[Standing<'a>], rivals: &[Standing<'a>]| {
         let is_close = |rival: &&Standing<'a>| {
-            let lead = |winner: &Standing<'a>| sample.lead(winner.index, rival.index, ranking);
-            winners.iter().any(|winner| !lead(winner).is_significant())
+            winners.iter().any(|winner| !lead(winner.index, rival.index).is_significant())
         };
         let mut next_in_line = rivals.iter().take_while(|rival| rival.rank == rivals[0].rank);
         next_in_line.find(is_close).map(|rival| note(prize, PrizeNoteKind::NotSignificant, rival))

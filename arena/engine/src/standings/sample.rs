@@ -26,7 +26,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, game: &Summary) {
+    pub(super) fn add(&mut self, game: &Summary) {
         self.points = self.points.saturating_add(game.score.points);
         self.pieces = self.pieces.saturating_add(game.score.pieces);
         self.rows = self.rows.saturating_add(game.score.rows);
@@ -42,9 +42,9 @@ impl Tally {
         (self.pieces > 0).then(|| self.think.as_secs_f64() * 1e6 / self.pieces as f64)
     }
 
-    /// Every kind of end, with how many games had it.
+    /// Every kind of end, with how many games had it. `won` is listed only if a game had it.
     pub fn ends(&self) -> impl Iterator<Item = (End, u64)> + use<> {
-        End::ALL.iter().copied().zip(self.ends)
+        End::ALL.iter().copied().zip(self.ends).filter(|&(end, count)| end != End::Won || count > 0)
     }
 }
 
@@ -80,7 +80,7 @@ impl Sample {
         Self::new(results, index..index + 1)
     }
 
-    fn new(results: &Results, scenarios: Range<usize>) -> Self {
+    pub(super) fn new(results: &Results, scenarios: Range<usize>) -> Self {
         let (of, contestants) = (&results.of, results.of.contestants.len());
         let planned = of.games as usize * scenarios.len();
         let mut sample = Self {
@@ -152,7 +152,7 @@ impl Sample {
     fn value(&self, contestant: usize, round: usize, ranking: Ranking) -> f64 {
         let (points, best) = (self.points[contestant][round], self.rounds[round].best);
         match ranking {
-            Ranking::Total => points,
+            Ranking::Total | Ranking::Rating => points,
             Ranking::Relative => relative(points, best),
         }
     }

@@ -47,6 +47,7 @@ fn results<const N: usize>(scenarios: usize, rounds: &[[u64; N]]) -> Results {
         contestants: ('a'..).take(N).map(contestant).collect(),
         scenarios: (0..scenarios).map(scenario).collect(),
         limits: Limits::default(),
+        pairings: Vec::new(),
         seal: None,
         refused: Vec::new(),
         rerun: None,

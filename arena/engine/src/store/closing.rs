@@ -57,8 +57,8 @@ impl Store {
                 return Err(bad_input!(
                     "`{shown}` lacks {} of its {} games, and closing it cannot be undone; run it \
                      again or merge its shards, or close it as it is with --incomplete",
-                    grouped(missing),
-                    grouped(results.games.len() as u64)
+                    grouped(stored.of.games_in(missing)),
+                    grouped(stored.of.games_in(results.games.len() as u64))
                 ));
             }
             let ids = results.games.iter().map(|game| game.as_ref().map_or(0, |game| game.id.0));

@@ -82,7 +82,9 @@ impl Store {
     ) -> Result<u64> {
         let mut rounds = Rounds::new(&stored.of);
         let sql = "SELECT count(DISTINCT machine) > 1 FROM series";
-        let may_be_mixed = stored.machine.is_none() && stored.closure.is_none();
+        // Both sides of a versus game share a machine, so it is fair on any.
+        let may_be_mixed =
+            stored.machine.is_none() && stored.closure.is_none() && !stored.of.is_versus();
         if may_be_mixed && self.one(sql, [], |row| row.get(0))? {
             self.each_with_key(stored, false, |found| {
                 rounds.add(found.index, found.machine, found.recency.0);
@@ -103,27 +105,27 @@ impl Store {
         mut visit: impl FnMut(Candidate<'_>) -> Result<()>,
     ) -> Result<()> {
         let of = &stored.of;
-        let (first, end) = (of.seed as i64, of.seed.saturating_add(of.games) as i64);
+        let seeds = of.games.div_ceil(of.games_per_seed());
+        let (first, end) = (of.seed as i64, of.seed.saturating_add(seeds) as i64);
         let any_record = of.record != RecordMode::Full;
-        let mut planned = HashMap::new();
-        for (index, scenario) in of.scenarios.iter().enumerate() {
-            let settings = Settings::new(scenario, of.limits, stored.rules_revision);
-            planned.entry(settings.id()).or_insert_with(Vec::new).push(index);
-        }
+        let mut planned = first_slots(stored, 0);
         let sql = format!(
             "SELECT number, settings, counts_for, machine FROM {KEYED_SERIES} WHERE version = ?"
         );
         for (contestant, entry) in of.contestants.iter().enumerate() {
+            if of.is_versus() {
+                planned = first_slots(stored, contestant);
+            }
             let series: Vec<(i64, String, String, String)> =
                 self.all(&sql, [&entry.version], |row| row.try_into())?;
             for (number, settings, counts_for, machine) in series {
-                let Some(scenarios) = planned.get(&settings).or(planned.get(&counts_for)) else {
+                let Some(slots) = planned.get(&settings).or(planned.get(&counts_for)) else {
                     continue;
                 };
                 // A closed match lists its games, wherever they were played.
                 let any_end = stored.closure.is_some()
                     || stored.machine.as_ref().is_none_or(|wanted| *wanted == machine);
-                let is_timed = of.scenarios[scenarios[0]].is_timed();
+                let is_timed = of.scenarios[slots[0].scenario].is_timed();
                 if is_timed && !any_end {
                     continue;
                 }
@@ -131,12 +133,17 @@ impl Store {
                 self.each(&sql, params![number, first, end, any_record, any_end], |row| {
                     let last = row.as_ref().column_count() - 1;
                     let recency = (row.get(last - 1)?, GameId(row.get(0)?));
-                    let game = rows::count(row, last)?.wrapping_sub(of.seed);
-                    if game >= of.games {
+                    let seed = rows::count(row, last)?.wrapping_sub(of.seed);
+                    if seed >= seeds {
                         return Err(super::damaged(&self.path, "its games are out of order"));
                     }
-                    for &scenario in scenarios {
-                        let index = of.index_of(Slot { game, scenario, contestant });
+                    let game = |first: &Slot| Slot {
+                        game: first.game + seed * of.games_per_seed(),
+                        contestant,
+                        ..*first
+                    };
+                    for slot in slots.iter().map(game).filter(|slot| slot.game < of.games) {
+                        let index = of.index_of(slot);
                         let closure = stored.closure.as_ref();
                         if closure.is_none_or(|closure| closure.counts(index, recency.1)) {
                             visit(Candidate { index, machine: &machine, recency, row })?;
@@ -148,6 +155,18 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// A contestant's slots on the first seed, by the id of their settings.
+fn first_slots(stored: &StoredMatch, contestant: usize) -> HashMap<String, Vec<Slot>> {
+    let (of, mut slots) = (&stored.of, HashMap::<_, Vec<_>>::new());
+    let each_seed = of.games_per_seed() as usize * of.scenarios.len() * of.round_size();
+    for slot in (0..each_seed).map(|index| of.slot(index)).filter(|it| it.contestant == contestant)
+    {
+        let settings = Settings::new(&of.keyed_scenario(slot), of.limits, stored.rules_revision);
+        slots.entry(settings.id()).or_default().push(slot);
+    }
+    slots
 }
 
 /// A row starts with the game's id, and ends with when it was played and its seed.

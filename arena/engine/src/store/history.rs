@@ -81,7 +81,19 @@ impl Store {
             score.points = self.newest_points(version, &score.settings)?;
         }
         scores.retain(|score| !score.points.is_empty());
-        Ok(scores)
+        // Both seats against one opponent are one score.
+        let mut joined = Vec::<ScenarioScore>::new();
+        for mut score in scores {
+            if let Some(seat) = &mut score.scenario.seat {
+                seat.number = 0;
+                score.settings = rows::nameless(&score.scenario);
+            }
+            match joined.iter_mut().find(|known| known.settings == score.settings) {
+                Some(known) => known.points.extend(score.points),
+                None => joined.push(score),
+            }
+        }
+        Ok(joined)
     }
 
     fn newest_points(&self, version: &str, settings: &str) -> Result<Vec<u64>> {

@@ -56,6 +56,11 @@ impl Store {
         })
     }
 
+    pub fn has_versus_games(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT * FROM settings WHERE json_valid(scenario) AND scenario ->> 'rules' = 'versus')";
+        self.read(|| self.one(sql, [], |row| row.get(0)))
+    }
+
     /// Visits the first `limit` games that pass, in order, and says how many pass in all.
     pub fn each_game(
         &self,
@@ -76,6 +81,7 @@ impl Store {
                 let (mut game, slot) = (reader.listed(id)?, of.slot(index));
                 game.contestant.clone_from(&of.contestants[slot.contestant].name);
                 game.scenario.name.clone_from(&of.scenarios[slot.scenario].name);
+                game.opponent = slot.opponent.map(|index| of.contestants[index].name.clone());
                 visit(game)?;
             }
             Ok(games.len() as u64)

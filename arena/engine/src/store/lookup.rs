@@ -9,6 +9,7 @@ use tetris_common::{bad_input, text};
 use tetris_sdk::{End, Score};
 
 use super::Store;
+use super::keys::{RULES_REVISION, Settings};
 use super::rows::{self, CONDITIONS, SUMMARY, SUMMARY_COLUMNS, WITH_CONDITIONS, from_json};
 use super::seals::{SealedSeeds, WITHHELD};
 use crate::model::outcome::Conditions;
@@ -23,6 +24,8 @@ pub struct StoredGame<Seed = u64> {
     /// The id of its `Version`.
     pub version: String,
     pub scenario: Scenario,
+    /// In versus: the name under which the other side is stored.
+    pub opponent: Option<String>,
     pub limits: Limits,
     pub seed: Seed,
     pub score: Score,
@@ -53,6 +56,7 @@ struct Shared {
     contestant: String,
     version: String,
     scenario: Scenario,
+    opponent: Option<String>,
     limits: Limits,
     machine: String,
     arena: String,
@@ -99,7 +103,7 @@ impl<'a> GameReader<'a> {
                 Ok((summary, row.get(at)?, seed, output, row.get(at + 3)?, played))
             })?;
         let Summary { score, think, end, detail, flagged, conditions, .. } = summary;
-        let Shared { contestant, version, scenario, limits, machine, arena } =
+        let Shared { contestant, version, scenario, opponent, limits, machine, arena } =
             self.shared(series)?;
         let is_public = self.store.is_public.get();
         Ok(StoredGame {
@@ -107,6 +111,7 @@ impl<'a> GameReader<'a> {
             contestant,
             version,
             scenario,
+            opponent,
             limits,
             seed: guard(&self.sealed, seed)?,
             score,
@@ -133,6 +138,7 @@ impl<'a> GameReader<'a> {
                 contestant: row.get(0)?,
                 version: row.get(1)?,
                 scenario: Scenario { name: row.get(2)?, ..from_json(row, 3)? },
+                opponent: None,
                 limits: from_json(row, 4)?,
                 machine: row.get(5)?,
                 arena: row.get(6)?,
@@ -140,9 +146,24 @@ impl<'a> GameReader<'a> {
         };
         Ok(match self.series.entry(series) {
             Occupied(known) => known.get().clone(),
-            Vacant(new) => new.insert(self.store.one(sql, [series], read)?).clone(),
+            Vacant(new) => {
+                let own = self.store.one(sql, [series], read)?;
+                let sql = "SELECT contestant FROM series WHERE version = ? AND settings = ? ORDER BY number DESC";
+                let key = other_side(&own.version, &own.scenario, own.limits);
+                let opponent =
+                    key.map(|key| self.store.first(sql, key, |row| row.get(0))).transpose()?;
+                new.insert(Shared { opponent: opponent.flatten(), ..own }).clone()
+            }
         })
     }
+}
+
+/// The version and the settings of the other side of a versus game.
+fn other_side(version: &str, scenario: &Scenario, limits: Limits) -> Option<[String; 2]> {
+    let seat = scenario.seat.as_ref()?;
+    let settings =
+        Settings::new(&scenario.against(version, 1 - seat.number), limits, RULES_REVISION);
+    Some([seat.opponent.clone(), settings.id()])
 }
 
 impl Store {
@@ -178,6 +199,19 @@ impl Store {
         self.read(|| {
             GameReader::new(self)?.read(id, |sealed, seed| sealed.require_public(id, seed))
         })
+    }
+
+    /// The other side of a versus game, which was stored in the same moment.
+    pub fn other_side(&self, game: &StoredGame) -> Result<Option<StoredGame>> {
+        let Some([version, settings]) = other_side(&game.version, &game.scenario, game.limits)
+        else {
+            return Ok(None);
+        };
+        let sql = "SELECT id FROM series CROSS JOIN games ON series = number
+            WHERE version = ? AND settings = ? AND seed = ? ORDER BY abs(played - ?)";
+        let key = (version, settings, game.seed as i64, rows::micros(game.played));
+        let id = self.read(|| self.first(sql, key, |row| row.get(0)))?;
+        id.map(|id| self.game_by_id(GameId(id))).transpose()
     }
 
     /// Any game, without its secrets.

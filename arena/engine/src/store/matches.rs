@@ -13,7 +13,7 @@ use super::closing::Closure;
 use super::keys::RULES_REVISION;
 use super::rows::{self, from_json, json, now_after};
 use super::seals::{redact, redact_match};
-use crate::manifest::bounds::PLANNED_GAMES;
+use crate::manifest::bounds::{PLANNED_GAMES, VERSUS_CONTESTANTS};
 use crate::model::results::{MatchedEntry, Results};
 use crate::model::spec::{Match, SEED_LIMIT};
 use crate::model::version::Version;
@@ -230,7 +230,18 @@ impl Store {
 
 /// Keeps a file that was edited from asking for any amount of memory.
 fn could_be_planned(of: &Match) -> bool {
-    let each_seed = (of.contestants.len() * of.scenarios.len()) as u64;
+    let each_seed = (of.round_size() * of.scenarios.len()) as u64;
+    let is_pair = |&[first, second]: &[usize; 2]| first < second && second < of.contestants.len();
+    let has_sound_pairings = match of.is_versus() {
+        true => {
+            of.contestants.len() <= VERSUS_CONTESTANTS
+                && of.pairings.is_sorted()
+                && of.pairings.iter().all(is_pair)
+        }
+        false => of.pairings.is_empty(),
+    };
     let is_in_range = of.seed.saturating_add(of.games) <= SEED_LIMIT;
-    is_in_range && (1..=PLANNED_GAMES).contains(&of.games.saturating_mul(each_seed))
+    is_in_range
+        && has_sound_pairings
+        && (1..=PLANNED_GAMES).contains(&of.games.saturating_mul(each_seed))
 }

@@ -1,5 +1,9 @@
 -- What schema 3 adds. Like schema 2, it changes no earlier table.
 
+-- A versus game is two rows of `games`, one for each side and both with the whole record. The scenario in
+-- `settings` has the side's `seat`, with its opponent's version. `points` are 2 for a win and 1 for a
+-- draw, and `ticks` holds the side's attack.
+
 -- Has a row while an arena writes to the file. A file that has this row and no write-ahead log was
 -- copied without that log, and may lack its latest games.
 CREATE TABLE open_log (

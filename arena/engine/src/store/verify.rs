@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::Row;
 use serde::Serialize;
 use tetris_common::text::grouped;
-use tetris_sdk::End;
+use tetris_sdk::{End, Score};
 
 use super::games::IdHasher;
 use super::keys::{Settings, has_same_referee};
@@ -16,6 +16,7 @@ use super::{MatchCheck, Store};
 use crate::model::record::{Replay, Step};
 use crate::model::results::{GameId, Summary};
 use crate::model::spec::Scenario;
+use crate::model::versus;
 
 /// What a check of every game found.
 #[derive(Debug, Default, Serialize)]
@@ -161,6 +162,21 @@ impl Store {
     }
 }
 
+/// A record has a forfeit, but not its cause, so any cause that is `claimed` agrees with it.
+fn replay_versus(
+    scenario: &Scenario,
+    seed: u64,
+    record: impl Read,
+    seat: usize,
+    claimed: End,
+) -> io::Result<(Score, Option<End>)> {
+    let game = versus::Replay::new(scenario, seed, record)?.finish()?;
+    let end = game.end(seat).map(|end| {
+        if versus::is_forfeit(end) && versus::is_forfeit(claimed) { claimed } else { end }
+    });
+    Ok((versus::score(&game, seat), end))
+}
+
 fn replay(
     scenario: &Scenario,
     seed: u64,
@@ -168,16 +184,22 @@ fn replay(
     stored: &Summary,
     whole: bool,
 ) -> io::Result<Finding> {
-    let (mut replay, mut has_gap) = (Replay::new(scenario, seed, record)?, false);
-    while let Some(step) = replay.step()? {
-        has_gap |= step == Step::Skip;
-    }
-    let (claimed, found) = (stored.score, replay.game().score());
+    let ((found, found_end), has_gap) = match &scenario.seat {
+        Some(seat) => (replay_versus(scenario, seed, record, seat.number, stored.end)?, false),
+        None => {
+            let (mut replay, mut has_gap) = (Replay::new(scenario, seed, record)?, false);
+            while let Some(step) = replay.step()? {
+                has_gap |= step == Step::Skip;
+            }
+            ((replay.game().score(), replay.game().end()), has_gap)
+        }
+    };
+    let claimed = stored.score;
     let counts = [
         ("points", claimed.points, found.points),
         ("pieces", claimed.pieces, found.pieces),
         ("rows", claimed.rows, found.rows),
-        ("ticks", claimed.ticks, found.ticks),
+        (if scenario.is_versus { "rows of attack" } else { "ticks" }, claimed.ticks, found.ticks),
     ];
     if let Some((name, claimed, found)) = counts.into_iter().find(|count| count.1 != count.2) {
         let (claimed, found) = (grouped(claimed), grouped(found));
@@ -185,10 +207,10 @@ fn replay(
             "it has {claimed} {name}, but its record gives {found}"
         )));
     }
-    let end_agrees = match (stored.end, replay.game().end()) {
+    let end_agrees = match (stored.end, found_end) {
         // A contestant can fail even after its last piece.
-        (End::Crashed | End::Hung, _) => true,
-        (End::ToppedOut | End::PieceLimit, None) => false,
+        (End::Crashed | End::Hung, _) if !scenario.is_versus => true,
+        (End::ToppedOut | End::PieceLimit | End::Won, None) => false,
         (claimed, found) => found.is_none_or(|found| found == claimed),
     };
     Ok(match (end_agrees, has_gap) {

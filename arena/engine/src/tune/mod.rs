@@ -28,6 +28,8 @@ pub use space::{Range, SpaceOptions, number};
 pub struct Options {
     pub name: String,
     pub contestant: Admitted,
+    /// Whom the candidates meet in versus. By default it is the contestant as it starts.
+    pub opponent: Option<Admitted>,
     pub space: SpaceOptions,
     /// Several weigh the same, by relative score.
     pub scenarios: Vec<Scenario>,
@@ -97,8 +99,15 @@ impl Options {
         contestant: &Admitted,
         scheduler: &Scheduler,
     ) -> Result<(Subject, String, Journal)> {
-        let subject =
-            Subject::new(contestant, &self.space, &self.scenarios, self.limits, scheduler.clone())?;
+        let opponent = self.opponent.as_ref().map(|it| it.version.clone());
+        let subject = Subject::new(
+            contestant,
+            &self.space,
+            &self.scenarios,
+            self.limits,
+            opponent,
+            scheduler.clone(),
+        )?;
         let key = Search { subject: &subject, seed: self.seed, effort: self.effort }.key()?;
         let journal =
             self.log.clone().map_or_else(|| Journal::named_after(&self.name, &key), Journal::new);

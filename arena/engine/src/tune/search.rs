@@ -78,6 +78,7 @@ impl Search<'_> {
         for scenario in scenarios {
             hasher.part(serde_json::to_vec(&(space, scenario, limits, self.seed))?);
         }
+        self.subject.opponent.iter().for_each(|opponent| _ = hasher.part(&opponent.id));
         Ok(hasher.hex())
     }
 

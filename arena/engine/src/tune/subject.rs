@@ -13,8 +13,9 @@ use tetris_player::{Abilities, Params, Refusal};
 use tetris_sdk::End;
 
 use super::space::{Axis, Space, SpaceOptions, number};
-use crate::model::spec::{Limits, RecordMode, Scenario};
+use crate::model::spec::{Limits, Scenario};
 use crate::model::version::Version;
+use crate::model::versus::WIN;
 use crate::runner::{self, Job, Scheduler};
 use crate::schedule::Admitted;
 use crate::standings::relative;
@@ -27,6 +28,8 @@ pub struct Subject {
     pub space: Space,
     pub scenarios: Vec<Arc<Scenario>>,
     pub limits: Limits,
+    /// Whom every candidate meets in versus.
+    pub opponent: Option<Arc<Version>>,
     pub scheduler: Scheduler,
     has_failed: Cell<bool>,
 }
@@ -38,10 +41,15 @@ impl Subject {
         options: &SpaceOptions,
         scenarios: &[Scenario],
         limits: Limits,
+        opponent: Option<Arc<Version>>,
         mut scheduler: Scheduler,
     ) -> Result<Self> {
         let Version { program, params, .. } = &*admitted.version;
+        let is_versus = scenarios[0].is_versus;
         let builtin = match &program.kind {
+            Kind::Builtin { name, .. } if is_versus => {
+                tetris_bots::find(name).map(|it| it.in_versus())
+            }
             Kind::Builtin { name, .. } => tetris_bots::find(name),
             _ => None,
         };
@@ -52,18 +60,21 @@ impl Subject {
             None => admitted.abilities.weights.clone(),
         };
         let space = match &weights {
+            Some(weights) if is_versus => Space::new(weights, params, options)?.nonlinear(),
             Some(weights) => Space::new(weights, params, options)?,
             None => Space::new(&script_defaults(&admitted.abilities, options), params, options)?
                 .nonlinear(),
         };
         let is_weight = |axis: &Axis| weights.iter().flatten().any(|(key, _)| *key == axis.key);
         // The arena's own code plays these, and a runner would cost as much as a short game.
-        scheduler.in_process |= builtin.is_some() || space.axes.iter().all(is_weight);
+        scheduler.in_process |=
+            !is_versus && (builtin.is_some() || space.axes.iter().all(is_weight));
         let mut subject = Self {
             program: program.clone(),
             space,
             scenarios: scenarios.iter().cloned().map(Arc::new).collect(),
             limits,
+            opponent: is_versus.then(|| opponent.unwrap_or_else(|| admitted.version.clone())),
             scheduler,
             has_failed: Cell::new(false),
         };
@@ -82,7 +93,7 @@ impl Subject {
             self.version(others.cloned().chain([(key.clone(), value)]).collect())
         };
         let refusal = |value: String| -> Result<Option<Refusal>> {
-            let rules = self.scenarios[0].setup.rules();
+            let rules = self.scenarios[0].rules();
             Ok(runner::probe(&version(value), rules, self.limits, &*self.scheduler.host)?.err())
         };
         // A script finds out only in play that an index or a loop's end is a fraction.
@@ -123,28 +134,26 @@ impl Subject {
         Arc::new(Version::new(self.program.clone(), params))
     }
 
-    /// The points of these versions on these seeds in each scenario, in order. If the deadline or Ctrl-C comes
+    /// The points of these versions on these seeds in each scenario, in order. In versus they are
+    /// the percentage of the points of a game from each seat. If the deadline or Ctrl-C comes
     /// first, the list stops at the first game that had not ended.
     pub fn points(
         &self,
         games: &[(Arc<Version>, u64)],
         deadline: Option<Instant>,
     ) -> Result<Vec<Vec<f64>>> {
-        let count = self.scenarios.len();
-        let all = games
-            .iter()
-            .flat_map(|game| self.scenarios.iter().map(move |scenario| (game, scenario)));
-        let jobs = all.map(|((version, seed), scenario)| Job {
-            version: Arc::clone(version),
-            scenario: Arc::clone(scenario),
-            seed: *seed,
-            limits: self.limits,
-            record: RecordMode::Ends,
-            is_sealed: false,
-        });
+        let seats = 1 + usize::from(self.opponent.is_some());
+        let count = self.scenarios.len() * seats;
+        let job = |index: usize| {
+            let ((version, seed), scenario) =
+                (&games[index / count], &self.scenarios[index % count / seats]);
+            let job = Job::new(version.clone(), scenario.clone(), *seed, self.limits);
+            (index, Job { opponent: self.opponent.clone(), seat: index % seats, ..job })
+        };
+        let scale = if self.opponent.is_some() { 50.0 / WIN as f64 } else { 1.0 };
         let mut points = vec![None; games.len() * count];
-        self.scheduler.play_until(deadline, jobs.enumerate(), |index, outcome| {
-            points[index] = Some(outcome.score.points as f64);
+        self.scheduler.play_until(deadline, (0..points.len()).map(job), |index, outcome| {
+            points[index] = Some(scale * outcome.score.points as f64);
             if matches!(outcome.end, End::Crashed | End::Hung) && !self.has_failed.replace(true) {
                 let (version, seed) = &games[index / count];
                 self.scheduler.host.warn(&format!(
@@ -157,7 +166,10 @@ impl Subject {
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(points.chunks(count).map_while(|points| points.iter().copied().collect()).collect())
+        let scenarios = |points: &[Option<f64>]| {
+            points.chunks(seats).map(|it| it.iter().copied().sum::<Option<f64>>()).collect()
+        };
+        Ok(points.chunks(count).map_while(scenarios).collect())
     }
 }
 

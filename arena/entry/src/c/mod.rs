@@ -75,7 +75,8 @@ pub fn evidence(text: &str) -> Option<Evidence> {
     if defines(&words, "InitTetris") {
         return Some(Evidence::Defines);
     }
-    (defines(&words, "PlaceTetris") || defines(&words, "Tetris")).then_some(Evidence::Weak)
+    let answers = ["Tetris", "PlaceTetris", "VersusTetris"];
+    answers.iter().any(|name| defines(&words, name)).then_some(Evidence::Weak)
 }
 
 /// Whether these tokens have the body of a free function of this name.

@@ -15,8 +15,15 @@ use crate::tokens;
 use crate::tree::SourceTree;
 
 /// The functions of `tetris.h`, but for `InitTetris`, of which each contestant has exactly one.
-const INTERFACE: [&str; 6] =
-    ["Tetris", "PlaceTetris", "TermTetris", "ConfigureTetris", "TetrisError", "RateTetris"];
+const INTERFACE: [&str; 7] = [
+    "Tetris",
+    "PlaceTetris",
+    "VersusTetris",
+    "TermTetris",
+    "ConfigureTetris",
+    "TetrisError",
+    "RateTetris",
+];
 
 /// How likely a file is to be part of the contestant, the most likely first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,14 +10,14 @@ use super::frozen::cleaned;
 use super::program;
 use crate::description::is_description;
 use crate::packages::{self, Requirements, SEARCH_PATH};
-use crate::program::{File, Kind, Program};
+use crate::program::{File, Kind, Program, Protocol};
 use crate::python::{self, CLIENT, Modules};
 use crate::sources::{file_name, tidy};
 use crate::tree::SourceTree;
 use crate::{installed, java, support};
 
 /// The program that runs `words` in a copy of the entry's folder.
-pub fn described(tree: &SourceTree, words: &[String]) -> Result<Program> {
+pub fn described(tree: &SourceTree, words: &[String], protocol: Protocol) -> Result<Program> {
     let words = super::without_env(words);
     let (variables, rest) =
         words.split_at(words.iter().take_while(|word| assignment(word).is_some()).count());
@@ -76,5 +76,5 @@ pub fn described(tree: &SourceTree, words: &[String]) -> Result<Program> {
         variables.push(format!("PYTHONPATH={}", path.join(":")));
     }
     files.extend(packages::node_lock(tree)?);
-    Program::stage(Kind::Command { words: [variables, rest].concat() }, files)
+    Program::stage(Kind::Command { words: [variables, rest].concat(), protocol }, files)
 }

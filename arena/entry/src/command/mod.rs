@@ -17,13 +17,18 @@ use self::frozen::{Frozen, Word};
 use super::installed;
 use super::language::{self, Language};
 use super::sources::{file_name, files_under, names_in};
-use crate::program::{Kind, Program};
+use crate::program::{Kind, Program, Protocol};
 
 pub(crate) use described::described;
 
 /// The program that runs `words` with a copy of the files that they and `files` name. Relative
 /// names start at `folder`.
-pub fn command(words: &[String], files: &[PathBuf], folder: &Path) -> Result<Program> {
+pub fn command(
+    words: &[String],
+    files: &[PathBuf],
+    folder: &Path,
+    protocol: Protocol,
+) -> Result<Program> {
     let words = without_env(words);
     let variables: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
     let Some((first, arguments)) = words[variables.len()..].split_first() else {
@@ -70,7 +75,7 @@ pub fn command(words: &[String], files: &[PathBuf], folder: &Path) -> Result<Pro
     dependencies.extend(launcher.installed);
     let (words, mut files) = frozen.named(&words);
     files.extend(installed::fingerprint(&dependencies)?);
-    Program::stage(Kind::Command { words }, files)
+    Program::stage(Kind::Command { words, protocol }, files)
 }
 
 /// `env NAME=value program` is `NAME=value program`, and the program must be seen to be frozen.

@@ -56,13 +56,13 @@ pub fn java_program(path: &Path, neighbours: bool) -> Result<Program> {
     let compiler = Compiler::default();
     let classes = compile(&used(main, &helpers, &framework), &framework, &compiler)?;
     let classes = classes.map_err(|why| bad_input!("{}: {why}", path.display()))?;
-    let kind = Kind::Command { words: [words("arena.Arena"), vec![PLAYER.into()]].concat() };
+    let kind = Kind::command([words("arena.Arena"), vec![PLAYER.into()]].concat());
     Program::stage(kind, [adaptors(&compiler)?, vec![classes]].concat())
 }
 
 /// Whether [`java_program`] made this program.
 pub fn is_java_program(program: &Program) -> bool {
-    matches!(&program.kind, Kind::Command { words } if words.last().is_some_and(|last| last == PLAYER))
+    matches!(&program.kind, Kind::Command { words, .. } if words.last().is_some_and(|last| last == PLAYER))
 }
 
 /// The command that answers questions about a solution, given its classes and the [`adaptors`].

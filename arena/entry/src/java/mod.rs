@@ -93,7 +93,7 @@ pub(super) fn build(tree: &SourceTree, main: &str, options: BuildOptions) -> Res
     files.extend(classpath);
     files.push(File { name: RELEASE_FILE.into(), bytes: jdk.release.into() });
     files.extend(project.data);
-    Program::stage(Kind::Command { words }, files)
+    Program::stage(Kind::command(words), files)
 }
 
 /// Whether this is source or a class file that names the package `arena`.

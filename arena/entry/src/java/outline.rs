@@ -9,7 +9,7 @@ const SYNTAX: Syntax = Syntax {
     skipped: &[("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")],
     has_escapes: true,
 };
-const LEVELS: [&str; 3] = ["TickPlayer", "PlacePlayer", "QualityPlayer"];
+const LEVELS: [&str; 4] = ["TickPlayer", "PlacePlayer", "QualityPlayer", "VersusPlayer"];
 
 /// The words and signs of Java source, outside its comments and strings.
 pub fn tokens(text: &str) -> Vec<&str> {

@@ -72,7 +72,7 @@ pub fn build(tree: &SourceTree, file: &str) -> Result<Program> {
     if needs_client {
         files.extend(support::python_files());
     }
-    Program::stage(Kind::Command { words }, files)
+    Program::stage(Kind::command(words), files)
 }
 
 /// All of a folder's or an archive's source and data.

@@ -115,6 +115,10 @@ impl Clock {
         self.game_budget != u64::MAX || self.piece_budget.is_some()
     }
 
+    pub fn piece_budget(&self) -> Option<Duration> {
+        self.piece_budget.map(|counts| self.counter.duration(counts))
+    }
+
     /// Starts the budget for a piece afresh.
     #[inline(always)]
     pub fn begin_piece(&mut self) {
@@ -215,6 +219,10 @@ impl Clock {
     #[inline]
     pub fn is_spent(&self) -> bool {
         self.spent >= self.deadline
+    }
+
+    pub fn think(&self) -> Duration {
+        self.counter.duration(self.spent)
     }
 
     /// The time used, in the counter's units.

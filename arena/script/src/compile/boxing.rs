@@ -213,7 +213,7 @@ impl Converter<'_> {
             Type::Setup => Dynamic::from(self.runtime.setup.clone()),
             Type::Game => {
                 let board = self.runtime.heap.list(self.runtime.game_board).board.clone();
-                ScriptGame::value(&self.runtime.setup, ScriptBoard::new(board), *moment)
+                ScriptGame::value(&self.runtime.setup, ScriptBoard::new(board), moment.clone())
             }
             Type::Range { is_inclusive: false } => Dynamic::from(slots[0]..slots[1]),
             Type::Range { .. } => Dynamic::from(slots[0]..=slots[1] - 1),

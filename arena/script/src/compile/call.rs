@@ -6,6 +6,7 @@ use tetris_player::homework::{self, Logic};
 use tetris_player::{Answer, Fault};
 use tetris_sdk::{Board, Piece, Position, Shape};
 
+use super::boxing::Converter;
 use super::frame::{Context, Frame};
 use super::ir::{Input, Register};
 use super::jit::Code;
@@ -41,6 +42,7 @@ impl Unit {
         match self.form {
             Form::Homework => return self.play_homework(script, board, moment),
             Form::Quality => return self.choose(script, board, moment),
+            Form::Versus => return self.play_versus(script, moment),
             Form::Tick | Form::Place => {}
         }
         // The board stays as it is until the piece locks.
@@ -159,6 +161,15 @@ impl Unit {
             None => runtime.heap.list(runtime.game_candidates).placement(chosen),
         };
         Some(Reply::Placement(placement.into()))
+    }
+
+    /// The argument is passed in the registers, as that of any other function.
+    fn play_versus(&mut self, script: &mut Instance, moment: &Moment) -> Option<Reply> {
+        let (runtime, mut words) = (&mut self.runtime, Vec::new());
+        let mut converter = Converter { runtime, inference: &mut self.fallbacks.inference };
+        converter.write(self.game.as_ref()?, moment.versus.as_deref(), &mut words)?;
+        self.runtime.heap.registers[Register::TRANSFER..][..words.len()].copy_from_slice(&words);
+        Some(Reply::Candidate(self.run_on_lists(0, script, moment, inputs(moment))?[0]))
     }
 
     fn play_homework(

@@ -34,6 +34,7 @@ mod tests;
 mod typed;
 mod unit;
 mod vector;
+mod versus;
 
 use rhai::{Dynamic, Map};
 use tetris_sdk::{Board, Setup, View};

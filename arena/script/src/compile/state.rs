@@ -100,8 +100,8 @@ impl State {
             return Some(());
         }
         uncounted(|| match self.log.get_mut(self.logged) {
-            Some(entry) => (_, entry.1) = (entry.0.clone_from(board), *moment),
-            None => self.log.push((board.clone(), *moment)),
+            Some(entry) => (_, entry.1) = (entry.0.clone_from(board), moment.clone()),
+            None => self.log.push((board.clone(), moment.clone())),
         });
         self.logged += 1;
         if self.logged < self.interval { Some(()) } else { self.save(heap) }

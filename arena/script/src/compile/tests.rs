@@ -28,7 +28,7 @@ struct Tally {
 }
 
 fn player(text: &str, rules: Rules, interpret: bool) -> ScriptPlayer {
-    let options = Options { rules, memory: MEMORY, interpret };
+    let options = Options { rules: rules.into(), memory: MEMORY, interpret };
     let script = crate::start("bot.rhai", text, &Default::default(), options);
     ScriptPlayer::new(script.unwrap_or_else(|it| panic!("{}\n{text}", it.message)), options)
 }

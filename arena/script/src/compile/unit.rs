@@ -11,6 +11,7 @@ use super::jit::Code;
 use super::layout::Demand;
 use super::lower::{self, Entry, Lowered, Unsupported};
 use super::runtime::Runtime;
+use super::schema::Schema;
 use super::script::Script;
 use super::state::State;
 use super::{scalar, vector};
@@ -22,6 +23,8 @@ pub struct Unit {
     pub form: Form,
     pub runtime: Runtime,
     pub demand: Demand,
+    /// That of the argument of `versus`.
+    pub game: Option<Schema>,
     /// Apart from the runtime's, so that a search does not overwrite the batch that is being rated.
     pub evaluator: Evaluator,
     pub state: State,
@@ -59,6 +62,7 @@ impl Unit {
             Form::Place => &[Entry::Place],
             Form::Quality => &[Entry::Choose],
             Form::Homework => &Entry::HOMEWORK,
+            Form::Versus => &[Entry::Versus],
         };
         let Lowered { entries, functions, fallbacks, reasons } =
             lower::lower(script, entries, this, setup, &mut inference)?;
@@ -83,12 +87,14 @@ impl Unit {
         demand.rates_repeats = setup.rules().lists_repeated_turns()
             && !(inference.state.is_empty() && fallbacks.is_empty());
         demand.game_candidates.own_rows |= demand.rates_repeats;
+        let game = (form == Form::Versus).then(|| super::versus::schema(&mut inference));
         let runtime = Runtime::new(setup, demand, &inference.families, bytes);
         let vector =
             lanes.map(|(program, _)| Code::new(program, &runtime.layout, vector::generate));
         let mut unit = Self {
             form,
             demand,
+            game,
             evaluator: Evaluator::new(setup),
             state: State::new(&inference, form == Form::Homework, script.reads_the_time),
             // Rhai makes text of a value with the script's own `to_string`, if there is one.

@@ -61,7 +61,8 @@ impl Depth<'_> {
         node.next += 1;
         let combo = node.field.combo;
         let clear = node.field.play(played);
-        node.reward += self.discount * value::reward(self.params, played, clear, combo, self.for_attack);
+        node.reward +=
+            self.discount * value::reward(self.params, played, clear, combo, self.for_attack);
         node.pending = node.pending.saturating_sub(clear.attack as u8);
         if clear.rows == 0 {
             node.risen += std::mem::take(&mut node.pending);
@@ -183,6 +184,7 @@ fn key(node: &Node) -> u64 {
     let Field { board, combo, back_to_back } = node.field;
     let hold = node.hold.map_or(7, |piece| piece as u8);
     let rest = [hold, node.next, node.pending, node.risen, combo as u8, back_to_back.into(), 0, 1];
-    let mix = |key: u64, word: u64| (key.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mix =
+        |key: u64, word: u64| (key.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     board.columns.into_iter().fold(u64::from_le_bytes(rest), mix)
 }

@@ -97,7 +97,8 @@ fn shape(params: &Params, board: &Board, heights: &[u32; WIDTH]) -> f32 {
         }
     }
     let rows = (1 << board.height()) - 1;
-    let mut transitions = (!columns[0] & rows).count_ones() + (!columns[WIDTH - 1] & rows).count_ones();
+    let mut transitions =
+        (!columns[0] & rows).count_ones() + (!columns[WIDTH - 1] & rows).count_ones();
     let (mut others, mut bumps, mut squares) = (u64::MAX, 0, 0);
     let mut last = heights[usize::from(well == 0)];
     for x in 0..WIDTH {

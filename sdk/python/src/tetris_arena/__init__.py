@@ -4,6 +4,7 @@ A contestant defines one of these functions, and calls `play()`:
 
     def tetris(view: View) -> Move
     def place(view: View) -> Placement
+    def versus(view: VersusView) -> VersusCandidate
     def compute_move_quality(board: Board, piece: Shape, position: Position,
                              next_piece: Piece | None) -> float
 
@@ -39,6 +40,7 @@ from ._game import (
 )
 from ._launch import _adapt_to_sandbox
 from ._launch import _run as _run
+from ._versus import VersusBoard, VersusCandidate, VersusView
 from ._view import Candidate, View
 
 # The arena and `arena new` put a copy of the client beside a contestant, where it hides the
@@ -57,6 +59,9 @@ __all__ = [
     "Position",
     "Setup",
     "Shape",
+    "VersusBoard",
+    "VersusCandidate",
+    "VersusView",
     "View",
     "play",
 ]

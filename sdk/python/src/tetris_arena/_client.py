@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import Any
 
 from ._game import Move, Setup, Slide
+from ._versus import VersusCandidate, VersusView
 from ._view import Candidate, View
 
 _PROTOCOL = 1
@@ -37,7 +38,7 @@ class _Client:
             message = json.loads(line)
             if message["type"] == "hello":
                 rules = message["rules"]
-                _send(self._greet(rules, message["params"]))
+                _send(self._greet("versus" if message.get("versus") else rules, message["params"]))
             elif message["type"] == "init":
                 setup = Setup(rules, message)
                 if hasattr(self._player, "init"):
@@ -49,10 +50,14 @@ class _Client:
 
     def _greet(self, rules: str, params: dict[str, str]) -> dict[str, object]:
         functions = {"place": "place", "quality": "compute_move_quality", "tick": "tetris"}
+        functions["versus"] = "versus"
         levels = [level for level, name in functions.items() if hasattr(self._player, name)]
         if not levels:
-            return {"error": "it defines none of `tetris`, `place` and `compute_move_quality`"}
-        self._level = levels[-1] if rules == "challenge" and "tick" in levels else levels[0]
+            return {
+                "error": "it defines none of `tetris`, `place`, `versus` and `compute_move_quality`"
+            }
+        own = {"challenge": "tick", "versus": "versus"}.get(rules, "")
+        self._level = own if own in levels else levels[0]
         for key, value in params.items():
             if not hasattr(self._player, "configure"):
                 return {"error": "this contestant takes no params", "param": key}
@@ -75,6 +80,8 @@ class _Client:
                 if '"is_new_piece":true' in line:
                     first_line = line
                 write(answers, _move(player.tetris(View(setup, line, first_line))))
+            elif line.startswith('{"type":"versus"'):
+                write(answers, _candidate(player.versus(VersusView(json.loads(line)))))
             elif line.startswith('{"type":"rate"'):
                 ratings = ",".join(map(_number, self._ratings(View(setup, line, line))))
                 _write(b'{"ratings":[%s]}\n' % ratings.encode())
@@ -112,6 +119,12 @@ def _placement(answer: Any, width: int) -> bytes:
         return b'{"turns":%d,"column":%d}\n' % (turns.__index__(), column.__index__())
     except (TypeError, ValueError, AttributeError):
         raise TypeError(f"`place` must return a Placement of integers, not {answer!r}") from None
+
+
+def _candidate(answer: object) -> bytes:
+    if not isinstance(answer, VersusCandidate):
+        raise TypeError(f"`versus` must return one of view.candidates, not {answer!r}")
+    return b'{"candidate":%d}\n' % answer.number
 
 
 def _move(answer: object) -> bytes:

@@ -15,7 +15,7 @@ mod replay;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 use tetris_sdk::{Board, Game, Lock, Move, Placement, Score};
@@ -108,6 +108,12 @@ pub struct Record {
 }
 
 impl Record {
+    /// A record that has every answer.
+    pub fn whole(bytes: &[u8]) -> io::Result<Self> {
+        let mut record = Self { bytes: SpooledTempFile::new(bytes.len() + 1), is_whole: true };
+        record.bytes.write_all(bytes).map(|()| record)
+    }
+
     /// Whether it has every answer of its game.
     pub fn is_whole(&self) -> bool {
         self.is_whole
@@ -120,12 +126,12 @@ impl Record {
     }
 }
 
-fn take<const N: usize>(from: &mut impl Read) -> io::Result<[u8; N]> {
+pub(super) fn take<const N: usize>(from: &mut impl Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     from.read_exact(&mut bytes)?;
     Ok(bytes)
 }
 
-fn damaged(why: &str) -> io::Error {
+pub(super) fn damaged(why: &str) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, why)
 }

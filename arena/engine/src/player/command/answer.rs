@@ -19,6 +19,7 @@ pub enum Level {
     Tick,
     Place,
     Quality,
+    Versus,
 }
 
 /// The answer to `hello`.
@@ -97,6 +98,14 @@ pub fn place(line: &[u8], may_slide: bool) -> Result<tetris_player::Answer, Faul
     }
     let Answer::<IgnoredAny> { turns, column, .. } = read("place", example, line)?;
     Ok(tetris_player::Answer::new(turns, column))
+}
+
+pub fn versus(line: &[u8]) -> Result<i64, Fault> {
+    #[derive(Deserialize)]
+    struct Answer {
+        candidate: i64,
+    }
+    read("versus", r#"{"candidate":0}"#, line).map(|Answer { candidate }| candidate)
 }
 
 pub fn ratings(line: &[u8], candidates: usize) -> Result<Vec<f64>, Fault> {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tetris_player::Params;
-use tetris_sdk::{Board, Candidate, Feature, Features, Piece, Rules, Setup, Turn, View};
+use tetris_player::{Params, RuleSet};
+use tetris_sdk::{Board, Candidate, Feature, Features, Piece, Setup, Turn, View, versus};
 
 use super::VERSION;
 
@@ -17,11 +17,15 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn hello(&mut self, rules: Rules, params: &Params) -> &[u8] {
+    pub fn hello(&mut self, rules: RuleSet, params: &Params) -> &[u8] {
         let params: Value = params.iter().cloned().collect();
-        self.whole(
-            json!({"type": "hello", "protocol": VERSION, "rules": rules.name(), "params": params}),
-        )
+        let name = rules.solo().name();
+        let mut hello =
+            json!({"type": "hello", "protocol": VERSION, "rules": name, "params": params});
+        if rules == RuleSet::Versus {
+            hello["versus"] = true.into();
+        }
+        self.whole(hello)
     }
 
     pub fn init(&mut self, setup: &Setup, to_go_ms: u64) -> &[u8] {
@@ -80,6 +84,41 @@ impl Writer {
         &self.line
     }
 
+    pub fn versus(&mut self, view: &versus::View) -> &[u8] {
+        let names = |pieces: &[versus::Piece]| Vec::from_iter(pieces.iter().map(|it| it.name()));
+        self.line.clear();
+        let mut message = Object::open(&mut self.line);
+        message.field("type", versus::NAME);
+        message.field("time_to_go", view.time_to_go.as_millis());
+        message.field("piece", view.piece.name());
+        message.field("queue", names(&view.queue));
+        message.field("hold", view.hold.map(versus::Piece::name));
+        message.field("bag", names(&view.bag));
+        let sides =
+            [("", view.field, view.pending), ("opponent_", view.opponent, view.opponent_pending)];
+        for (side, field, pending) in sides {
+            message.field(&format!("{side}pending"), pending);
+            message.field(&format!("{side}combo"), field.combo);
+            message.field(&format!("{side}back_to_back"), field.back_to_back);
+            write_board(&mut self.board, &field.board.to_solo());
+            message.key(&format!("{side}board")).extend(&self.board);
+        }
+        let all = view.candidates();
+        let mut lists = Object::open(message.key("candidates"));
+        lists.list("piece", &all, |it| it.location.piece.name());
+        lists.list("orientation", &all, |it| it.location.orientation.name());
+        lists.list("x", &all, |it| it.location.x);
+        lists.list("y", &all, |it| it.location.y);
+        lists.list("spin", &all, |it| it.spin.name());
+        lists.list("attack", &all, |it| it.attack);
+        lists.list("tops_out", &all, |it| u8::from(it.tops_out));
+        lists.close();
+        write_features(&mut message, &Vec::from_iter(all.iter().map(|it| it.features)));
+        message.close();
+        self.line.push(b'\n');
+        &self.line
+    }
+
     fn whole(&mut self, message: Value) -> &[u8] {
         self.line = format!("{message}\n").into();
         &self.line
@@ -117,13 +156,16 @@ fn write_candidates(message: &mut Object, view: &View, candidates: Vec<Candidate
 
     let after =
         |candidate: &Candidate| Features::after(view.board(), &candidate.shape, candidate.landing);
-    let features: Vec<_> = candidates.iter().map(after).collect();
+    write_features(message, &Vec::from_iter(candidates.iter().map(after)));
+}
+
+fn write_features(message: &mut Object, features: &[Features]) {
     let mut lists = Object::open(message.key("features"));
     for &feature in Feature::ALL {
         if feature == Feature::LandingHeight {
-            lists.list(feature.name(), &features, |features| features.landing_height);
+            lists.list(feature.name(), features, |features| features.landing_height);
         } else {
-            lists.list(feature.name(), &features, |features| features.get(feature) as u32);
+            lists.list(feature.name(), features, |features| features.get(feature) as u32);
         }
     }
     lists.close();

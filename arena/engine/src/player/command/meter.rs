@@ -26,6 +26,8 @@ pub struct Meter {
     census: Census,
     /// The command's processor time since the census.
     used_since_census: Duration,
+    /// What it used while it was meant to be paused. Its next call pays for that.
+    out_of_turn: Duration,
 }
 
 /// What `/proc` said of every thread at one moment.
@@ -72,14 +74,33 @@ impl Meter {
     pub fn start(keeper: u32) -> Self {
         let (census, zero) = (Census::take(keeper), Duration::ZERO);
         let (processes, own, read_at) = (HashMap::new(), usage::thread_time(), Instant::now());
-        let mut meter = Self { keeper, processes, own, read_at, census, used_since_census: zero };
+        let mut meter = Self {
+            keeper,
+            processes,
+            own,
+            read_at,
+            census,
+            used_since_census: zero,
+            out_of_turn: zero,
+        };
         meter.read_processes();
         meter.used_since_census = zero;
         meter
     }
 
+    /// The command has been paused until now, so that time is no part of its next call.
+    pub fn resume(&mut self) {
+        let stray = self.measure(Duration::ZERO).time;
+        self.out_of_turn += stray;
+    }
+
     /// The charge for a call that has just returned after this wall time.
     pub fn charge(&mut self, wall: Duration) -> Charge {
+        let charge = self.measure(wall);
+        Charge { time: charge.time + std::mem::take(&mut self.out_of_turn), ..charge }
+    }
+
+    fn measure(&mut self, wall: Duration) -> Charge {
         let (now, own_total) = (Instant::now(), usage::thread_time());
         let elapsed = now - std::mem::replace(&mut self.read_at, now);
         let own = own_total.saturating_sub(std::mem::replace(&mut self.own, own_total));

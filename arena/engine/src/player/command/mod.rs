@@ -1,14 +1,15 @@
 //! `command` contestants: JSON lines on a program's standard streams, as `docs/protocol.md` has it.
 
-mod answer;
+pub(super) mod answer;
 mod message;
 mod meter;
-mod pipe;
+pub(super) mod pipe;
 
-use tetris_common::host_failure;
-use tetris_player::{Abilities, Answer, Clock, Fault, LoadError, Params, Player, Refusal};
-use tetris_sandbox::{Confined, Exit};
-use tetris_sdk::{Game, Move, Placement, Rules, View};
+use tetris_player::{
+    Abilities, Answer, Clock, Fault, Forfeit, LoadError, Params, Player, Refusal, RuleSet,
+};
+use tetris_sandbox::Confined;
+use tetris_sdk::{Game, Move, Placement, View, versus};
 
 use self::answer::{Level, Ready};
 use self::message::Writer;
@@ -21,16 +22,13 @@ const VERSION: u32 = 1;
 pub fn start(
     command: Confined,
     params: &Params,
-    rules: Rules,
+    rules: RuleSet,
 ) -> Result<Box<dyn Player>, LoadError> {
     let (mut pipe, mut writer) = (Pipe::new(command), Writer::default());
     let line = pipe.ask("hello", writer.hello(rules, params), None);
     match line.map_err(|Fault(message)| Refusal::new(message)).and_then(answer::ready) {
         Ok(ready) => Ok(Box::new(Remote { pipe, writer, ready, watched: None })),
-        Err(refusal) => Err(match pipe.exit() {
-            Some(exit @ Exit::NotLoaded) => host_failure!("a command {exit}").into(),
-            _ => refusal.into(),
-        }),
+        Err(refusal) => Err(pipe.blame(refusal)),
     }
 }
 
@@ -72,8 +70,8 @@ fn rating_of(ratings: &Ratings, placement: Placement) -> f64 {
 
 impl Player for Remote {
     fn abilities(&self) -> Abilities {
-        let tick = self.ready.level == Level::Tick;
-        Abilities { tick, place: !tick, ..Abilities::default() }
+        let [tick, versus] = [Level::Tick, Level::Versus].map(|level| self.ready.level == level);
+        Abilities { tick, place: !tick && !versus, versus, ..Abilities::default() }
     }
 
     fn init(&mut self, game: &Game, clock: &mut Clock) -> Result<(), Fault> {
@@ -93,6 +91,15 @@ impl Player for Remote {
         let ratings = self.ratings(&view, Some(clock))?;
         let best = view.choose(|candidate| rating_of(&ratings, candidate.placement));
         Ok(best.into())
+    }
+
+    fn versus(&mut self, view: &versus::View, clock: &mut Clock) -> Result<versus::Move, Forfeit> {
+        let line = self.pipe.ask(versus::NAME, self.writer.versus(view), Some(clock))?;
+        Forfeit::unless_listed(view, answer::versus(line)?)
+    }
+
+    fn set_paused(&mut self, is_paused: bool) {
+        self.pipe.set_paused(is_paused);
     }
 
     fn rate(&mut self, game: &Game, placement: Placement) -> Option<f64> {

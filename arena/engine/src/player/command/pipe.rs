@@ -2,15 +2,17 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::ChildStdout;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tetris_player::{Clock, Fault};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use tetris_common::host_failure;
+use tetris_player::{Charge, Clock, Fault, LoadError, Refusal};
 use tetris_sandbox::{Confined, Exit};
 
 use super::answer::quoted;
 use super::meter::Meter;
 
-const MAX_LINE_BYTES: usize = 1 << 20;
+pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// The output closes a moment before the exit status is there.
 const EXIT_WAIT: Duration = Duration::from_millis(700);
 
@@ -64,12 +66,54 @@ impl Pipe {
         self.answer(kind).map(Some)
     }
 
-    /// How the command ended, if an answer has shown that it has.
-    pub fn exit(&mut self) -> Option<Exit> {
-        self.command.exit(Duration::ZERO)
+    /// The error for a command that did not get ready.
+    pub fn blame(&mut self, refusal: Refusal) -> LoadError {
+        match self.command.exit(Duration::ZERO) {
+            Some(exit @ Exit::NotLoaded) => host_failure!("a command {exit}").into(),
+            _ => refusal.into(),
+        }
     }
 
-    fn send(&mut self, message: &[u8]) {
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.meter.iter_mut().filter(|_| !is_paused).for_each(Meter::resume);
+        self.command.set_paused(is_paused);
+    }
+
+    /// What the command is charged for the wall time that has just passed, outside any round trip.
+    pub fn measure(&mut self, wall: Duration) -> Charge {
+        let keeper = self.command.keeper_id();
+        match cfg!(target_os = "linux") {
+            true => self.meter.get_or_insert_with(|| Meter::start(keeper)).charge(wall),
+            false => Charge { time: wall, ..Charge::default() },
+        }
+    }
+
+    /// The next line, or `None` if it is not whole by the deadline. `kind` names what is awaited.
+    pub fn receive(
+        &mut self,
+        kind: &str,
+        deadline: Option<Instant>,
+    ) -> Result<Option<&[u8]>, Fault> {
+        if self.line.ends_with(b"\n") {
+            self.line.clear();
+        }
+        while !self.line.ends_with(b"\n") {
+            let left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            let left = left.and_then(|left| Timespec::try_from(left).ok());
+            let mut output = [PollFd::new(self.output.get_ref(), PollFlags::IN)];
+            if self.output.buffer().is_empty() && poll(&mut output, left.as_ref()) == Ok(0) {
+                return Ok(None);
+            }
+            let ready = self.output.fill_buf().map_or(0, <[u8]>::len);
+            let most = ready.min(MAX_LINE_BYTES - self.line.len()) as u64;
+            if (&mut self.output).take(most).read_until(b'\n', &mut self.line).unwrap_or(0) == 0 {
+                break;
+            }
+        }
+        self.answer(kind).map(Some)
+    }
+
+    pub fn send(&mut self, message: &[u8]) {
         // If the command has gone, its last words or its exit status say more than this error.
         if self.command.stdin.as_mut().is_some_and(|input| input.write_all(message).is_err()) {
             self.command.stdin = None;

@@ -186,7 +186,7 @@ fn busy_shards(of: &Match, wanted: &[bool], count: u64) -> BTreeSet<u64> {
 fn follow(folder: &Folder, id: Option<&str>, store: &Store, host: &dyn Host) -> Result<Vec<Task>> {
     let ticket = folder.ticket()?;
     let (total, name) = (ticket.games(), &ticket.plan.of.name);
-    let mut progress = host.progress(total, "games");
+    let mut progress = host.progress(ticket.plan.of.games_in(total), "games");
     let (started, mut done, mut has_warned) = (Instant::now(), 0, false);
     let (mut asked, mut counted, mut reasons) = (started, started, BTreeSet::new());
     while !host.is_cancelled() && store.ensure_still_open(name).is_ok() {
@@ -194,7 +194,7 @@ fn follow(folder: &Folder, id: Option<&str>, store: &Store, host: &dyn Host) -> 
         let pause = (started.elapsed() / 10).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         if counted.elapsed() >= (pause / 6).max(FIRST_PAUSE / 2) {
             (done, counted) = (folder.games_done().max(done), Instant::now());
-            progress(done);
+            progress(ticket.plan.of.games_in(done));
         }
         if asked.elapsed() >= if done >= total { (pause / 6).max(FIRST_PAUSE) } else { pause } {
             match slurm::tasks(folder) {

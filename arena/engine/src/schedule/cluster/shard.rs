@@ -19,7 +19,7 @@ pub struct Shard {
 impl Shard {
     /// The one of `count` shards that has the slot with this index.
     pub fn of_slot(of: &Match, index: usize, count: u64) -> Self {
-        Self { number: of.slot(index).game % count + 1, count }
+        Self { number: of.seed_number(of.slot(index).game) % count + 1, count }
     }
 
     /// For each slot, whether it is this shard's.
@@ -59,14 +59,14 @@ pub fn describe_missing(of: &Match, missing: &[bool]) -> Option<String> {
     let indices = || (0..missing.len()).filter(|&index| missing[index]);
     // Sealed seeds are counted from 1, as in the standings.
     let (first, sealed) = of.seed_of(0).map_or((1, "sealed "), |seed| (seed, ""));
-    let seeds = ranges(indices().map(|index| first + of.slot(index).game));
+    let seeds = ranges(indices().map(|index| first + of.seed_number(of.slot(index).game)));
     let is_one_seed = matches!(&seeds[..], [only] if only.start() == only.end());
-    let count = indices().count() as u64;
+    let count = of.games_in(indices().count() as u64);
     (count > 0).then(|| {
         format!(
             "{} of {} games {} missing, on {sealed}{} {}{}{}",
             grouped(count),
-            grouped(missing.len() as u64),
+            grouped(of.games_in(missing.len() as u64)),
             if count == 1 { "is" } else { "are" },
             if is_one_seed { "seed" } else { "seeds" },
             if of.is_sealed() { "#" } else { "" },

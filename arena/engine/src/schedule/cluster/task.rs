@@ -34,10 +34,10 @@ pub fn play_task(folder: &Path, shard: Shard, scheduler: &Scheduler) -> Result<F
     let left = count(&wanted);
     scheduler.host.announce(
         &format!("shard {shard} on {}", crate::model::machine_kind()),
-        left,
-        total,
+        plan.of.games_in(left),
+        plan.of.games_in(total),
     );
-    let mut progress = scheduler.host.progress(left, "games");
+    let mut progress = scheduler.host.progress(plan.of.games_in(left), "games");
     let store =
         Store::open_alone(&folder.claim_result_file(shard.number)?, scheduler.host.clone())?;
     store.add_seal(&plan.of)?;
@@ -48,7 +48,7 @@ pub fn play_task(folder: &Path, shard: Shard, scheduler: &Scheduler) -> Result<F
     let (mut done, mut reported) = ((total - left) as usize, None::<Instant>);
     let finish = plan.play(&store, scheduler, &wanted, |_, _| {
         done += 1;
-        progress(done as u64 - (total - left));
+        progress(plan.of.games_in(done as u64 - (total - left)));
         if reported.is_none_or(|reported| reported.elapsed() >= BETWEEN_FLUSHES) {
             report(done)?;
             reported = Some(Instant::now());

@@ -16,7 +16,7 @@ public final class Player implements arena.PlacePlayer {
 
     @Override
     public arena.Placement place(arena.View view) {
-        if (!view.setup().rules().equals("homework")) {
+        if (!view.setup().rules().equals("homework") || view.setup().isVersus()) {
             return view.choose(new ToDoubleFunction<arena.Candidate>() {
                 @Override
                 public double applyAsDouble(arena.Candidate candidate) {

@@ -13,7 +13,7 @@ use super::super::layout;
 use super::super::script::{FunctionBody, Script};
 use super::super::typed::{Type, Typed};
 use super::{Flow, Lowerer, Shared, Stop, Unsupported};
-use crate::forms::{COLLAPSE_ROWS, IS_LEGAL_POSITION, PLACE, QUALITY, TETRIS};
+use crate::forms::{COLLAPSE_ROWS, IS_LEGAL_POSITION, PLACE, QUALITY, TETRIS, VERSUS};
 
 /// These bound the time that Cranelift takes. Vector code may have more for each column.
 const MAX_SCALAR_VALUES: usize = 12_000;
@@ -40,6 +40,8 @@ pub enum Entry {
     Quality,
     /// Its results are a board: the id of a list, and an index.
     CollapseRows,
+    /// `versus`. Its result is the index of the candidate.
+    Versus,
 }
 
 impl Entry {
@@ -141,6 +143,7 @@ impl<'s> Lowerer<'_, 's> {
         let function = match entry {
             Entry::Tick => TETRIS,
             Entry::Place => PLACE,
+            Entry::Versus => VERSUS,
             Entry::Choose | Entry::RateLanes | Entry::Quality => QUALITY,
             Entry::IsLegalPosition => IS_LEGAL_POSITION,
             Entry::CollapseRows => COLLAPSE_ROWS,
@@ -167,6 +170,18 @@ impl<'s> Lowerer<'_, 's> {
                 .and_then(|answer| self.expect(Type::Int, &answer))
                 .map(|it| vec![it])?,
             Entry::Place => call(self, game).and_then(|answer| self.placement(&answer))?.into(),
+            Entry::Versus => {
+                let schema = super::super::versus::schema(self.inference);
+                let game = self.registers(Register::TRANSFER, [&schema])?;
+                let answer = call(self, game)?;
+                let index = self.each(&answer, &mut |this, answer| match answer.ty {
+                    Type::Boxed => {
+                        this.unsupported("a map with computed keys is not compiled as an answer")
+                    }
+                    _ => Ok(answer.field("index")),
+                })?;
+                vec![self.expect(Type::Int, &index)?]
+            }
             Entry::Choose => self.choose(function)?,
             Entry::RateLanes => {
                 let last = layout::max_candidates(self.setup).next_multiple_of(layout::LANES) - 1;

@@ -130,7 +130,7 @@ struct Lowerer<'a, 's> {
     counts: Counts,
 }
 
-fn site(parts: impl Hash) -> Site {
+pub(super) fn site(parts: impl Hash) -> Site {
     let mut hasher = DefaultHasher::new();
     parts.hash(&mut hasher);
     hasher.finish()

@@ -9,6 +9,7 @@ final class Client {
 
     private final Player player;
     private String rules;
+    private boolean isVersus;
     private Setup setup;
     private View view;
 
@@ -20,9 +21,13 @@ final class Client {
         Json message = new Json(line, 0);
         switch (message.get("type").asString()) {
             case "hello":
+                isVersus = line.endsWith(",\"versus\":true}");
                 return greet(message);
             case "init":
-                setup = new Setup(rules, message);
+                setup = new Setup(rules, isVersus, message);
+                if (isVersus) {
+                    VersusView.warmUp();
+                }
                 player.init(setup);
                 return "{}";
             case "tick":
@@ -35,6 +40,9 @@ final class Client {
                 String row = placement.slideRow < 0 ? "" : ",\"landing_row\":" + placement.slideRow;
                 return "{\"turns\":" + placement.turns()
                         + ",\"column\":" + placement.column() + row + "}";
+            case "versus":
+                VersusCandidate chosen = ((VersusPlayer) player).versus(new VersusView(message));
+                return "{\"candidate\":" + present(chosen, "versus").index + "}";
             case "rate":
                 view = new View(setup, player.needsReachable(), message, null);
                 return ratings();
@@ -64,13 +72,19 @@ final class Client {
     }
 
     private String level() {
+        if (player instanceof VersusPlayer && isVersus) {
+            return "versus";
+        }
         if (player instanceof TickPlayer && rules.equals("challenge")) {
             return "tick";
         }
         if (player instanceof PlacePlayer) {
             return "place";
         }
-        return player instanceof QualityPlayer ? "quality" : "tick";
+        if (player instanceof QualityPlayer) {
+            return "quality";
+        }
+        return player instanceof TickPlayer ? "tick" : "versus";
     }
 
     private String ratings() {

@@ -1,8 +1,9 @@
 package arena;
 
 /**
- * What the three levels share. A contestant implements {@link TickPlayer}, {@link PlacePlayer} or
- * {@link QualityPlayer}, and has a constructor without arguments. It is made again for each game.
+ * What all levels share. A contestant implements {@link TickPlayer}, {@link PlacePlayer},
+ * {@link QualityPlayer} or {@link VersusPlayer}, and has a constructor without arguments. It is
+ * made again for each game.
  */
 public interface Player {
     /**
