@@ -41,3 +41,4 @@ mod support;
 mod terminal;
 mod tune;
 mod verify;
+mod versus;

@@ -3,7 +3,7 @@
 pub mod browser;
 pub mod chromium;
 mod firefox;
-mod in_browser;
+pub mod in_browser;
 mod reading;
 mod sharing;
 

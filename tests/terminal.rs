@@ -3,7 +3,7 @@
 mod debugging;
 mod homework;
 mod play;
-mod tmux;
+pub mod tmux;
 mod watch;
 
 use std::time::Duration;

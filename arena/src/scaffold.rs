@@ -12,6 +12,7 @@ use tetris_engine::manifest::bounds::NAME_CHARACTERS;
 use tetris_entry::homework::starter;
 use tetris_entry::program::File;
 use tetris_entry::support;
+use tetris_player::RuleSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
@@ -42,7 +43,7 @@ fn file(name: &str, text: &str) -> File {
 }
 
 /// A contestant that plays well. The first file is the one to edit.
-pub fn contestant(language: Language) -> Vec<File> {
+pub fn contestant(language: Language, rules: RuleSet) -> Result<Vec<File>> {
     let (source, others) = match language {
         Language::Rust => (template!("bot.rs" as "src/lib.rs"), rest_of_crate()),
         Language::Rhai => (template!("bot.rhai"), Vec::new()),
@@ -52,7 +53,21 @@ pub fn contestant(language: Language) -> Vec<File> {
         Language::Java => (template!("Bot.java"), support::java_files()),
         Language::Python => (template!("bot.py"), support::python_files()),
     };
-    std::iter::once(source).chain(others).collect()
+    let source = match language {
+        _ if rules != RuleSet::Versus => source,
+        Language::Rust => template!("versus/bot.rs" as "src/lib.rs"),
+        Language::Rhai => template!("versus/bot.rhai" as "bot.rhai"),
+        Language::C => template!("versus/bot.c" as "bot.c"),
+        Language::Cpp => template!("versus/bot.c" as "bot.cpp"),
+        Language::Java => template!("versus/Bot.java" as "Bot.java"),
+        Language::Python => template!("versus/bot.py" as "bot.py"),
+        Language::Pascal => {
+            return Err(bad_input!(
+                "Pascal plays versus by its placements, without hold; leave --rules out"
+            ));
+        }
+    };
+    Ok(std::iter::once(source).chain(others).collect())
 }
 
 fn rest_of_crate() -> Vec<File> {

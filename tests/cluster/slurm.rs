@@ -171,6 +171,9 @@ fn an_array_gives_the_games_of_a_single_run() {
     assert!(games_of(&again) == games && !again.stderr.contains("submitted"));
     let longer = finish(slurm.run(&dir, &format!("{arguments} --games 8"))).ok();
     assert_has(&longer.stderr, &["4 games to play", "shards 2 of 3"]);
+    let versus = "lowest random dellacherie --rules versus --time-per-piece none --games 4";
+    let spread = finish(slurm.run(&dir, &format!("{versus} --slurm 2"))).ok();
+    assert_eq!(outcomes(&games_of(&spread)), outcomes(&TestDir::new().games(versus)));
     for flags in ["--slurm 2 --sbatch=--partition=nowhere", "--slurm 1001 --games 1001"] {
         finish(slurm.run(&dir, &format!("cup.yaml {flags}"))).refused(&["sbatch: error"]);
     }

@@ -36,7 +36,7 @@ macro_rules! in_each_browser {
         }
     )*};
 }
-pub(super) use in_each_browser;
+pub(crate) use in_each_browser;
 
 pub trait Driver {
     fn navigate(&mut self, url: &str);

@@ -25,6 +25,7 @@ mod standings;
 mod support;
 mod terminal;
 mod tune;
+mod versus;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("bots", bots::run),
@@ -47,6 +48,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("survival", bots::survival),
     ("terminal", terminal::run),
     ("tune", tune::run),
+    ("versus", versus::run),
     ("widths", scripts::widths),
 ];
 

@@ -1,7 +1,7 @@
 // Unpacks frames and paints them. Every board, position and count comes from the arena's referee;
 // `src/report/frames.rs` describes the format. It shares a script with player.js and links.js.
 
-/* exported unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
+/* exported inflate, unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
 
 /**
  * @typedef {object} Scenario
@@ -32,15 +32,20 @@ const UNKNOWN_COLOUR = "#7c849c";
 const WELL_COLOUR = "#1e2440";
 const MIN_HEADROOM = 2;
 
+/** @param {string} packed Compressed JSON, in Base64. */
+function inflate(packed) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
 /**
  * @param {string} packed
  * @returns {Promise<Frame[]>}
  */
 async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   /** @type {PackedFrame[]} */
-  const changes = await new Response(stream).json();
+  const changes = await inflate(packed);
   let last = { points: 0, pieces: 0, rows: 0, ticks: 0, board: "" };
   return changes.map((change) => {
     const [points, pieces, rows, ticks, shape, row, column, next, full = [], ...splice] = change;

@@ -1,6 +1,6 @@
 // The replay player's controls.
 
-/* global unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
+/* global element, write, unpack, headroomOf, paintBoard, paintNext, heightGraph, positionText */
 /* exported Player */
 
 /**
@@ -24,28 +24,6 @@
 const PIECES_PER_SECOND = 3;
 const MAX_FRAME_RATE = 40;
 const numbers = new Intl.NumberFormat("en-GB");
-
-/**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} kind
- * @returns {T}
- */
-function element(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} #${id}`);
-  return found;
-}
-
-/**
- * Changes text only if it differs, so that a screen reader does not repeat it.
- * @param {string} id
- * @param {string} text
- */
-function write(id, text) {
-  const target = element(id, HTMLElement);
-  if (target.textContent !== text) target.textContent = text;
-}
 
 class Player {
   root = element("player", HTMLElement);

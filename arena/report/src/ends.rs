@@ -33,12 +33,13 @@ pub fn counts(board: &Leaderboard<'_>) -> Value {
     };
     let kinds: Vec<_> = End::ALL.iter().copied().filter(occurred).collect();
     let rows = board.rows.iter().map(|row| {
-        let cell = |(_, count): (End, u64)| {
-            (count > 0).then(
-                || json!({"count": grouped(count), "percent": (count * 100).div_ceil(board.games)}),
-            )
+        let games = row.versus.as_ref().map_or(board.games, |it| it.record.games);
+        let cell = |kind: &End| {
+            let count = row.tally.ends().find(|(end, _)| end == kind).map_or(0, |(_, count)| count);
+            (count > 0)
+                .then(|| json!({"count": grouped(count), "percent": (count * 100).div_ceil(games)}))
         };
-        let cells = row.tally.ends().filter(|(end, _)| kinds.contains(end)).map(cell);
+        let cells = kinds.iter().map(cell);
         json!({"name": row.contestant.name, "cells": cells.collect::<Vec<_>>()})
     });
     json!({"kinds": kinds.iter().map(|end| end.name()).collect::<Vec<_>>(), "rows": rows.collect::<Vec<_>>()})

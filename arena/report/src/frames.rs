@@ -169,8 +169,13 @@ fn pack(frames: &[Frame]) -> io::Result<String> {
         before = frame;
     }
     json.push(b']');
+    compressed(&json)
+}
+
+/// As `inflate` in the page's script reads it.
+pub fn compressed(json: &[u8]) -> io::Result<String> {
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(&json)?;
+    encoder.write_all(json)?;
     Ok(BASE64_STANDARD.encode(encoder.finish()?))
 }
 

@@ -16,6 +16,7 @@ mod scopes;
 mod scores;
 mod speed;
 mod versions;
+mod versus;
 
 use anyhow::Result;
 use serde_json::json;
@@ -41,7 +42,7 @@ pub fn html(
     let scopes = scopes::gather(
         &standings,
         &|contestant, scenario| replays.best(contestant, scenario),
-        true,
+        !of.is_versus(),
     );
     let faults = ends::faults(store, &standings, &replays)?;
     let notes =
@@ -56,6 +57,7 @@ pub fn html(
     let content = json!({
         "name": of.name,
         "ranking": of.ranking,
+        "is_versus": of.is_versus(),
         "plan": words::plan(of),
         "last_run": date(store.last_run(&of.name)?),
         "arena": env!("CARGO_PKG_VERSION"),
@@ -75,7 +77,7 @@ pub fn html(
         "manifest": resolved::manifest(of),
         "machines": results.machines,
     });
-    page::render(&content, &replays.data)
+    page::render(&content, &replays.data, of.is_versus())
 }
 
 /// As in "2001-01-31 12:00 UTC".

@@ -16,15 +16,14 @@ pub const STYLES: [&str; 3] = [
     include_str!("../assets/plots.css"),
     include_str!("../assets/player.css"),
 ];
-pub const SCRIPTS: [&str; 2] = [
-    concat!(include_str!("../assets/address.js"), include_str!("../assets/page.js")),
-    concat!(
-        include_str!("../assets/address.js"),
-        include_str!("../assets/board.js"),
-        include_str!("../assets/player.js"),
-        include_str!("../assets/links.js")
-    ),
-];
+macro_rules! scripts {
+    ($($file:literal),+) => { concat!($(include_str!(concat!("../assets/", $file))),+) };
+}
+const PAGE_SCRIPT: &str = scripts!("address.js", "page.js");
+/// A page with a player loads one of these as a module.
+pub const PLAYER_SCRIPT: &str =
+    scripts!("address.js", "dom.js", "board.js", "player.js", "links.js");
+pub const VERSUS_SCRIPT: &str = scripts!("address.js", "dom.js", "board.js", "versus.js");
 
 /// The templates in a folder, ready to fill.
 pub fn templates(folder: &Dir<'static>) -> Result<Environment<'static>> {
@@ -47,10 +46,11 @@ pub fn script_data(replays: &Json) -> String {
 }
 
 /// `content` is for the templates, and `replays` for the player's script.
-pub fn render(content: &Json, replays: &Json) -> Result<String> {
+pub fn render(content: &Json, replays: &Json, is_versus: bool) -> Result<String> {
+    let scripts = [PAGE_SCRIPT, if is_versus { VERSUS_SCRIPT } else { PLAYER_SCRIPT }];
     let templates = templates(&TEMPLATES)?;
     // Were any text to escape all the same, the browser would neither run it nor fetch anything.
-    let hashes = SCRIPTS
+    let hashes = scripts
         .map(|script| format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(script))));
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {}",
@@ -61,7 +61,7 @@ pub fn render(content: &Json, replays: &Json) -> Result<String> {
         report => value(content),
         policy => safe(&policy),
         styles => safe(&STYLES.concat()),
-        scripts => SCRIPTS.into_iter().map(safe).collect::<Value>(),
+        scripts => scripts.into_iter().map(safe).collect::<Value>(),
         replays => safe(&script_data(replays)),
     })?)
 }

@@ -8,11 +8,8 @@ use tetris_engine::standings::Standings;
 use tetris_engine::store::Store;
 use tetris_engine::words;
 
-pub use crate::page::{STYLES, templates, value};
-use crate::{page, replays, scopes};
-
-/// A page with a [`player`] loads this as a module.
-pub const PLAYER_SCRIPT: &str = page::SCRIPTS[1];
+pub use crate::page::{PLAYER_SCRIPT, STYLES, VERSUS_SCRIPT, templates, value};
+use crate::{page, replays, scopes, versus};
 
 fn render(template: &str, content: &Value) -> Result<String> {
     Ok(templates(&page::TEMPLATES)?
@@ -52,10 +49,19 @@ pub fn standings(
     render("standings.html", &content)
 }
 
-/// The section with the replay viewer, and its data.
-pub fn player(store: &Store, standings: &Standings<'_>, host: &dyn Host) -> Result<String> {
-    let (of, replays) = (&standings.results.of, replays::choose(store, standings, &[], host)?);
-    let content = json!({"replays": replays.listed, "name_in_shell": text::shell_word(&of.name), "is_sealed": of.is_sealed()});
+/// The section with the replay viewer, and its data. A versus match has those of `contestant` alone.
+pub fn player(
+    store: &Store,
+    standings: &Standings<'_>,
+    contestant: usize,
+    host: &dyn Host,
+) -> Result<String> {
+    let of = &standings.results.of;
+    let replays = match of.is_versus() {
+        true => versus::choose(store, standings, &[], Some(contestant))?,
+        false => replays::choose(store, standings, &[], host)?,
+    };
+    let content = json!({"replays": replays.listed, "name_in_shell": text::shell_word(&of.name), "is_sealed": of.is_sealed(), "is_versus": of.is_versus()});
     let (section, data) = (render("player.html", &content)?, page::script_data(&replays.data));
     Ok(format!(r#"{section}<script type="application/json" id="replay-data">{data}</script>"#))
 }

@@ -17,11 +17,12 @@ use tetris_sdk::{Piece, Turn};
 use super::frames;
 
 /// For all replays together.
-const MAX_BYTES: usize = 1_600_000;
+pub const MAX_BYTES: usize = 1_600_000;
 /// What a replay takes if it is not shortened, on a small board.
 const USUAL_BYTES: usize = 6000;
 const MAX_OUTPUT_CHARACTERS: usize = 4096;
 
+#[derive(Default)]
 pub struct Replays {
     /// For the player's script.
     pub data: Value,
@@ -30,9 +31,9 @@ pub struct Replays {
     /// For the page's list of links.
     pub listed: Vec<Value>,
     /// By contestant and game. Entries of one version share their games.
-    links: HashMap<(usize, GameId), String>,
+    pub links: HashMap<(usize, GameId), String>,
     /// By contestant and scenario. No scenario stands for all.
-    best: HashMap<(usize, Option<usize>), GameId>,
+    pub best: HashMap<(usize, Option<usize>), GameId>,
 }
 
 impl Replays {
@@ -81,6 +82,9 @@ pub fn choose(
     host: &dyn tetris_common::Host,
 ) -> Result<Replays> {
     let (results, of) = (standings.results, &standings.results.of);
+    if of.is_versus() {
+        return super::versus::choose(store, standings, chosen, None);
+    }
     // A replay shows the pieces.
     let picks = if of.is_sealed() {
         vec![Vec::new(); of.contestants.len()]
@@ -88,13 +92,7 @@ pub fn choose(
         picks(results, chosen)
     };
     let max_bytes = MAX_BYTES / picks.iter().map(Vec::len).sum::<usize>().max(1);
-    let mut replays = Replays {
-        data: Value::Null,
-        notes: Vec::new(),
-        listed: Vec::new(),
-        links: HashMap::new(),
-        best: HashMap::new(),
-    };
+    let mut replays = Replays::default();
     let (mut contestants, mut scenarios, mut damaged) = (Vec::new(), BTreeMap::new(), Vec::new());
     let mut shown = HashSet::new();
     for row in &standings.overall.rows {

@@ -17,10 +17,23 @@ pub fn manifest(of: &Match) -> String {
             of.seed_of(0).map_or("sealed".into(), |seed| seed.to_string()),
             if of.seed_is_drawn { "  # drawn at random" } else { "" }
         ),
-        format!("ranking: {}", json!(of.ranking).as_str().unwrap_or_default()),
         format!("record: {}", json!(of.record).as_str().unwrap_or_default()),
-        "contestants:".into(),
     ];
+    if !of.is_versus() {
+        lines.insert(3, format!("ranking: {}", json!(of.ranking).as_str().unwrap_or_default()));
+    }
+    let count = of.contestants.len();
+    let is_gauntlet = |&index: &usize| {
+        count > 2
+            && of.pairings.len() == count - 1
+            && of.pairings.iter().all(|pair| pair.contains(&index))
+    };
+    lines.extend(
+        (0..count)
+            .find(is_gauntlet)
+            .map(|index| format!("gauntlet: {}", scalar(&of.contestants[index].name))),
+    );
+    lines.push("contestants:".into());
     lines.extend(of.contestants.iter().map(|one| item(contestant(one))));
     lines.push("scenarios:".into());
     lines.extend(of.scenarios.iter().map(|one| item(scenario(one, of.is_sealed()))));
@@ -39,10 +52,12 @@ fn item(entries: Vec<(&str, String)>) -> String {
 }
 
 fn contestant(one: &Contestant) -> Vec<(&str, String)> {
-    let keyed =
-        one.source.split_once(": ").filter(|(key, _)| ["builtin", "path", "command"].contains(key));
+    let keyed = one
+        .source
+        .split_once(": ")
+        .filter(|(key, _)| ["builtin", "path", "command", "tbp"].contains(key));
     let source = match keyed.unwrap_or(("path", &one.source)) {
-        ("command", line) => (
+        ("command" | "tbp", line) => (
             "command",
             list(shlex::split(line).unwrap_or_default().iter().map(|word| scalar(word))),
         ),
@@ -54,6 +69,7 @@ fn contestant(one: &Contestant) -> Vec<(&str, String)> {
         .map(|(key, value)| format!("{}: {}", scalar(key), scalar(value)))
         .collect();
     let mut entries = vec![("name", scalar(&one.name)), source];
+    entries.extend(matches!(keyed, Some(("tbp", _))).then(|| ("protocol", "tbp".into())));
     let files = one.files.iter().map(|file| scalar(file));
     entries.extend((!one.files.is_empty()).then(|| ("files", list(files))));
     entries.extend((!params.is_empty()).then(|| ("params", format!("{{{}}}", params.join(", ")))));
@@ -74,7 +90,7 @@ fn scenario(one: &Scenario, is_sealed: bool) -> Vec<(&str, String)> {
     };
     vec![
         ("name", scalar(&one.name)),
-        ("rules", one.setup.rules().to_string()),
+        ("rules", one.rules().to_string()),
         ("width", one.setup.width().to_string()),
         ("height", one.setup.height().to_string()),
         ("pieces", words::piece_set(one).map_or_else(drawings, str::to_owned)),

@@ -14,6 +14,7 @@ const MAX_ROWS: usize = 2000;
 const MAX_PLOTTED_ROWS: usize = 320;
 /// A plot shows the leaders.
 const MAX_IN_A_PLOT: usize = 100;
+const MAX_IN_A_CROSS_TABLE: usize = 30;
 const MAX_MENU_COLUMNS: usize = 24;
 
 pub struct Scopes {
@@ -53,18 +54,22 @@ pub fn gather(
             })
         });
         json!({
-            "title": section.title,
-            "label": labels[at],
-            "lifetimes": { "heading": words::LIFETIMES, "rows": words::lifetimes(board) },
-            "settings": section.settings,
-            "games": board.games,
-            "prizes": prizes(board, ranking),
-            "headings": words::headings(ranking),
-            "rows": rows(board, ranking, |contestant| link(contestant, scenario)),
-            "has_close": board.rows.iter().any(|row| row.close_to_next),
-            "ends": ends::counts(board),
-            "plots": plots,
-        })
+                   "title": section.title,
+                   "label": labels[at],
+                   "lifetimes": { "heading": words::LIFETIMES, "rows": words::lifetimes(board) },
+                   "settings": section.settings,
+                   "games": board.games,
+                   "prizes": prizes(board, ranking),
+                   "headings": words::headings(ranking),
+                   "rows": rows(board, ranking, |contestant| link(contestant, scenario)),
+                   "has_close": board.rows.iter().any(|row| row.close_to_next),
+                   "ends": ends::counts(board),
+                   "plots": plots,
+                   "cross": words::cross_table(board, MAX_IN_A_CROSS_TABLE).map(|table| {
+        let rows = table.rows.iter().map(|row| Vec::from_iter(row.iter().map(Cell::shown)));
+        json!({"heading": words::CROSS_TABLE, "keys": table.keys, "rows": Vec::from_iter(rows)})
+        }),
+               })
     };
 
     let mut notes = Vec::new();
@@ -87,6 +92,7 @@ fn prizes(board: &Leaderboard<'_>, ranking: Ranking) -> Vec<Value> {
         let score =
             board.rows.iter().find(|row| row.prize == Some(prize)).map(|row| match ranking {
                 Ranking::Total => tetris_common::text::counted(row.tally.points, "point"),
+                Ranking::Rating => format!("rated {:.0}", row.score(ranking).bounds()[1]),
                 Ranking::Relative => {
                     format!("{:.1}% of the best", row.share.mean.unwrap_or(0.0) * 100.0)
                 }

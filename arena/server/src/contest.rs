@@ -12,6 +12,7 @@ use serde::Serialize;
 use tetris_common::hash::Hasher;
 use tetris_common::{Host, bad_input, cache};
 use tetris_engine::manifest::Loaded;
+use tetris_engine::model::results::pairings;
 use tetris_engine::model::spec::{Contestant, Manifest, Match, Scenario, Seed};
 use tetris_engine::runner::Scheduler;
 use tetris_engine::schedule::cluster::SlurmOptions;
@@ -102,6 +103,8 @@ impl Contest {
             .iter_mut()
             .for_each(|one| (one.author, one.is_house) = (HOUSE.into(), true));
         house.of.seed = if let Seed::Fixed(seed) = loaded.manifest.seed { seed } else { 1 };
+        // In versus, each seed is then played from both seats.
+        house.of.games = house.of.games.next_multiple_of(house.of.games_per_seed());
         (house.of.name, house.of.seed_is_drawn) = (format!("{name}-ladder"), false);
         store.add_contestants(&house.of.contestants, &house.versions)?;
         for entrant in store.entrants(name)? {
@@ -182,8 +185,23 @@ impl Contest {
         self.house.of.contestants.iter().cloned().chain(active).collect()
     }
 
+    /// In versus it is a round robin.
     pub fn ladder_of(&self, contestants: Vec<Contestant>) -> Match {
-        Match { contestants, ..self.house.of.clone() }
+        let pairings =
+            if self.house.of.is_versus() { pairings(contestants.len(), None) } else { Vec::new() };
+        Match { contestants, pairings, ..self.house.of.clone() }
+    }
+
+    /// One contestant's part of the ladder. In versus its opponents follow it: the others in the standings.
+    pub fn part_of(&self, own: Contestant) -> Match {
+        let mut of = self.ladder_of(vec![own]);
+        if let Some(results) = self.published().results.as_ref().filter(|_| of.is_versus()) {
+            let name = of.contestants[0].name.clone();
+            of.contestants
+                .extend(results.of.contestants.iter().filter(|it| it.name != name).cloned());
+            of.pairings = pairings(of.contestants.len(), Some(0));
+        }
+        of
     }
 
     /// Calls `step` until the server stops, and pauses whenever it says that it found nothing to do.

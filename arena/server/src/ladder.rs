@@ -16,6 +16,7 @@ use tetris_engine::standings::Standings;
 use tetris_engine::store::{Change, Entrant, Store};
 
 use crate::contest::{Contest, Phase, RETRY_AFTER, lock};
+use crate::matchmaking;
 
 const PRUNE_EVERY: Duration = Duration::from_secs(10 * 60);
 
@@ -116,22 +117,22 @@ impl<'a> Ladder<'a> {
 
     /// Publishes all that has been played, and plays one more contestant's games. Says whether none was left.
     fn play_next(&mut self, entrants: &[Entrant], phase: Phase) -> Result<bool> {
-        let mut waiting = self.publish_ladder(entrants, phase)?;
-        let again = self.take_replays(entrants)?;
-        let is_done = waiting.is_empty() && again.is_empty();
         self.failed.retain(|_, since| since.elapsed() < RETRY_AFTER);
-        waiting.retain(|one| !self.failed.contains_key(&one.version));
+        let mut waiting = self.publish_ladder(entrants, phase)?;
+        let again = self.take_replays(entrants, |of| of)?;
+        let is_done = waiting.is_empty() && again.is_empty() && self.failed.is_empty();
+        waiting.retain(|of| !self.failed.contains_key(&of.contestants[0].version));
         // The oldest submission has waited longest, so nobody gets ahead by uploading often.
-        waiting.sort_by_key(|one| {
-            entrants.iter().find(|it| it.name == one.name).and_then(|it| it.active.clone())
+        waiting.sort_by_key(|of| {
+            entrants
+                .iter()
+                .find(|it| it.name == of.contestants[0].name)
+                .and_then(|it| it.active.clone())
         });
-        for (contestant, is_fresh) in again
-            .into_iter()
-            .map(|one| (one, true))
-            .chain(waiting.into_iter().take(1).map(|one| (one, false)))
-        {
-            let version = contestant.version.clone();
-            if let Err(error) = self.play(self.contest.ladder_of(vec![contestant]), is_fresh) {
+        let next = waiting.into_iter().take(1).map(|of| (of, false));
+        for (of, is_fresh) in again.into_iter().map(|of| (of, true)).chain(next) {
+            let version = of.contestants[0].version.clone();
+            if let Err(error) = self.play(of, is_fresh) {
                 self.contest.report(&error);
                 self.failed.insert(version, Instant::now());
             }
@@ -139,18 +140,35 @@ impl<'a> Ladder<'a> {
         Ok(is_done)
     }
 
-    /// The contestants whose games are to be played again. The request is cleared first, so that a
-    /// kill cannot make it count twice.
-    fn take_replays(&self, entrants: &[Entrant]) -> Result<Vec<Contestant>> {
-        let again: Vec<_> = entrants.iter().filter(|one| one.plays_again).cloned().collect();
-        for entrant in &again {
-            self.store.change_entrant(
-                self.contest.name(),
-                entrant.id,
-                Change::PlaysAgain(false),
-            )?;
+    /// The games of each contestant that is to play them again, as `stage` makes them of the ladder's.
+    /// The request is cleared first, so that a kill cannot make it count twice.
+    fn take_replays(
+        &self,
+        entrants: &[Entrant],
+        stage: impl Fn(Match) -> Match,
+    ) -> Result<Vec<Match>> {
+        let (contest, mut replays) = (self.contest, Vec::new());
+        let all = stage(contest.ladder_of(contest.contestants(entrants)));
+        for entrant in entrants.iter().filter(|one| one.plays_again) {
+            self.store.change_entrant(contest.name(), entrant.id, Change::PlaysAgain(false))?;
+            let Some(index) = all.contestants.iter().position(|one| one.name == entrant.name)
+            else {
+                continue;
+            };
+            let mut own = all.clone();
+            own.contestants.swap(0, index);
+            replays.push(match own.is_versus() {
+                true => {
+                    own.pairings.retain(|pairing| pairing[0] == 0);
+                    matchmaking::played_part(
+                        &own,
+                        &self.store.missing(&own, Some(&machine_kind()))?,
+                    )
+                }
+                false => Match { contestants: own.contestants[..1].into(), ..own },
+            });
         }
-        Ok(self.contest.contestants(&again).split_off(self.contest.house.of.contestants.len()))
+        Ok(replays)
     }
 
     /// The cache may have been pruned, so each program is staged again from the result file.
@@ -176,8 +194,47 @@ impl<'a> Ladder<'a> {
             .map(drop)
     }
 
-    /// Returns the contestants that still lack games.
-    fn publish_ladder(&mut self, entrants: &[Entrant], phase: Phase) -> Result<Vec<Contestant>> {
+    /// Returns the parts of the ladder that are still to be played.
+    fn publish_ladder(&mut self, entrants: &[Entrant], phase: Phase) -> Result<Vec<Match>> {
+        let (contest, store, machine) = (self.contest, &self.store, machine_kind());
+        let (of, waiting) = match contest.house.of.is_versus() {
+            true => self.versus_ladder(entrants)?,
+            false => self.solo_ladder(entrants)?,
+        };
+        if store.match_if_any(&of.name)?.as_ref() != Some(&of) {
+            let new: Vec<_> =
+                of.contestants.iter().filter(|one| !self.shown.contains(one)).cloned().collect();
+            let new = self.plan(contest.ladder_of(new))?;
+            store.transaction(|| {
+                store.forget_runs(&of.name)?;
+                store.add_contestants(&new.of.contestants, &new.versions)?;
+                if of.slot_count() == 0 {
+                    Ok(())
+                } else {
+                    store.add_match(&of, &[], Some(&machine), &[])
+                }
+            })?;
+        }
+        self.publish(phase, Some(&*of.name).filter(|_| of.slot_count() > 0))?;
+        self.shown = of.contestants;
+        Ok(waiting)
+    }
+
+    /// The pairings that have been played, and the next to play.
+    fn versus_ladder(&self, entrants: &[Entrant]) -> Result<(Match, Vec<Match>)> {
+        let (contest, machine) = (self.contest, machine_kind());
+        let all = contest.ladder_of(contest.contestants(entrants));
+        let of = matchmaking::played_part(&all, &self.store.missing(&all, Some(&machine))?);
+        let can_play = |index: usize| !self.failed.contains_key(&of.contestants[index].version);
+        let next =
+            matchmaking::next_pairing(&self.store.results_of(&of, Some(&machine))?, can_play);
+        let two = |pair: [usize; 2]| pair.map(|index| of.contestants[index].clone()).into();
+        let next = next.map(|pair| contest.ladder_of(two(pair)));
+        Ok((of, next.into_iter().collect()))
+    }
+
+    /// The contestants that have played, and each that has not.
+    fn solo_ladder(&self, entrants: &[Entrant]) -> Result<(Match, Vec<Match>)> {
         let (contest, store, machine) = (self.contest, &self.store, machine_kind());
         let has_played = |one: &Contestant| {
             anyhow::Ok(
@@ -197,26 +254,9 @@ impl<'a> Ladder<'a> {
             {
                 ready.push(older.clone());
             }
-            waiting.push(wanted);
+            waiting.push(contest.ladder_of(vec![wanted]));
         }
-        let of = contest.ladder_of(ready);
-        if store.match_if_any(&of.name)?.as_ref() != Some(&of) {
-            let new: Vec<_> =
-                of.contestants.iter().filter(|one| !self.shown.contains(one)).cloned().collect();
-            let new = self.plan(contest.ladder_of(new))?;
-            store.transaction(|| {
-                store.forget_runs(&of.name)?;
-                store.add_contestants(&new.of.contestants, &new.versions)?;
-                if of.contestants.is_empty() {
-                    Ok(())
-                } else {
-                    store.add_match(&of, &[], Some(&machine), &[])
-                }
-            })?;
-        }
-        self.publish(phase, Some(&*of.name).filter(|_| !of.contestants.is_empty()))?;
-        self.shown = of.contestants;
-        Ok(waiting)
+        Ok((contest.ladder_of(ready), waiting))
     }
 
     /// Says whether every game was played.
@@ -224,19 +264,19 @@ impl<'a> Ladder<'a> {
         let contest = self.contest;
         let _no_builds = contest.machine.write().unwrap_or_else(PoisonError::into_inner);
         for late in self.publish_ladder(entrants, Phase::Final)? {
-            self.play(contest.ladder_of(vec![late]), false)?;
+            self.play(late, false)?;
         }
         self.publish_ladder(entrants, Phase::Final)?;
-        let final_of = |contestants| {
-            let mut of = Match { name: contest.name().into(), ..contest.ladder_of(contestants) };
+        let final_of = |ladder| {
+            let mut of = Match { name: contest.name().into(), ..ladder };
             contest.secret.apply(&mut of);
             of
         };
-        for contestant in self.take_replays(entrants)? {
-            self.play(final_of(vec![contestant]), true)?;
+        for again in self.take_replays(entrants, final_of)? {
+            self.play(again, true)?;
         }
-        let mut plan = self.plan(final_of(contest.contestants(entrants)))?;
-        if plan.versions.is_empty() {
+        let mut plan = self.plan(final_of(contest.ladder_of(contest.contestants(entrants))))?;
+        if plan.of.slot_count() == 0 {
             return Ok(true);
         }
         let options =

@@ -7,6 +7,7 @@
 mod contest;
 mod entrants;
 mod ladder;
+mod matchmaking;
 mod review;
 mod tokens;
 mod web;

@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (piece, next) = (args.piece.clone(), args.next.clone());
     let position = file.position(&Overrides { scenario: args.scenario.keys(), piece, next })?;
     let (entry, limits) = (args.entry(game)?, args.limits.limits());
-    let rules = [position.scenario.setup.rules()];
+    let rules = [position.scenario.rules()];
     let version = contestant::admit(&entry, &rules, limits, &args.db.path)?.version;
     if let Some(path) = &args.save {
         position.save(path).map_err(|error| {

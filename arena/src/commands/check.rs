@@ -14,7 +14,7 @@ use tetris_engine::model::spec::{Entry, Limits, Source};
 use tetris_engine::position::Overrides;
 use tetris_engine::runner::Finish;
 use tetris_engine::schedule::Admitted;
-use tetris_sdk::Rules;
+use tetris_player::RuleSet;
 
 use crate::console::interrupt;
 use crate::flags::contestant::{self, ContestantFlags};
@@ -41,10 +41,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with = "in_process")]
     positions: Vec<PathBuf>,
 
-    /// Play every case under this rule set [default: challenge, and one case of each other; for a
+    /// Play every case under this rule set [default: challenge, and one case of each other solo rule set; versus for a contestant that plays nothing else; for a
     /// position, its own]
-    #[arg(long)]
-    rules: Option<Rules>,
+    #[arg(long, value_parser = tetris_engine::manifest::values::rules)]
+    rules: Option<RuleSet>,
 
     /// Print the findings as JSON
     #[arg(long)]
@@ -124,20 +124,22 @@ impl Tally {
 
 impl Args {
     fn awkward_cases(&self, entry: &Entry, tally: &mut Tally) -> Result<Finish> {
-        let contestant = self.admit(entry, &[self.rules.unwrap_or_default()])?;
-        let (limits, scheduler) = (self.limits.limits(), self.workers.scheduler());
+        let (limits, db) = (self.limits.limits(), &self.db.path);
+        let (rules, contestant) = match self.rules {
+            Some(rules) => (Some(rules), self.admit(entry, &[rules])?),
+            None => contestant::admit_to_any(entry, limits, db)?,
+        };
+        let scheduler = self.workers.scheduler();
         let arguments = self.arguments(entry);
         interrupt::install()?;
         let mut profile = Profile::default();
-        let finish = Check { contestant, rules: self.rules, limits, scheduler }.run(
-            &mut profile,
-            |case, finding| {
+        let finish =
+            Check { contestant, rules, limits, scheduler }.run(&mut profile, |case, finding| {
                 let flags = shell_line(&case.flags);
                 let command =
                     format!("arena run {arguments} {flags} --games 1 --seed {SEED} --fresh");
                 tally.report(case.name, NAME_WIDTH, finding, &command)
-            },
-        );
+            });
         tally.profile = profile;
         finish
     }
@@ -147,8 +149,9 @@ impl Args {
             tetris_engine::manifest::ScenarioKeys { rules: self.rules, ..Default::default() };
         let files =
             positions::read(&self.positions, &Overrides { scenario, ..Overrides::default() })?;
-        let mut rules = Rules::ALL.to_vec();
-        rules.retain(|&rules| files.iter().any(|(_, file)| file.scenario.setup.rules() == rules));
+        let is_used =
+            |&rules: &RuleSet| files.iter().any(|(_, file)| file.scenario.rules() == rules);
+        let rules: Vec<_> = RuleSet::all().filter(is_used).collect();
         let (version, limits) = (self.admit(entry, &rules)?.version, self.limits.limits());
         let mut arguments = self.arguments(entry);
         arguments.extend(self.rules.map(|rules| format!(" --rules={rules}")));
@@ -167,17 +170,18 @@ impl Args {
         Ok(Finish::Done)
     }
 
-    fn admit(&self, entry: &Entry, rules: &[Rules]) -> Result<Admitted> {
+    fn admit(&self, entry: &Entry, rules: &[RuleSet]) -> Result<Admitted> {
         contestant::admit(entry, rules, self.limits.limits(), &self.db.path)
     }
 
     /// What gives another command the same contestant and limits, quoted for a shell.
     fn arguments(&self, entry: &Entry) -> String {
-        let ContestantFlags { bot, command, files, build, .. } = &self.contestant;
+        let ContestantFlags { bot, command, tbp, files, build, .. } = &self.contestant;
         let mut words = Vec::from_iter(bot.as_deref().map(contestant::as_argument));
         let mut flag =
             |name: &str, value: &str| words.push(format!("--{name}={}", shell_word(value)));
         command.iter().for_each(|line| flag("command", line));
+        tbp.iter().for_each(|line| flag("tbp", line));
         files.iter().for_each(|file| flag("files", &file.to_string_lossy()));
         entry.params.iter().for_each(|(key, value)| flag("params", &format!("{key}={value}")));
         if matches!(entry.source, Source::Stored { .. }) {

@@ -25,15 +25,15 @@ pub struct Args {
 
     /// Two contestants, each a path, a builtin's name, NAME@prev or NAME@HASH. One alone is
     /// compared with its previous version
-    #[arg(id = POSITIONAL, value_name = "BOT", required_unless_present_any = ["builtin", "path", "command"])]
+    #[arg(id = POSITIONAL, value_name = "BOT", required_unless_present_any = ["builtin", "path", "command", "tbp"])]
     contestants: Vec<String>,
 
     /// Call them the same once they are known to differ by less than this: points, or a percentage
-    /// of the second's mean
-    #[arg(long, value_name = "POINTS | N%", default_value = "2%", allow_hyphen_values = true)]
-    margin: Margin,
+    /// of the second's mean. In versus: Elo points, or a percentage above an even score [default: 2%; 5% in versus]
+    #[arg(long, value_name = "POINTS | N%", allow_hyphen_values = true)]
+    margin: Option<Margin>,
 
-    /// Play exactly this many pairs. The interval for the size of the difference is then narrower
+    /// Play exactly this many pairs, or in versus games. The interval for the size of the difference is then narrower
     #[arg(long = "games", value_name = "N", value_parser = values::games, conflicts_with = "games")]
     fixed_games: Option<u64>,
 
@@ -74,13 +74,13 @@ fn adapt(flag: Arg) -> Arg {
             .long("max-games")
             .default_value("1000")
             .help("Give up after this many games of each"),
-        "name" | "ranking" | "author" | "recent_winner" => flag.hide(true),
+        "name" | "ranking" | "gauntlet" | "author" | "recent_winner" => flag.hide(true),
         _ => flag,
     }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    if let Margin::Points(points) = args.margin
+    if let Some(Margin::Points(points)) = args.margin
         && 0.0 < points
         && points < 1.0
     {

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tetris_common::table::Cell;
 use tetris_common::text::{grouped, printable, printable_lines};
 use tetris_engine::model::spec::SEED_LIMIT;
+use tetris_engine::model::versus;
 use tetris_engine::store::{Filter, ListedGame, SHORT_HASH, Sort, Store};
 use tetris_engine::words;
 use tetris_sdk::End;
@@ -30,6 +31,8 @@ const TABLE_KEYS: [&str; 10] = [
     "end",
     "detail",
 ];
+/// These follow the others if the file has versus games.
+const VERSUS_KEYS: [&str; 4] = ["opponent", "seat", "result", "attack"];
 const OTHER_KEYS: [&str; 15] = [
     "ticks",
     "think_ms",
@@ -75,8 +78,8 @@ pub struct Args {
     #[arg(long, value_parser = |text: &str| tetris_common::numbers::count(text, 0..=SEED_LIMIT - 1))]
     seed: Option<u64>,
 
-    /// Only games with this end: out_of_time, topped_out, piece_limit, illegal_placement, crashed
-    /// or hung
+    /// Only games with this end: out_of_time, topped_out, piece_limit, illegal_placement, crashed,
+    /// hung or won
     #[arg(long)]
     end: Option<End>,
 
@@ -115,10 +118,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let is_brief = matches!(format, Format::Table | Format::Markdown);
     let limit = args.limit.unwrap_or(if format == Format::Table { TABLE_LIMIT } else { u64::MAX });
     let others = if is_brief { &[][..] } else { &OTHER_KEYS };
-    let mut table = TableStream::new(TABLE_KEYS.iter().chain(others).copied(), format);
-    let mut add = |game: ListedGame| match is_brief {
-        true => table.row(first_cells(&shortened(game))),
-        false => table.row(first_cells(&game).into_iter().chain(other_cells(&game))),
+    let of_versus = if store.has_versus_games()? { &VERSUS_KEYS[..] } else { &[] };
+    let mut table =
+        TableStream::new(TABLE_KEYS.iter().chain(others).chain(of_versus).copied(), format);
+    let mut add = |game: ListedGame| {
+        let last = versus_cells(&game).into_iter().take(of_versus.len());
+        match is_brief {
+            true => table.row(first_cells(&shortened(game)).into_iter().chain(last)),
+            false => {
+                table.row(first_cells(&game).into_iter().chain(other_cells(&game)).chain(last))
+            }
+        }
     };
     let count = match only {
         Some(game) if format == Format::Table => return show(&game),
@@ -162,7 +172,7 @@ fn other_cells(game: &ListedGame) -> [Cell; OTHER_KEYS.len()] {
     let milliseconds = |time| Cell::Number(output::milliseconds(time), 3);
     let (setup, conditions) = (&game.scenario.setup, game.conditions);
     [
-        game.score.ticks.into(),
+        if game.scenario.is_versus { game.score.pieces } else { game.score.ticks }.into(),
         milliseconds(game.think),
         game.flagged.into(),
         if game.is_whole { "full" } else { "ends" }.into(),
@@ -170,7 +180,7 @@ fn other_cells(game: &ListedGame) -> [Cell; OTHER_KEYS.len()] {
         (&game.machine).into(),
         (&game.arena).into(),
         (!game.is_output_withheld).then_some(&game.output).into(),
-        setup.rules().to_string().into(),
+        game.scenario.rules().to_string().into(),
         setup.width().into(),
         setup.height().into(),
         conditions.map_or(Cell::Empty, |conditions| milliseconds(conditions.waited)),
@@ -180,10 +190,17 @@ fn other_cells(game: &ListedGame) -> [Cell; OTHER_KEYS.len()] {
     ]
 }
 
+fn versus_cells(game: &ListedGame) -> [Cell; VERSUS_KEYS.len()] {
+    let Some(seat) = &game.scenario.seat else { return [const { Cell::Empty }; VERSUS_KEYS.len()] };
+    let (result, attack) = (versus::result(game.score), versus::attack(game.score));
+    [game.opponent.as_ref().into(), seat.number.into(), result.into(), attack.into()]
+}
+
 fn show(game: &ListedGame) -> Result<ExitCode> {
     let mut out = std::io::stdout().lock();
-    let cells = first_cells(game).into_iter().chain(other_cells(game));
-    let mut fields: Vec<_> = TABLE_KEYS.into_iter().chain(OTHER_KEYS).zip(cells).collect();
+    let cells = first_cells(game).into_iter().chain(other_cells(game)).chain(versus_cells(game));
+    let mut fields: Vec<_> =
+        TABLE_KEYS.into_iter().chain(OTHER_KEYS).chain(VERSUS_KEYS).zip(cells).collect();
     fields.sort_by_key(|(key, _)| *key == "output");
     for (key, cell) in fields {
         let value = cell.shown();

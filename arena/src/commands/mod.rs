@@ -21,6 +21,7 @@ pub mod schema;
 pub mod seal;
 pub mod season;
 pub mod serve;
+pub mod tbp;
 pub mod tune;
 pub mod verify;
 pub mod watch;

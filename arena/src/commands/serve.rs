@@ -93,8 +93,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         own.set_ip([127, 0, 0, 1].into());
     }
     let address = args.url.unwrap_or_else(|| format!("http://{own}"));
+    let rules = loaded.manifest.scenarios[0].rules();
     let starter = |language: &Language| {
-        (format!("{language:?}").to_lowercase(), scaffold::contestant(*language))
+        Some((format!("{language:?}").to_lowercase(), scaffold::contestant(*language, rules).ok()?))
     };
     let server = Server::start(Options {
         loaded,
@@ -102,7 +103,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         address: address.clone(),
         scheduler: args.workers.scheduler(),
         slurm,
-        starters: Language::value_variants().iter().map(starter).collect(),
+        starters: Language::value_variants().iter().filter_map(starter).collect(),
         standings_json: |standings| {
             let mut bytes = Vec::new();
             crate::output::json::standings(&mut bytes, standings, false).map(|()| bytes)

@@ -8,7 +8,7 @@ use anyhow::Result;
 use tetris_engine::manifest;
 use tetris_engine::model::spec::{SEED_LIMIT, Scenario};
 use tetris_engine::tune::{self, Effort, Range, SpaceOptions, Stage, Tuned, number};
-use tetris_sdk::Rules;
+use tetris_player::RuleSet;
 
 use crate::console::{Status, interrupt};
 use crate::flags::contestant::{self, ContestantFlags};
@@ -56,6 +56,10 @@ pub struct Args {
     /// Play the scenarios of this manifest. Several weigh the same, by relative score
     #[arg(long, value_name = "FILE")]
     scenarios: Option<PathBuf>,
+
+    /// In versus: whom the candidates meet [default: the contestant as it starts]
+    #[arg(long, value_name = "BOT")]
+    against: Option<String>,
 
     /// The CSV log. FILE.state is kept beside it, for resuming [default: tune-NAME-HASH.csv]
     #[arg(long, value_name = "FILE")]
@@ -120,10 +124,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (keys, limits) = (args.scenario.keys(), args.limits.limits());
     let scenarios = match &args.scenarios {
         Some(file) => manifest::scenarios(file, &keys)?,
-        None => vec![keys.scenario(Rules::default())?],
+        None => vec![keys.scenario(RuleSet::default())?],
     };
-    let admitted =
-        contestant::admit(&entry, &Scenario::rule_sets(&scenarios), limits, &args.db.path)?;
+    let admit =
+        |entry| contestant::admit(entry, &Scenario::rule_sets(&scenarios), limits, &args.db.path);
+    if args.against.is_some() && !scenarios[0].is_versus {
+        return Err(tetris_common::bad_input!("--against needs --rules versus"));
+    }
+    let against = args
+        .against
+        .map(|bot| manifest::entry(&bot, &args.contestant.build.overrides()))
+        .transpose()?;
+    let (admitted, opponent) = (admit(&entry)?, against.as_ref().map(admit).transpose()?);
     let scheduler = args.workers.scheduler();
     let effort = Effort {
         time_limit: args.time_limit.or(args.generations.is_none().then_some(DEFAULT_TIME_LIMIT)),
@@ -135,6 +147,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = tune::Options {
         name: entry.name.clone(),
         contestant: admitted,
+        opponent,
         space: SpaceOptions { ranges, hold, whole, spread },
         scenarios,
         limits,

@@ -15,6 +15,7 @@ use super::scenario::{LimitFlags, ScenarioFlags};
 // A flag for every key of a manifest.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
+#[command(group = clap::ArgGroup::new("programs").multiple(true))]
 pub struct MatchFlags {
     // First, because reading the other flags removes them from the matches.
     #[command(flatten)]
@@ -24,7 +25,7 @@ pub struct MatchFlags {
     #[arg(long, value_parser = values::name, help_heading = "Match")]
     name: Option<String>,
 
-    /// Games for each contestant in each scenario [default: 10]
+    /// Games for each contestant in each scenario; in versus, for each pairing [default: 10]
     #[arg(long, value_parser = values::games, help_heading = "Match")]
     #[arg(value_name = "N", allow_negative_numbers = true)]
     games: Option<u64>,
@@ -37,6 +38,10 @@ pub struct MatchFlags {
     /// `total` points, or `relative`: each game as a share of the best on it [default: total]
     #[arg(long, value_parser = values::ranking, help_heading = "Match")]
     ranking: Option<Ranking>,
+
+    /// In versus: the name of one contestant that every other meets, in place of a round robin
+    #[arg(long, value_name = "NAME", value_parser = values::name, help_heading = "Match")]
+    gauntlet: Option<String>,
 
     /// Keep a game's `ends` (its opening and last pieces), or the `full` game [default: ends]
     #[arg(long, value_parser = values::record, help_heading = "Match")]
@@ -51,11 +56,15 @@ pub struct MatchFlags {
     path: Vec<PathBuf>,
 
     /// Add a program that speaks the arena's protocol, such as 'python3 bot.py'
-    #[arg(long, help_heading = "Contestants")]
+    #[arg(long, group = "programs", help_heading = "Contestants")]
     command: Vec<String>,
 
-    /// What --command reads, besides the files that it names
-    #[arg(long, value_delimiter = ',', requires = "command", help_heading = "Contestants")]
+    /// Add a program that speaks the Tetris Bot Protocol. The rules are then `versus` by default
+    #[arg(long, group = "programs", value_name = "COMMAND", help_heading = "Contestants")]
+    tbp: Vec<String>,
+
+    /// What --command or --tbp reads, besides the files that it names
+    #[arg(long, value_delimiter = ',', requires = "programs", help_heading = "Contestants")]
     files: Vec<PathBuf>,
 
     /// A param for the first contestant typed; NAME:KEY=VALUE is for the one named. May be repeated
@@ -121,8 +130,12 @@ impl BuildFlags {
 impl MatchFlags {
     pub fn overrides(&self) -> Result<MatchOverrides> {
         let flags = self.clone();
-        let words =
-            |line: &String| values::command(line).map_err(|fault| bad_input!("--command: {fault}"));
+        let words = |flag: &str, lines: &[String]| -> Result<_> {
+            let words = |line: &String| {
+                values::command(line).map_err(|fault| bad_input!("--{flag}: {fault}"))
+            };
+            lines.iter().map(words).collect()
+        };
         Ok(MatchOverrides {
             name: flags.name,
             games: flags.games,
@@ -131,7 +144,9 @@ impl MatchFlags {
             record: flags.record,
             builtins: flags.builtin,
             paths: flags.path,
-            commands: flags.command.iter().map(words).collect::<Result<_>>()?,
+            commands: words("command", &flags.command)?,
+            tbp_commands: words("tbp", &flags.tbp)?,
+            gauntlet: flags.gauntlet,
             files: flags.files,
             first: flags.first.0,
             params: params(&flags.params)?,
@@ -160,6 +175,7 @@ impl FromArgMatches for FirstFlag {
             ("builtin", Origin::AddedBuiltin),
             ("path", Origin::AddedPath),
             ("command", Origin::AddedCommand),
+            ("tbp", Origin::AddedTbp),
         ];
         let given = ways.into_iter().filter(|(name, _)| matches.ids().any(|id| id == name));
         Ok(Self(given.min_by_key(|(name, _)| matches.index_of(name)).unwrap_or_default().1))

@@ -6,15 +6,16 @@ use tetris_common::numbers;
 use tetris_engine::manifest::values::{self, Cap, Pieces};
 use tetris_engine::manifest::{LimitKeys, ScenarioKeys};
 use tetris_engine::model::spec::Limits;
-use tetris_sdk::{Order, Rules};
+use tetris_player::RuleSet;
+use tetris_sdk::Order;
 
 // A doc comment on a group of flags would become the summary of a command that has none.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct ScenarioFlags {
-    /// The rule set: `challenge`, `homework` or `research`
+    /// The rule set: `challenge`, `homework`, `research` or `versus`
     #[arg(long, value_parser = values::rules, help_heading = "Scenario")]
-    rules: Option<Rules>,
+    rules: Option<RuleSet>,
 
     /// The board's columns, from 1 to 256 [default: 10]
     #[arg(long, value_parser = values::side, help_heading = "Scenario")]
@@ -39,12 +40,12 @@ pub struct ScenarioFlags {
     #[arg(allow_negative_numbers = true)]
     time: Option<Cap<Duration>>,
 
-    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: none]
+    /// A contestant's time for each piece, such as 20ms. Setting it turns off the default `time` [default: 20ms for versus, else none]
     #[arg(long, value_parser = values::time, help_heading = "Scenario")]
     #[arg(value_name = "TIME", allow_negative_numbers = true)]
     time_per_piece: Option<Cap<Duration>>,
 
-    /// End a game after this many pieces, or `none` [default: 100000 for homework, else none]
+    /// End a game after this many pieces, or `none` [default: 100000 for homework, 1000 for versus, else none]
     #[arg(long, value_parser = values::max_pieces, help_heading = "Scenario")]
     #[arg(value_name = "N", allow_negative_numbers = true)]
     max_pieces: Option<Cap<u64>>,

@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 use tetris_common::table::{Cell, Table};
 use tetris_common::text;
-use tetris_engine::compare::{Comparison, Conclusion, Judge, Margin};
+use tetris_engine::compare::{Comparison, Conclusion, Judge, Margin, Sprt, elo};
 use tetris_engine::model::results::Results;
 use tetris_engine::model::spec::{Ranking, Scenario};
-use tetris_engine::standings::{Estimate, Sample, Standings};
+use tetris_engine::standings::{Estimate, Sample, Standings, Tally};
 use tetris_engine::store::SHORT_HASH;
 use tetris_engine::words;
 
@@ -34,11 +34,29 @@ fn difference(judge: &Judge) -> String {
         let interval = judge.ci95().map_or(String::new(), |ci95| format!(" ± {}", number(ci95)));
         format!("{}{}{interval}", if lead > 0.0 { "+" } else { "" }, number(lead))
     };
+    if let Some([low, lead, high]) = elo_difference(judge) {
+        let interval =
+            judge.ci95().map(|_| format!(" ({low:+.0} to {high:+.0})")).unwrap_or_default();
+        let ratio = judge.sprt.filter(|_| judge.fixed_pairs.is_none()).map(|test| {
+            let ([first, second], [low, high]) = (test.log_ratios(), Sprt::bounds());
+            format!(", LLR {:.2} ({low:.2}, {high:.2})", first.max(second))
+        });
+        return format!("{lead:+.0} Elo{interval}{}", ratio.unwrap_or_default());
+    }
     if judge.is_relative() {
         return format!("{} of relative score", range(1.0, 1, "%"));
     }
     let share = if base > 0.0 { format!(" ({})", range(100.0 / base, 1, "%")) } else { "".into() };
     format!("{} points per game{share}", range(1.0, decimals(judge), ""))
+}
+
+/// In versus: the interval's low end, the first contestant's lead and the high end.
+fn elo_difference(judge: &Judge) -> Option<[f64; 3]> {
+    let (evidence, half_width) = (judge.evidence(), judge.ci95().unwrap_or(0.0) / 2.0);
+    // A score of all or nothing counts as half a game less, so that it has a finite rating.
+    let margin = 0.25 / evidence.pairs().max(1) as f64;
+    let rating = |shift: f64| elo(((evidence.mean(0) + shift) / 100.0).clamp(margin, 1.0 - margin));
+    judge.sprt.map(|_| [-half_width, 0.0, half_width].map(rating))
 }
 
 fn decimals(judge: &Judge) -> usize {
@@ -64,22 +82,26 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
             "".into()
         };
         let (pairs, settings) = (
-            text::counted(of.games, "pair"),
+            text::counted(evidence.pairs(), "pair"),
             match &of.scenarios[..] {
                 [only] => words::settings(only),
                 several => text::counted(several.len() as u64, "scenario"),
             },
         );
-        let mean = if judge.is_relative() { "share %" } else { "mean" };
+        let mean = match judge.sprt {
+            Some(_) => "score %",
+            None if judge.is_relative() => "share %",
+            None => "mean",
+        };
         writeln!(out, "{settings}: {pairs} from seed {}{stored}\n", of.seed)?;
-        let (mut table, sample) =
-            (Table::new(["contestant", "version", mean, "ends"]), Sample::overall(results));
+        let (mut table, tallies) =
+            (Table::new(["contestant", "version", mean, "ends"]), tallies(results));
         for (side, contestant) in of.contestants.iter().enumerate() {
             table.row([
                 Cell::from(&contestant.name),
                 contestant.version[..SHORT_HASH].into(),
                 Cell::Number(evidence.mean(side), decimals(judge)),
-                words::ends(&sample.tally(side)).join(", ").into(),
+                words::ends(&tallies[side]).join(", ").into(),
             ]);
         }
         crate::output::print_table(&table, Format::Table)?;
@@ -94,6 +116,7 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
             crate::output::print_table(&table, Format::Table)?;
         }
         let confidence = match judge.ci95() {
+            Some(_) if judge.sprt.is_some() => "with a 95% interval",
             Some(_) => "at 95% confidence",
             None => "with too few pairs for an interval",
         };
@@ -101,6 +124,7 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
     }
     let [a, b] = [0, 1].map(|side| text::printable(&of.contestants[side].name));
     let margin = match judge.margin {
+        _ if of.is_versus() => format!("{:.0} Elo", judge.margin_elo()),
         Margin::Points(points) => format!("{points} points"),
         Margin::Percent(percent) => format!("{percent}%"),
     };
@@ -120,6 +144,12 @@ pub fn print(Comparison { judge, results, reused }: &Comparison) -> Result<()> {
     Ok(())
 }
 
+fn tallies(results: &Results) -> [Tally; 2] {
+    let mut rows = Standings::new(results).overall.rows;
+    rows.sort_by_key(|row| row.index);
+    [0, 1].map(|side| rows[side].tally)
+}
+
 /// The points of each contestant in each scenario, and the first one's lead.
 fn by_scenario(results: &Results) -> impl Iterator<Item = (&Scenario, [Estimate; 3])> {
     results.of.scenarios.iter().enumerate().map(|(index, scenario)| {
@@ -132,17 +162,17 @@ fn by_scenario(results: &Results) -> impl Iterator<Item = (&Scenario, [Estimate;
 /// No number of games shows what happens more rarely than that.
 fn assumption(judge: &Judge) -> Option<String> {
     let games = tetris_common::text::counted(judge.evidence().pairs(), "game");
-    judge.is_decided().then(|| {
+    (judge.is_decided() && judge.sprt.is_none()).then(|| {
         format!("This assumes that neither has a rare score far outside those of its {games}.")
     })
 }
 
 pub fn json(Comparison { judge, results, .. }: &Comparison) -> Value {
-    let (of, evidence, sample) = (&results.of, judge.evidence(), Sample::overall(results));
+    let (of, evidence, tallies) = (&results.of, judge.evidence(), tallies(results));
     let known = |value: f64| (of.games > 0).then_some(value);
     let contestant = |side: usize| {
         let ends: Map<_, _> =
-            sample.tally(side).ends().map(|(end, count)| (end.to_string(), count.into())).collect();
+            tallies[side].ends().map(|(end, count)| (end.to_string(), count.into())).collect();
         json!({
             "contestant": of.contestants[side].name,
             "version": of.contestants[side].version,
@@ -168,7 +198,13 @@ pub fn json(Comparison { judge, results, .. }: &Comparison) -> Value {
         "games": of.games,
         "seed": of.seed,
         "contestants": [contestant(0), contestant(1)],
-        "unit": if judge.is_relative() { "relative_percent" } else { "points" },
+        "unit": match judge.sprt {
+            Some(_) => "score_percent",
+            None if judge.is_relative() => "relative_percent",
+            None => "points",
+        },
+        "elo": elo_difference(judge).filter(|_| of.games > 0).map(|[low, lead, high]| json!({"difference": lead, "low": low, "high": high})),
+        "llr": judge.sprt.map(|test| test.log_ratios()),
         "scenarios": by_scenario(results).map(scenario).collect::<Vec<_>>(),
     })
 }

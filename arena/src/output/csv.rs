@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use tetris_common::text::inert;
-use tetris_engine::standings::{Note, Prize, Standings};
+use tetris_engine::standings::{Note, Prize, Standings, VersusStanding};
 use tetris_sdk::End;
 
 use super::{Cell, Table, milliseconds, words};
@@ -15,12 +15,16 @@ const KEYS: &str = "rank contestant scenario author recent_winner version prize 
 /// These follow a column for each end.
 const LAST_KEYS: &str =
     "prize_note conditions_note lifetime lifetime_low lifetime_high commitment refused";
+const VERSUS_KEYS: &str = "rating rating_ci95 wins draws losses forfeits attack attack_per_piece";
 
 /// The overall rows have no scenario. Each scenario's follow, unless there is only one. A refused
 /// entry has a last row with no rank.
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> {
-    let ends = End::ALL.iter().map(|end| end.name());
-    let mut all = Table::new(KEYS.split(' ').chain(ends).chain(LAST_KEYS.split(' ')));
+    let ends = End::ALL.iter().filter(|&&end| end != End::Won).map(|end| end.name());
+    let last =
+        [LAST_KEYS].into_iter().chain(standings.results.of.is_versus().then_some(VERSUS_KEYS));
+    let mut all =
+        Table::new(KEYS.split(' ').chain(ends).chain(last.flat_map(|keys| keys.split(' '))));
     // This note casts doubt on the ranks, so it must stay with a file that is saved.
     let doubt = standings.notes.iter().find(|note| note.kind == Note::UNEQUAL_CONDITIONS);
     let commitment = standings.results.of.seal.as_ref().map(|seal| &seal.commitment);
@@ -37,7 +41,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
                 row.contestant.recent_winner.into(),
                 (&row.contestant.version).into(),
                 row.prize.map(Prize::name).into(),
-                board.games.into(),
+                row.versus.as_ref().map_or(board.games, |it| it.record.games).into(),
                 row.tally.points.into(),
                 number(row.points.mean),
                 number(row.points.ci95),
@@ -49,7 +53,19 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
                 number(Some(milliseconds(row.tally.think))),
                 number(row.tally.think_per_piece()),
             ];
-            let ends = row.tally.ends().map(|(_, count)| count.into());
+            let ends =
+                row.tally.ends().filter(|&(end, _)| end != End::Won).map(|(_, count)| count.into());
+            let versus = row.versus.iter().flat_map(
+                |VersusStanding { rating, record: it, attack_per_piece, .. }| {
+                    let counts =
+                        [it.wins, it.draws, it.losses, it.forfeits, it.attack].map(Cell::Count);
+                    [rating.mean, rating.ci95]
+                        .map(number)
+                        .into_iter()
+                        .chain(counts)
+                        .chain([number(*attack_per_piece)])
+                },
+            );
             let last_cells = [
                 row.prize.map(|prize| words::prize_notes(board, prize).join(" ")).into(),
                 doubt.filter(|_| scenario.is_none()).map(|note| &note.text).into(),
@@ -59,7 +75,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> Result<()> 
                 commitment.into(),
                 Cell::Empty,
             ];
-            all.row(cells.into_iter().chain(ends).chain(last_cells));
+            all.row(cells.into_iter().chain(ends).chain(last_cells).chain(versus));
         }
     }
     for entry in &standings.results.of.refused {

@@ -10,7 +10,10 @@ use serde_json::{Map, Value, json};
 use tetris_common::text;
 use tetris_engine::model::results::{Results, Summary};
 use tetris_engine::model::spec::{RefusedEntry, Scenario};
-use tetris_engine::standings::{Leaderboard, Prize, PrizeNote, Standing, Standings};
+use tetris_engine::model::versus;
+use tetris_engine::standings::{
+    Leaderboard, Prize, PrizeNote, Standing, Standings, VersusStanding,
+};
 
 use super::{Cell, Table, milliseconds};
 
@@ -36,7 +39,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>, with_games: bo
     object.serialize_entry("ranking", &of.ranking)?;
     object.serialize_entry(
         "missing_games",
-        &results.games.iter().filter(|game| game.is_none()).count(),
+        &of.games_in(results.games.iter().filter(|game| game.is_none()).count() as u64),
     )?;
     if with_games {
         object.serialize_entry("games", &Each(games))?;
@@ -72,6 +75,16 @@ struct Game<'a> {
     refunded_ms: Option<f64>,
     speed: Option<f64>,
     sitting: Option<String>,
+    #[serde(flatten)]
+    versus: Option<VersusSide<'a>>,
+}
+
+#[derive(Serialize)]
+struct VersusSide<'a> {
+    opponent: &'a str,
+    seat: usize,
+    result: &'static str,
+    attack: u64,
 }
 
 impl<'a> Game<'a> {
@@ -85,7 +98,7 @@ impl<'a> Game<'a> {
             points: game.score.points,
             pieces: game.score.pieces,
             rows: game.score.rows,
-            ticks: game.score.ticks,
+            ticks: if of.is_versus() { game.score.pieces } else { game.score.ticks },
             think_ms: milliseconds(game.think),
             end: game.end.name(),
             detail: game.detail.as_deref(),
@@ -94,6 +107,12 @@ impl<'a> Game<'a> {
             refunded_ms: game.conditions.map(|conditions| milliseconds(conditions.refunded)),
             speed: game.conditions.map(|conditions| conditions.speed),
             sitting: game.conditions.map(|conditions| format!("{:016x}", conditions.sitting)),
+            versus: slot.opponent.map(|opponent| VersusSide {
+                opponent: &of.contestants[opponent].name,
+                seat: slot.seat(),
+                result: versus::result(game.score),
+                attack: versus::attack(game.score),
+            }),
         }
     }
 }
@@ -102,7 +121,7 @@ fn rows(board: &Leaderboard<'_>) -> Vec<Value> {
     let row = |row: &Standing<'_>| {
         let ends: Map<_, _> =
             row.tally.ends().map(|(end, count)| (end.to_string(), count.into())).collect();
-        json!({
+        let mut object = json!({
             "rank": row.rank,
             "contestant": row.contestant.name,
             "author": row.contestant.author,
@@ -123,9 +142,24 @@ fn rows(board: &Leaderboard<'_>) -> Vec<Value> {
             "interpreted_ms": milliseconds(row.tally.interpreted),
             "ends": ends,
             "lifetime": row.lifetime,
-        })
+        });
+        if let Some(standing) = &row.versus {
+            add_versus(&mut object, standing, board);
+        }
+        object
     };
     board.rows.iter().map(row).collect()
+}
+
+fn add_versus(object: &mut Value, standing: &VersusStanding, board: &Leaderboard<'_>) {
+    let VersusStanding { rating, record, attack_per_piece, against } = standing;
+    let opponents = board.rows.iter().filter(|other| against[other.index].games > 0);
+    let against: Map<_, _> =
+        opponents.map(|it| (it.contestant.name.clone(), json!(against[it.index]))).collect();
+    let more = json!({"rating": rating.mean, "rating_ci95": rating.ci95, "attack_per_piece": attack_per_piece, "against": against});
+    for (key, value) in [json!(record), more].iter().filter_map(Value::as_object).flatten() {
+        object[key] = value.clone();
+    }
 }
 
 fn prizes(board: &Leaderboard<'_>) -> Map<String, Value> {

@@ -9,6 +9,8 @@ use tetris_engine::standings::{Leaderboard, Prize, Standings};
 use super::Table;
 use super::words::{self, CLOSE_LEGEND, CLOSE_MARK};
 
+const MAX_CROSS_TABLE: usize = 20;
+
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
     let of = &standings.results.of;
     writeln!(out, "# {}\n\n{}", inert(&of.name), words::plan(of))?;
@@ -23,6 +25,10 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<
         table(out, &ranked(section.board, of.ranking))?;
         if section.board.rows.iter().any(|row| row.close_to_next) {
             writeln!(out, "\n{CLOSE_MARK} {CLOSE_LEGEND}")?;
+        }
+        if let Some(cross) = words::cross_table(section.board, MAX_CROSS_TABLE) {
+            writeln!(out, "\n{}:\n", words::CROSS_TABLE)?;
+            table(out, &cross)?;
         }
         for (at, (name, text)) in words::lifetimes(section.board).iter().enumerate() {
             if at == 0 {

@@ -35,7 +35,9 @@ impl Lineup {
     /// This hides the ones that speak of a whole match.
     pub fn adapt(flag: Arg) -> Arg {
         match flag.get_id().as_str() {
-            "name" | "games" | "ranking" | "record" | "author" | "recent_winner" => flag.hide(true),
+            "name" | "games" | "ranking" | "gauntlet" | "record" | "author" | "recent_winner" => {
+                flag.hide(true)
+            }
             "seed" => {
                 flag.help("The game's seed, or `random` [default: 1]").help_heading("Scenario")
             }
@@ -62,7 +64,7 @@ impl Lineup {
             Seed::Sealed => return Err(schedule::sealed_is_for_matches()),
         };
         let (scenario, limits) = (Arc::new(asked.scenarios[0].clone()), asked.limits);
-        let rules = &[scenario.setup.rules()];
+        let rules = &[scenario.rules()];
         let admission =
             Admission { rules, limits, build: BuildOptions::default(), db, host: &Console };
         let admit = |entry: &Entry| {

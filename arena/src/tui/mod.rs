@@ -2,7 +2,8 @@
 //!
 //! A `feed` brings a game's answers from a runner or a record, a `tape` keeps the latest of them,
 //! and a `playback` moves through one `lane` for each contestant. `manual` is a person's game.
-//! `play` and `watch` give the keys their meaning. Only `terminal` and `draw` know ratatui.
+//! `play` and `watch` give the keys their meaning, and `versus` does for both in that game.
+//! Only `terminal` and `draw` know ratatui.
 
 mod bests;
 
@@ -23,9 +24,11 @@ mod scene;
 mod tape;
 mod terminal;
 mod twin;
+mod versus;
 mod watch;
 
 pub use lineup::{Contender, Lineup};
 pub use play::Play;
 pub use terminal::require_terminal;
+pub use versus::Versus;
 pub use watch::{Watch, Watched};

@@ -260,6 +260,8 @@ impl Start {
 }
 
 impl App for Play {
+    type Page<'a> = Page<'a>;
+
     fn press(&mut self, key: Key, now: Instant) {
         if std::mem::take(&mut self.shows_help) {
             return;

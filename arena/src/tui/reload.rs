@@ -12,7 +12,7 @@ use tetris_engine::model::version::Version;
 use tetris_engine::schedule::Admission;
 use tetris_engine::store::{Store, StoredGame};
 use tetris_entry::BuildOptions;
-use tetris_sdk::Rules;
+use tetris_player::RuleSet;
 
 use super::feed::{StopSignal, Worker};
 
@@ -25,7 +25,12 @@ pub struct Reload {
 }
 
 impl Reload {
-    pub fn start(entries: Vec<(usize, Entry)>, rules: Rules, limits: Limits, db: PathBuf) -> Self {
+    pub fn start(
+        entries: Vec<(usize, Entry)>,
+        rules: RuleSet,
+        limits: Limits,
+        db: PathBuf,
+    ) -> Self {
         let (done, result) = bounded(1);
         let worker = Worker::spawn(move |stop| {
             let (build, host) = (BuildOptions::default(), &SilentHost(stop));
@@ -55,7 +60,7 @@ pub fn entry_of(store: &Store, game: &StoredGame) -> Result<Entry> {
             // The version holds every file that the command may read, by its relative path.
             let files = store.version(&game.version)?.program.files;
             let files = files.into_iter().map(PathBuf::from).filter(|file| file.exists()).collect();
-            Source::Command { words, files, folder: ".".into() }
+            Source::Command { protocol: Default::default(), words, files, folder: ".".into() }
         }
         _ => anyhow::bail!("its `{}` is not found from this folder", past.source),
     };

@@ -19,8 +19,7 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 use tetris_common::{bad_input, text};
 
-use super::draw;
-use super::page::Page;
+use super::draw::Drawable;
 use crate::console;
 
 /// xterm's stack of window titles, which most terminals share.
@@ -49,6 +48,10 @@ pub enum Key {
 
 /// Something that fills the screen.
 pub trait App {
+    type Page<'a>: Drawable
+    where
+        Self: 'a;
+
     fn press(&mut self, key: Key, now: Instant);
 
     /// Nobody can see the game for now.
@@ -57,7 +60,7 @@ pub trait App {
     /// Does what is due, and says when it next has something to do.
     fn advance(&mut self, now: Instant) -> Result<Option<Instant>>;
 
-    fn page(&self) -> Page<'_>;
+    fn page(&self) -> Self::Page<'_>;
 }
 
 enum Input {
@@ -208,13 +211,13 @@ impl Screen {
     }
 
     /// Says whether the window had room for the page.
-    fn show(&mut self, page: &Page) -> Result<bool> {
-        if self.title != page.title {
-            self.title.clone_from(&page.title);
+    fn show(&mut self, page: &impl Drawable) -> Result<bool> {
+        if self.title != page.title() {
+            self.title = page.title().into();
             execute!(io::stdout(), SetTitle(text::printable(&self.title)))?;
         }
         let mut fits = true;
-        self.terminal.draw(|frame| fits = draw::page(frame.buffer_mut(), page, self.has_colour))?;
+        self.terminal.draw(|frame| fits = page.draw(frame.buffer_mut(), self.has_colour))?;
         Ok(fits)
     }
 }

@@ -82,6 +82,7 @@ pub async fn asset(Path(name): Path<String>) -> Answer {
         "site.css" => ("text/css", parts::STYLES.concat() + include_str!("../../assets/site.css")),
         "site.js" => ("text/javascript", include_str!("../../assets/site.js").into()),
         "player.js" => ("text/javascript", parts::PLAYER_SCRIPT.into()),
+        "versus.js" => ("text/javascript", parts::VERSUS_SCRIPT.into()),
         _ => return Err(Problem::new(StatusCode::NOT_FOUND, "There is no such file.")),
     };
     Ok((

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use tetris_common::table::Cell;
 use tetris_engine::model::machine_kind;
 use tetris_engine::model::spec::Match;
-use tetris_engine::standings::Standings;
+use tetris_engine::model::versus::WIN;
+use tetris_engine::standings::{Estimate, Standings};
 use tetris_engine::store::{Store, Submission};
 use tetris_engine::words;
 use tetris_entry::cache::Workshop;
@@ -99,8 +100,8 @@ pub async fn rules(State(site): State<Site>) -> Answer {
         let content = json!({
             "deadline": contest.deadline(store)?.map(page::moment),
             "scenarios": Value::from_iter(manifest.scenarios.iter().map(scenario)),
-            "rule_sets": Value::from_iter(manifest.scenarios.iter().map(|one| one.setup.rules().name())),
-            "games": manifest.games,
+            "rule_sets": Value::from_iter(manifest.scenarios.iter().map(|one| one.rules().name())),
+            "games": contest.house.of.games,
             "seed": contest.house.of.seed,
             "ranking": manifest.ranking,
             "memory": manifest.limits.memory >> 20,
@@ -166,29 +167,37 @@ pub async fn contestant(State(site): State<Site>, Query(Named { name }): Query<N
         // Only a closed final's games may be shown.
         let of = published.results.as_ref().map(|results| &results.of).filter(|of| of.is_closed).unwrap_or(&contest.house.of);
         let machine = (!of.is_closed).then(machine_kind);
-        let results = store.results_of(&Match { contestants: vec![listed.clone()], ..of.clone() }, machine.as_deref())?;
-        let player = parts::player(store, &Standings::new(&results), contest.host())?;
+        let Match { contestants, pairings, .. } = contest.part_of(listed.clone());
+        let results = store.results_of(&Match { contestants, pairings, ..of.clone() }, machine.as_deref())?;
+        let player = parts::player(store, &Standings::new(&results), 0, contest.host())?;
         let entrant = store.entrants(contest.name())?.into_iter().find(|one| one.name == name);
         let mut accepted = entrant.map(|one| store.submissions(one.id)).transpose()?.unwrap_or_default();
         accepted.retain(|one| one.version.is_some());
         let history = accepted.iter().take(MAX_HISTORY).map(|one| score(contest, store, one)).collect::<Answer<Vec<_>>>()?;
         let highest = history.iter().filter_map(|one| one["bounds"][2].as_f64()).fold(1.0, f64::max);
-        let content = json!({"name": name, "author": listed.author, "version": listed.version, "history": history, "highest": highest});
+        let content = json!({"name": name, "author": listed.author, "version": listed.version, "history": history, "highest": highest, "is_versus": of.is_versus()});
         Ok(site.html("contestant.html", content, &[&player])?.into())
     });
     Ok(Html(html.await?).into_response())
 }
 
-/// A submission with its mean on the ladder's games.
+/// A submission with its mean on the ladder's games. In versus that is its percentage of the points.
 pub fn score(contest: &Contest, store: &Store, submission: &Submission) -> Answer<Value> {
-    let alone =
-        |version: &String| contest.ladder_of(vec![contest::contestant("", submission.id, version)]);
-    let results = submission
-        .version
-        .as_ref()
-        .map(|version| store.results_of(&alone(version), Some(&machine_kind())))
-        .transpose()?;
-    let points = results.as_ref().map(|results| Standings::new(results).overall.rows[0].points);
+    let mean = |version: &String| {
+        let of = contest.part_of(contest::contestant("", submission.id, version));
+        let results = store.results_of(&of, Some(&machine_kind()))?;
+        if !of.is_versus() {
+            return Ok(Standings::new(&results).overall.rows[0].points);
+        }
+        let percent = results
+            .games
+            .iter()
+            .step_by(2)
+            .flatten()
+            .map(|it| 100.0 * it.score.points as f64 / WIN as f64);
+        anyhow::Ok(Estimate::from_values(&Vec::from_iter(percent)))
+    };
+    let points = submission.version.as_ref().map(mean).transpose()?;
     let shown = |value: Option<f64>| value.map(|value| Cell::Number(value, 0).shown());
     Ok(json!({
         "id": submission.id,

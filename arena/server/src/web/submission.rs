@@ -73,14 +73,15 @@ pub async fn show(State(site): State<Site>, visitor: Visitor, Path(id): Path<i64
         let contest = &site.contest;
         let found = find(contest, store, &visitor, id)?;
         let (mut content, (submission, _, entrant)) = (facts(contest, store, &found)?, &found);
-        let alone = submission.version.as_ref().map(|version| contest.ladder_of(vec![contestant(&entrant.name, id, version)]));
+        let alone = submission.version.as_ref().map(|version| contest.part_of(contestant(&entrant.name, id, version)));
         let results = alone.map(|of| store.results_of(&of, Some(&machine_kind()))).transpose()?;
         let (mut games, mut player) = (Vec::new(), String::new());
-        if let Some(results) = results.as_ref().filter(|results| results.games.iter().all(Option::is_some)) {
-            for (index, game) in results.games.iter().flatten().enumerate().take(MAX_GAMES_LISTED) {
-                let slot = results.of.slot(index);
+        if let Some(results) = results.as_ref().filter(|it| it.of.is_versus() || it.games.iter().all(Option::is_some)) {
+            let stored = results.games.iter().enumerate().filter_map(|(index, game)| Some((results.of.slot(index), game.as_ref()?)));
+            for (slot, game) in stored.filter(|(slot, _)| slot.contestant == 0).take(MAX_GAMES_LISTED) {
+                let opponent = slot.opponent.map(|index| format!(", against {}", results.of.contestants[index].name));
                 games.push(json!({
-                    "scenario": results.of.scenarios[slot.scenario].name,
+                    "scenario": format!("{}{}", results.of.scenarios[slot.scenario].name, opponent.unwrap_or_default()),
                     "seed": results.of.seed_of(slot.game),
                     "points": grouped(game.score.points),
                     "pieces": grouped(game.score.pieces),
@@ -89,7 +90,7 @@ pub async fn show(State(site): State<Site>, visitor: Visitor, Path(id): Path<i64
                     "output": is_fault(game).then(|| store.game_by_id(game.id)).transpose()?.map(|game| game.output),
                 }));
             }
-            player = parts::player(store, &Standings::new(results), contest.host())?;
+            player = parts::player(store, &Standings::new(results), 0, contest.host())?;
         }
         let may_change = visitor.is_organiser() && !store.is_closed(contest.name())?;
         content["may_act"] = match submission.status {
@@ -98,6 +99,7 @@ pub async fn show(State(site): State<Site>, visitor: Visitor, Path(id): Path<i64
             Status::Queued => false,
         }
         .into();
+        content["is_versus"] = contest.house.of.is_versus().into();
         (content["games"], content["moment"]) = (games.into(), page::moment(submission.received));
         site.page("submission.html", content, &[&player])
     })

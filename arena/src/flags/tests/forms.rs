@@ -26,6 +26,7 @@ scenarios:
 #[test]
 fn every_key_has_its_default() {
     let expected = Manifest {
+        gauntlet: None,
         name: "cup".into(),
         games: 10,
         seed: Seed::Fixed(1),
@@ -235,6 +236,7 @@ fn paths_start_at_the_manifest() {
     let manifest = command_line(&format!("\"{}/Cup.YML\"", folder.display())).unwrap().manifest;
 
     let command = |words: &[&str], files: &[&str]| Source::Command {
+        protocol: Default::default(),
         words: words.iter().map(|&word| word.into()).collect(),
         files: files.iter().map(Into::into).collect(),
         folder: folder.clone(),

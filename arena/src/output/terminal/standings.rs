@@ -14,6 +14,7 @@ use super::{BOLD, CYAN, Column, DIM, GAP, PLAIN, RED, YELLOW, head, line, paint,
 
 const PAGE: usize = 100;
 const MIN_NAME: usize = 12;
+const MAX_CROSS_TABLE: usize = 12;
 const BAR: std::ops::RangeInclusive<usize> = 8..=16;
 
 pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<()> {
@@ -37,6 +38,7 @@ pub fn standings(out: &mut impl Write, standings: &Standings<'_>) -> io::Result<
         }
         page.board(section.board, of.ranking)?;
         page.lifetimes(section.board)?;
+        page.cross_table(section.board)?;
         if at == 0 {
             page.gap()?;
             for ((title, winners), prize) in
@@ -99,6 +101,21 @@ impl<W: Write> Page<'_, W> {
         parts.iter().try_for_each(|part| writeln!(self.out, "{:indent$}{part}", ""))
     }
 
+    /// It has as many of the leaders as fit.
+    fn cross_table(&mut self, board: &Leaderboard<'_>) -> io::Result<()> {
+        for most in (2..=board.rows.len().min(MAX_CROSS_TABLE)).rev() {
+            let (Some(table), mut text) = (words::cross_table(board, most), Vec::new()) else {
+                break;
+            };
+            super::table(&mut text, &table)?;
+            let text = String::from_utf8_lossy(&text);
+            if text.matches('─').count() <= PAGE {
+                return write!(self.out, "\n{}\n{text}", paint(BOLD, words::CROSS_TABLE));
+            }
+        }
+        Ok(())
+    }
+
     fn lifetimes(&mut self, board: &Leaderboard<'_>) -> io::Result<()> {
         let lifetimes = words::lifetimes(board);
         let label = |name: &str| shortened(&printable(name), PAGE / 4);
@@ -128,7 +145,9 @@ impl<W: Write> Page<'_, W> {
             let mut cells = vec![(style, &*row.rank), (style, &name)];
             cells.extend(row.figures.iter().map(|figure| (PLAIN, &**figure)));
             cells.extend([(YELLOW, row.mark), (CYAN, &bar)]);
-            for part in joined(&row.ends, ends.width) {
+            let mut parts = joined(&row.ends, ends.width);
+            parts.resize(parts.len().max(1), String::new());
+            for part in parts {
                 let last = (if row.has_faults { RED } else { DIM }, &*part);
                 writeln!(self.out, "{}", line(&columns, cells.iter().copied().chain([last])))?;
                 cells.fill((PLAIN, ""));
@@ -157,7 +176,8 @@ impl Row {
             name: printable(&row.contestant.name).into_owned(),
             figures: words::figures(board, row, ranking).iter().map(|cell| cell.shown()).collect(),
             mark: if row.close_to_next { CLOSE_MARK } else { "" },
-            ends: words::ends(&row.tally),
+            // The figures of versus say how its games ended.
+            ends: if row.versus.is_some() { Vec::new() } else { words::ends(&row.tally) },
             score: row.score(ranking).mean.unwrap_or(0.0),
             has_prize: row.prize.is_some(),
             has_faults: row.tally.ends().any(|(end, count)| count > 0 && is_faulty_end(end)),
@@ -181,7 +201,11 @@ fn columns(rows: &[Row], ranking: Ranking) -> Vec<Column> {
     name.width = name.width.min(room(&columns, min_ends + GAP.len()).max(MIN_NAME));
     columns.insert(1, name);
 
-    let mut ends = Column::new("ends", false, rows.iter().map(|row| row.ends.join(", ")));
+    let mut ends = Column::new(
+        if ranking == Ranking::Rating { "" } else { "ends" },
+        false,
+        rows.iter().map(|row| row.ends.join(", ")),
+    );
     ends.width = ends.width.min(room(&columns, 0));
     let left = room(&columns, ends.width + GAP.len()).min(*BAR.end());
     let width = if rows.len() > 1 && BAR.contains(&left) { left } else { 0 };

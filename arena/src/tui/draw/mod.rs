@@ -6,6 +6,7 @@ mod disagreement;
 mod layout;
 mod pane;
 mod table;
+mod versus;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Alignment, Constraint, Rect};
@@ -19,8 +20,31 @@ use super::page::{Hint, Page};
 
 const MAX_NOTICE_LINES: usize = 12;
 
-/// Says whether there was room.
-pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
+/// What fills the screen.
+pub trait Drawable {
+    /// For the window.
+    fn title(&self) -> &str;
+
+    /// Says whether there was room.
+    fn draw(&self, buffer: &mut Buffer, has_colour: bool) -> bool;
+}
+
+impl Drawable for Page<'_> {
+    fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn draw(&self, buffer: &mut Buffer, has_colour: bool) -> bool {
+        page(buffer, self, has_colour)
+    }
+}
+
+fn too_small(canvas: &mut Canvas, width: u16, height: u16) {
+    let text = Paragraph::new(format!("Too small: needs {width}x{height}. Paused; q quits."));
+    text.centered().wrap(Wrap { trim: true }).render(canvas.buffer.area, canvas.buffer);
+}
+
+fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     let (screen, canvas) = (buffer.area, &mut Canvas { buffer, has_colour });
     let setup = page.panes[0].picture.game.view().setup();
     let is_rated = page.panes.iter().any(|pane| pane.ranking.is_some());
@@ -34,9 +58,7 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     };
     let Some((plan, places, for_details)) = arrangement else {
         let least = layout::least(setup);
-        let text =
-            format!("Too small: needs {}x{}. Paused; q quits.", least.width, least.height + 1);
-        Paragraph::new(text).centered().wrap(Wrap { trim: true }).render(screen, canvas.buffer);
+        too_small(canvas, least.width, least.height + 1);
         return false;
     };
     if places[0].y > 0 {
@@ -49,7 +71,7 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     for (pane, &area) in page.panes.iter().zip(&for_details).filter(|(_, area)| !area.is_empty()) {
         details::draw(canvas, area, pane);
     }
-    footer(canvas, page, page.panes.len() - places.len());
+    footer(canvas, &page.status, &page.hints, page.panes.len() - places.len());
     if let Some(found) = page.disagreement {
         disagreement::draw(canvas, body, found);
     }
@@ -62,16 +84,16 @@ pub fn page(buffer: &mut Buffer, page: &Page, has_colour: bool) -> bool {
     true
 }
 
-fn footer(canvas: &mut Canvas, page: &Page, panes_left_out: usize) {
+fn footer(canvas: &mut Canvas, status: &str, hints: &[Hint], panes_left_out: usize) {
     let (screen, accent) = (canvas.buffer.area, canvas.accent());
     let hint = |&(key, action): &Hint| ["  ".into(), key.bold(), " ".into(), action.dim()];
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
-    let mut spans = vec![Span::styled(format!(" {} ", page.status), accent.reversed())];
+    let mut spans = vec![Span::styled(format!(" {status} "), accent.reversed())];
     if panes_left_out > 0 {
         spans.push(Span::styled(format!("  {panes_left_out} more by tab"), accent));
     }
     let last = [hint(&("?", "keys")), hint(&("q", "quit"))].concat();
-    for next in page.hints.iter().map(hint) {
+    for next in hints.iter().map(hint) {
         if width(&spans) + width(&next) + width(&last) > screen.width.into() {
             break;
         }

@@ -63,7 +63,7 @@ impl Watch {
             }
         }
         let source = self.focused_lane().source();
-        let (rules, limits) = (source.scenario().setup.rules(), source.limits());
+        let (rules, limits) = (source.scenario().rules(), source.limits());
         self.reload.get_or_insert_with(|| Reload::start(entries, rules, limits, self.db.clone()));
         "Building...".into()
     }

@@ -172,6 +172,8 @@ impl Watch {
 }
 
 impl App for Watch {
+    type Page<'a> = Page<'a>;
+
     fn press(&mut self, key: Key, now: Instant) {
         if let Some(play) = &mut self.by_hand {
             match key {
