@@ -54,7 +54,7 @@ fn imports_are_found_in_every_form() {
 fn each_engine_module_imports_only_those_before_it() {
     let mut order = modules("arena/engine/src/lib.rs");
     order.retain(|module| module != "seeded");
-    let designed = "model manifest player runner store standings words schedule position ask check compare tune feedback";
+    let designed = "model manifest player runner store standings words schedule position ask check compare tune feedback tbp";
     assert_eq!(order.join(" "), designed);
     for (index, module) in order.iter().enumerate() {
         let folder = checkout("arena/engine/src").join(module);

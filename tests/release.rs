@@ -31,6 +31,28 @@ fn a_c_plugin_of_the_first_abi_builds_and_plays() {
 }
 
 #[test]
+fn versus_contestants_of_the_third_release_build_and_play() {
+    for file in ["fighter.rhai", "versus/plugin.c", "versus/plugin.rs"] {
+        let path = checkout(&format!("tests/fixtures/release/{file}"));
+        let run = format!("{path:?} lowest --rules versus --time-per-piece none --games 1");
+        let game = &TestDir::new().games(&run)[0];
+        assert_eq!(
+            json!([game["result"], game["pieces"], game["attack"]]),
+            json!(["win", 54, 4]),
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_position_file_of_the_second_release_is_read() {
+    let (dir, file) = (TestDir::new(), checkout("tests/fixtures/release/position.txt"));
+    dir.arena(&format!("check dellacherie --positions {file:?}")).ok();
+    let wrong = dir.arena(&format!("check random --positions {file:?}")).exits(1);
+    assert_has(&wrong.stdout, &["`turns 1, column 5` or `rows_cleared 2`", "the last column"]);
+}
+
+#[test]
 fn a_plugin_of_a_later_abi_is_refused() {
     let dir = TestDir::new();
     dir.write("later.c", "int TetrisAbiVersion(void) { return 2; }");

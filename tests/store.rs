@@ -5,6 +5,7 @@ mod disks;
 mod foreign;
 mod release;
 mod second_release;
+mod third_release;
 pub mod tools;
 mod upgrade;
 

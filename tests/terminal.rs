@@ -150,7 +150,8 @@ fn the_examples_of_the_manual_run() {
             continue;
         }
         let tmux = Tmux::start(&dir, arguments);
-        tmux.shows(&["points", "quit"]);
+        let is_versus = arguments.contains("versus") || arguments.contains("--against");
+        tmux.shows(&[if is_versus { "attack" } else { "points" }, "quit"]);
         tmux.press("q").is_restored(0);
     }
 }

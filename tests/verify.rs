@@ -25,13 +25,14 @@ fn every_kind_of_end_verifies_with_the_contestants_gone() {
         dir.games(&format!("fragile.so --params nap_ms=10 {flags} --time 25ms"));
     }
     dir.games("fragile.so --params nap_ms=60000 --games 1 --time 1ms --grace 50ms");
+    dir.games("dellacherie random --rules versus --time-per-piece none --games 1");
     let ends = column(&dir.listed("games"), "end");
     for end in tetris_sdk::End::ALL {
         assert!(ends.contains(&end.name().into()), "no game ended {end}");
     }
     let elsewhere = TestDir::new();
     elsewhere.write("arena.db", dir.bytes("arena.db"));
-    assert_eq!(counts(&elsewhere, 0), [16, 0, 0]);
+    assert_eq!(counts(&elsewhere, 0), [18, 0, 0]);
 }
 
 #[test]

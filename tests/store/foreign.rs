@@ -94,7 +94,7 @@ fn values_that_no_arena_writes_are_damage_and_no_panic() {
     let dir = dir();
     for sql in [
         "UPDATE games SET points = -1",
-        "UPDATE games SET end = 'won'",
+        "UPDATE games SET end = 'resigned'",
         "UPDATE matches SET resolved = '{'",
         "UPDATE matches SET resolved = json_set(resolved, '$.games', 1000000000000000)",
         "UPDATE matches SET resolved = json_set(resolved, '$.contestants', json('[]'))",

@@ -51,6 +51,16 @@ enum Stage {
     Closed,
 }
 
+impl Stage {
+    fn phase(self) -> Phase {
+        match self {
+            Self::Ladder { is_open: true } => Phase::Open,
+            Self::Ladder { is_open: false } | Self::Final => Phase::Final,
+            Self::Closed => Phase::Closed,
+        }
+    }
+}
+
 pub fn work(contest: &Contest) {
     let (_playing, mut ladder) = (lock(&contest.playing), None);
     contest.keep_working(|| match &mut ladder {
@@ -65,11 +75,10 @@ pub fn work(contest: &Contest) {
 /// Publishes what the result file holds, so that the first reader after a start has standings.
 pub fn publish_stored(contest: &Contest) -> Result<()> {
     let mut ladder = Ladder::open(contest)?;
-    if ladder.store.is_closed(contest.name())? {
-        return ladder.publish(Phase::Closed, Some(contest.name()));
+    match ladder.stage()?.phase() {
+        Phase::Closed => ladder.publish(Phase::Closed, Some(contest.name())),
+        phase => ladder.publish_ladder(&ladder.store.entrants(contest.name())?, phase).map(drop),
     }
-    let phase = if contest.is_open(&ladder.store)? { Phase::Open } else { Phase::Final };
-    ladder.publish_ladder(&ladder.store.entrants(contest.name())?, phase).map(drop)
 }
 
 impl<'a> Ladder<'a> {
@@ -86,6 +95,15 @@ impl<'a> Ladder<'a> {
         })
     }
 
+    fn stage(&self) -> Result<Stage> {
+        let (contest, store) = (self.contest, &self.store);
+        Ok(match contest.is_open(store)? {
+            _ if store.is_closed(contest.name())? => Stage::Closed,
+            false if store.queue(contest.name())?.is_empty() => Stage::Final,
+            is_open => Stage::Ladder { is_open },
+        })
+    }
+
     fn step(&mut self) -> Result<bool> {
         let (contest, store) = (self.contest, &self.store);
         if self.pruned.elapsed() > PRUNE_EVERY
@@ -94,11 +112,7 @@ impl<'a> Ladder<'a> {
             tetris_entry::cache::tidy_again()?;
             self.pruned = Instant::now();
         }
-        let stage = match contest.is_open(store)? {
-            _ if store.is_closed(contest.name())? => Stage::Closed,
-            false if store.queue(contest.name())?.is_empty() => Stage::Final,
-            is_open => Stage::Ladder { is_open },
-        };
+        let stage = self.stage()?;
         let state = (store.entrants(contest.name())?, stage);
         if self.settled.as_ref() == Some(&state) {
             return Ok(false);
@@ -107,9 +121,7 @@ impl<'a> Ladder<'a> {
         let is_done = match stage {
             Stage::Closed => self.publish(Phase::Closed, Some(contest.name())).map(|()| true)?,
             Stage::Final => self.play_final(&state.0)?,
-            Stage::Ladder { is_open } => {
-                self.play_next(&state.0, if is_open { Phase::Open } else { Phase::Final })?
-            }
+            Stage::Ladder { .. } => self.play_next(&state.0, stage.phase())?,
         };
         self.settled = is_done.then_some(state);
         Ok(!is_done && self.failed.is_empty())

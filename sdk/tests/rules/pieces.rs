@@ -94,7 +94,10 @@ fn names_read_back_in_any_letter_case() {
     End::ALL.iter().for_each(|one| assert_eq!(one.to_string().parse(), Ok(*one)));
     Feature::ALL.iter().for_each(|one| assert_eq!(one.to_string().parse(), Ok(*one)));
     let ends: Vec<_> = End::ALL.iter().map(|end| end.name()).collect();
-    assert_eq!(ends.join(" "), "out_of_time topped_out piece_limit illegal_placement crashed hung");
+    assert_eq!(
+        ends.join(" "),
+        "out_of_time topped_out piece_limit illegal_placement crashed hung won"
+    );
     let refusal = "tetris".parse::<Rules>().unwrap_err().to_string();
     assert!(refusal.ends_with("challenge, homework, research"), "{refusal}");
 }

@@ -53,13 +53,13 @@ fn every_key_of_the_schema_is_read_and_is_a_flag() {
             {
                 let message = saved(manifest(&format!("{key}: [[]]")), "").unwrap_err();
                 assert!(message.contains(key) && message.contains("invalid type"), "{message}");
-                let flag = key.replace('_', "-");
+                let flag = if key == "protocol" { "tbp".into() } else { key.replace('_', "-") };
                 assert!(command.get_arguments().any(|one| one.get_long() == Some(&flag)), "{flag}");
                 checked += 1;
             }
         }
     }
-    assert_eq!(checked, 28);
+    assert_eq!(checked, 30);
 }
 
 #[test]
