@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{TestDir, checkout, exact};
+use crate::support::{TestDir, assert_has, checkout, exact};
 
 fn play(contestant: &str, rules: &str) -> Value {
     exact(

@@ -39,6 +39,6 @@ fn its_served_contest_goes_on() {
     let sent = site.get("/api/submissions/1", TOKEN).expect(200).json();
     assert_eq!((&sent["file"], &sent["active"]), (&json!("fighter.rhai"), &json!(true)));
     let ladder = site.get("/api/standings", "").expect(200).json();
-    assert_eq!(column(ladder["standings"].as_array().unwrap(), "games"), [const { json!(6) }; 4]);
+    assert_eq!(column(ladder["standings"].as_array().unwrap(), "games"), [6; 4]);
     assert_has(&site.get("/organiser", &site.organiser).expect(200).text(), &["Invited bo."]);
 }

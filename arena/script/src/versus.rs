@@ -24,9 +24,9 @@ pub enum Kind {
 }
 
 /// A key, the kind of its value, and how that is made.
-pub type Key<Make> = (&'static str, Kind, Make);
+pub type Key<Of> = (&'static str, Kind, fn(&Of) -> Dynamic);
 
-pub const GAME: &[Key<fn(&View) -> Dynamic>] = &[
+pub const GAME: &[Key<View>] = &[
     ("back_to_back", Kind::Bool, |it| it.field.back_to_back.into()),
     ("bag", Kind::Pieces, |it| pieces(&it.bag)),
     ("board", Kind::Board, |it| Dynamic::from(ScriptBoard::new(it.field.board.to_solo()))),
@@ -46,7 +46,7 @@ pub const GAME: &[Key<fn(&View) -> Dynamic>] = &[
 /// A candidate, with its index and the board that it leaves.
 pub struct Listed(Candidate, usize, ScriptBoard);
 
-pub const CANDIDATE: &[Key<fn(&Listed) -> Dynamic>] = &[
+pub const CANDIDATE: &[Key<Listed>] = &[
     ("after", Kind::Board, |it| Dynamic::from(it.2.clone())),
     ("attack", Kind::Int, |it| i64::from(it.0.attack).into()),
     ("holds", Kind::Bool, |it| it.0.holds.into()),
@@ -66,7 +66,7 @@ pub const CANDIDATE: &[Key<fn(&Listed) -> Dynamic>] = &[
     ("y", Kind::Int, |it| i64::from(it.0.location.y).into()),
 ];
 
-fn map<T>(keys: &[Key<fn(&T) -> Dynamic>], of: &T) -> Dynamic {
+fn map<T>(keys: &[Key<T>], of: &T) -> Dynamic {
     keys.iter().map(|&(key, _, make)| (key.into(), make(of))).collect::<Map>().into()
 }
 

@@ -9,7 +9,7 @@ pub fn schema(inference: &mut Inference) -> Schema {
     record(GAME, inference)
 }
 
-fn record<Make>(keys: &[Key<Make>], inference: &mut Inference) -> Schema {
+fn record<Of>(keys: &[Key<Of>], inference: &mut Inference) -> Schema {
     let ty = Type::Record(keys.iter().map(|key| key.0.into()).collect());
     let parts = keys.iter().map(|&(key, kind, _)| part(key, kind, inference)).collect();
     Schema(vec![Case { ty, parts }])
