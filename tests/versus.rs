@@ -102,6 +102,11 @@ fn a_gauntlet_shards_and_games_in_process_give_the_same_games() {
 }
 
 #[test]
+fn with_no_contestants_there_is_a_demonstration() {
+    assert_eq!(rows(&run(&TestDir::new(), "--max-pieces 2"), "games"), json!([[8], [8], [8]]));
+}
+
+#[test]
 fn two_entries_of_one_version_share_their_games_and_draw_level() {
     let dir = TestDir::new();
     let cup = run(&dir, "dellacherie dellacherie --games 4 --max-pieces 30");

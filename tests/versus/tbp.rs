@@ -39,6 +39,20 @@ fn a_bot_is_told_of_holds_bags_and_garbage_and_is_paused_in_the_opponents_turn()
 }
 
 #[test]
+fn a_bot_that_is_named_without_its_protocol_is_refused_with_the_flag() {
+    let dir = TestDir::new();
+    dir.write(
+        "bot.c",
+        r#"#include <stdio.h>
+        int main(void) { puts("{\"type\":\"info\"}"); fflush(stdout); while (getchar() >= 0); }"#,
+    );
+    Ran::of(dir.program("cc").args(["bot.c", "-o", "bot"])).ok();
+    for named in ["./bot", "--command ./bot"] {
+        dir.arena(&format!("run lowest {named} --rules versus")).refused(&["--tbp"]);
+    }
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn a_bot_that_misbehaves_forfeits_with_the_reason() {
     let dir = dir();

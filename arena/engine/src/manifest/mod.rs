@@ -72,7 +72,11 @@ pub fn load(arguments: &[String], overrides: &MatchOverrides) -> Result<Loaded> 
     let mut added = overrides.added();
     match arguments {
         [] if added.is_empty() => {
-            load_file(Document::new("demo".into(), include_str!("demo.yaml")), added, overrides)
+            let demo = match overrides.scenario.rules {
+                Some(tetris_player::RuleSet::Versus) => include_str!("demo-versus.yaml"),
+                _ => include_str!("demo.yaml"),
+            };
+            load_file(Document::new("demo".into(), demo), added, overrides)
         }
         [only] if is_manifest(Path::new(only)) => {
             if !Path::new(only).exists() {

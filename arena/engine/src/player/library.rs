@@ -22,7 +22,11 @@ impl Library {
             |error| {
                 let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
                 let cause = cause.strip_prefix(&format!("{}: ", path.display())).unwrap_or(&cause);
-                Refusal::new(format!("it cannot be loaded as a shared library: {cause}"))
+                let fix = match cause.ends_with("executable") {
+                    true => "; name a program with --command, or with --tbp if it speaks the Tetris Bot Protocol",
+                    false => "",
+                };
+                Refusal::new(format!("it cannot be loaded as a shared library: {cause}{fix}"))
             },
         )
     }

@@ -53,6 +53,11 @@ pub fn ready(line: &[u8]) -> Result<Ready, Refusal> {
     struct Versioned {
         protocol: u32,
     }
+    if serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|it| it["type"] == "info") {
+        return Err(Refusal::new(
+            "it speaks the Tetris Bot Protocol; name it with --tbp, or add `protocol: tbp` beside its `command`",
+        ));
+    }
     let example = r#"{"protocol":1,"level":"place"}"#;
     let refusal = |Fault(message)| match serde_json::from_slice(line) {
         Ok(Complaint { error: Some(_), param: Some(key) }) => Refusal::of_param(&key, &message),
