@@ -47,8 +47,8 @@ pub struct Champion {
 #[derive(Clone, Debug)]
 struct State {
     setup: Setup,
-    table_play: Option<TablePlay>,
-    recovery: Option<Recovery>,
+    /// The standard game's shortcut, and the way back to it.
+    standard: Option<(TablePlay, Recovery)>,
     search: Search,
     effort: Effort,
     well: Option<Well>,
@@ -73,8 +73,7 @@ impl RawPlayer for Champion {
         self.routes = Routes::new(setup);
         self.game = Some(State {
             setup: setup.clone(),
-            recovery: table_play.is_some().then(|| Recovery::new(setup)),
-            table_play,
+            standard: table_play.map(|play| (play, Recovery::new(setup))),
             effort: Effort::new(setup, params, &search),
             well: Well::new(setup, &search.forms, params.well_height * room.min(36) as f32),
             calm_cost: params.calm_cost as u16,
@@ -117,7 +116,7 @@ impl Champion {
     fn plan_piece(&mut self, call: &Call) -> Move {
         let first = self.game.as_mut().and_then(|game| {
             game.pieces += 1;
-            game.table_play.as_mut()?.plan(call, &game.setup, &mut self.routes)
+            game.standard.as_mut()?.0.plan(call, &game.setup, &mut self.routes)
         });
         first.unwrap_or_else(|| self.plan_without_tables(call))
     }
@@ -126,7 +125,7 @@ impl Champion {
     #[inline(never)]
     fn plan_without_tables(&mut self, call: &Call) -> Move {
         let game = self.game.as_mut().expect("init comes first");
-        if let (Some(play), Some(recovery)) = (&mut game.table_play, &mut game.recovery) {
+        if let Some((play, recovery)) = &mut game.standard {
             call.cells.read_into(&mut game.board);
             game.is_current = false;
             if play.resume(&game.board) {
@@ -142,8 +141,9 @@ impl Champion {
                 }
                 return self.routes.next_move().unwrap_or_default();
             }
-        }
-        if !game.is_current {
+            game.stack.read(&game.board);
+            game.is_current = true;
+        } else if !game.is_current {
             game.read(call);
         }
         game.plan(call, &mut self.routes);
