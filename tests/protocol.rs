@@ -165,7 +165,8 @@ fn the_round_trip_is_charged_and_starting_and_ending_are_not() {
         &script(READY, &format!("sleep 0.2; {FLAT}")),
         &format!("{BARS} --max-pieces 2"),
     );
-    assert!(game["think_ms"].as_f64().unwrap() >= 400.0, "{game}");
+    // A virtual machine's stall is refunded even if it falls into a sleep.
+    assert!(game["think_ms"].as_f64().unwrap() >= 300.0, "{game}");
 
     let slow = script(&format!("sleep 2; {READY}"), FLAT)
         .replace("\n*) echo", "\n*term*) sleep 2; exit 4;;\n*) echo");

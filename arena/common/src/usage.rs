@@ -76,6 +76,32 @@ pub fn thread_time() -> Duration {
     read_clock(libc::CLOCK_THREAD_CPUTIME_ID).unwrap_or_default()
 }
 
+/// How often the calling thread has slept or blocked.
+pub fn thread_sleeps() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: `rusage` is plain numbers, and the call writes nothing else.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::getrusage(libc::RUSAGE_THREAD, &mut usage) == 0).then_some(usage.ru_nvcsw as u64)
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// The processor that the calling thread is on, and the time that a virtual machine's host has kept
+/// it from running, in steps of 10 ms.
+pub fn stolen_time() -> Option<(u32, Duration)> {
+    // It is the 39th field of the file.
+    let processor = stat("thread-self")?.get(36)?.parse().ok()?;
+    Some((processor, stolen_from(processor, &fs::read_to_string("/proc/stat").ok()?)?))
+}
+
+fn stolen_from(processor: u32, stat: &str) -> Option<Duration> {
+    let name = format!("cpu{processor} ");
+    let counts = stat.lines().find_map(|line| line.strip_prefix(&name))?;
+    Some(Duration::from_millis(10 * counts.split(' ').nth(7)?.parse::<u64>().ok()?))
+}
+
 /// The processor time of all threads that a process has had. `None` if it is gone.
 pub fn process_time(process: u32) -> Option<Duration> {
     // This is the clock that `clock_getcpuclockid` names on Linux, without its system call.
@@ -155,6 +181,14 @@ fn delay(before: Usage, after: Usage, wall: Duration) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn stolen_time_is_that_of_one_processor() {
+        let stat =
+            "cpu  9 9 9 9 9 9 9 12 0 0\ncpu10 1 2 3 4 5 6 7 8 0 0\ncpu1 1 2 3 4 5 6 7 4 0 0\n";
+        assert_eq!(stolen_from(1, stat), Some(Duration::from_millis(40)));
+        assert_eq!(stolen_time().is_some(), cfg!(target_os = "linux"));
+    }
 
     #[test]
     fn only_other_programs_interfere() {

@@ -1,8 +1,8 @@
 //! Measures a command's calls so that other programs do not cost it time, and its own threads and
 //! processes do not win it any.
 //!
-//! A call is charged its wall time less the time that other programs held the core, and never less
-//! than the processor time that the command's whole process tree has used since the last call.
+//! A call is charged its wall time less the time that other programs or the host held the core, and
+//! never less than the processor time that the command's whole process tree has used since the last call.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -16,6 +16,10 @@ const NEGLIGIBLE: Duration = Duration::from_micros(50);
 const MAX_CENSUS_AGE: Duration = Duration::from_millis(5);
 /// If more tasks than this have started between two censuses, they are not looked up.
 const MAX_NEW_TASKS: u32 = 64;
+/// The host's time is costly to read. It is read after a call that was idle for this long, and
+/// otherwise just often enough that old stalls cannot add up.
+const STALL: Duration = Duration::from_millis(5);
+const MAX_STOLEN_AGE: Duration = Duration::from_millis(100);
 
 pub struct Meter {
     keeper: u32,
@@ -28,6 +32,8 @@ pub struct Meter {
     used_since_census: Duration,
     /// What it used while it was meant to be paused. Its next call pays for that.
     out_of_turn: Duration,
+    /// The last [`usage::stolen_time`], and when it was read.
+    stolen: (Option<(u32, Duration)>, Instant),
 }
 
 /// What `/proc` said of every thread at one moment.
@@ -82,6 +88,7 @@ impl Meter {
             census,
             used_since_census: zero,
             out_of_turn: zero,
+            stolen: (usage::stolen_time(), read_at),
         };
         meter.read_processes();
         meter.used_since_census = zero;
@@ -127,8 +134,21 @@ impl Meter {
         let ended = all.saturating_sub(threads.iter().map(|thread| thread.ran).sum());
         let is_sure = waited.is_zero() || !self.census.may_miss_work(&before);
         let refunded = if is_sure { waited } else { Duration::ZERO };
-        let doubtful = (waited + ended).min(unexplained) - refunded;
+        let stolen = self.stolen_during(unexplained - waited);
+        let doubtful = (waited + ended).min(unexplained - stolen) - refunded;
+        let refunded = refunded + stolen;
         Charge { time: (wall - refunded).max(used), refunded, doubtful }
+    }
+
+    /// How much of a call's idle time a virtual machine's host may have taken.
+    fn stolen_during(&mut self, idle: Duration) -> Duration {
+        if idle < STALL && self.stolen.1.elapsed() < MAX_STOLEN_AGE {
+            return Duration::ZERO;
+        }
+        let now = usage::stolen_time();
+        let (before, _) = std::mem::replace(&mut self.stolen, (now, Instant::now()));
+        let on_one_core = now.zip(before).filter(|(now, before)| now.0 == before.0);
+        on_one_core.map_or(Duration::ZERO, |(now, before)| now.1.saturating_sub(before.1).min(idle))
     }
 
     /// The processor time that the listed processes have used since they were last read.
