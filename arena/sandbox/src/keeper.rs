@@ -41,6 +41,7 @@ pub const RESERVED: u8 = 253;
 /// Only an error's number comes back from a new process, and `exec` never fails with this one.
 const NO_NAMESPACES: i32 = libc::EOPNOTSUPP;
 /// Nor with this one, which says that Landlock cannot grant access to a folder.
+#[cfg(target_os = "linux")]
 const NO_ACCESS: i32 = libc::EXDEV;
 const COUNT_EVERY: Duration = Duration::from_millis(50);
 
